@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "gemflash/core/stages.hh"
+#include "gemflash/ftl/tag.hh"
+
+namespace gemflash
+{
+
+enum class Op : uint8_t
+{
+    Read,
+    Write,
+    Trim,
+    Flush
+};
+
+enum class Outcome : uint8_t
+{
+    Success,
+    /** The data could not be corrected. */
+    MediaError,
+    /** The drive has run out of spare blocks. */
+    ReadOnly
+};
+
+/** What the host asks. It must lie within the drive. */
+struct BlockCommand
+{
+    Op op = Op::Read;
+    /** Force unit access: a write completes only once it is in flash. */
+    bool fua = false;
+    Sector first;
+    /** 0 for a flush. A read or write of 0 sectors touches no flash. */
+    uint64_t sectors = 0;
+};
+
+/** A command on its way through the controller. */
+struct Request
+{
+    uint32_t id = 0;
+    BlockCommand command;
+    Outcome outcome = Outcome::Success;
+    /** Some of what it read had never been written. */
+    bool unmapped = false;
+    StageClock clock;
+    /** In verify mode, one for each sector. */
+    std::vector<Tag> tags;
+};
+
+} // namespace gemflash

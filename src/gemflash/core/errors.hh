@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace gemflash
+{
+
+/** The user's mistake. The message names the place, cause and remedy. */
+struct InputError : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+/** A run that cannot be trusted: a wrong read or a stalled request. */
+struct RunError : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+/** printf into a string. */
+std::string format(const char *pattern, ...)
+    __attribute__((format(printf, 1, 2)));
+
+[[noreturn]] void abortOnBug(const char *condition, const char *file,
+                             int line);
+
+} // namespace gemflash
+
+/** Holds unless the model has a bug. Unlike assert, it is in every build. */
+#define GEMFLASH_CHECK(condition)                                             \
+    (__builtin_expect(bool(condition), 1)                                     \
+         ? void()                                                             \
+         : ::gemflash::abortOnBug(#condition, __FILE__, __LINE__))

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <queue>
+#include <vector>
+
+#include "gemflash/core/errors.hh"
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+class Process;
+
+/**
+ * The model's own clock and agenda. An event is plain data. Events of one
+ * instant run in order of process, kind and argument, never of insertion.
+ */
+class EventQueue
+{
+  public:
+    Time now() const { return _now; }
+    /** When the next event is due, or Never. */
+    Time nextTime() const;
+    uint64_t eventsRun() const { return _eventsRun; }
+
+    /** Runs the next event; false if there is none. */
+    bool step();
+    /** Runs the events before `time` and sets the clock to it. */
+    void advanceTo(Time time);
+    /** Runs the events up to and at `time`. */
+    void runThrough(Time time);
+
+  private:
+    friend class Process;
+
+    static constexpr unsigned KindShift = 32;
+    static constexpr unsigned ProcessShift = 40;
+    static constexpr uint64_t LateBit = uint64_t(1) << 63;
+
+    void fire(uint64_t key);
+    void runDeferred();
+
+    Time _now = 0;
+    uint64_t _eventsRun = 0;
+    /** The time in the upper half and the key in the lower. */
+    std::priority_queue<Wide, std::vector<Wide>, std::greater<>> heap;
+    std::vector<uint64_t> deferred;
+    std::vector<Process *> processes;
+};
+
+/** A component that acts at later times. */
+class Process
+{
+  public:
+    Process() = default;
+    Process(const Process &) = delete;
+    Process &operator=(const Process &) = delete;
+    virtual ~Process() = default;
+
+  protected:
+    /** The order of joining breaks ties between processes. */
+    void join(EventQueue &events)
+    {
+        queue = &events;
+        id = uint64_t(events.processes.size()) << EventQueue::ProcessShift;
+        events.processes.push_back(this);
+    }
+
+    Time now() const { return queue->_now; }
+
+    void schedule(Time when, uint8_t kind, uint32_t argument = 0)
+    {
+        push(when, key(kind, argument));
+    }
+
+    /** As schedule, but after every ordinary event of that instant. */
+    void scheduleLast(Time when, uint8_t kind, uint32_t argument = 0)
+    {
+        push(when, key(kind, argument) | EventQueue::LateBit);
+    }
+
+    /** The outbox: runs as soon as the present event has returned. */
+    void defer(uint8_t kind, uint32_t argument = 0)
+    {
+        queue->deferred.push_back(key(kind, argument));
+    }
+
+    virtual void handle(uint8_t kind, uint32_t argument) = 0;
+
+  private:
+    friend class EventQueue;
+
+    uint64_t key(uint8_t kind, uint32_t argument) const
+    {
+        return id | uint64_t(kind) << EventQueue::KindShift | argument;
+    }
+
+    void push(Time when, uint64_t eventKey)
+    {
+        if (when < now() || when > LastTime) {
+            refuse(when);
+        }
+        queue->heap.push(Wide(when) << 64 | eventKey);
+    }
+
+    [[noreturn]] void refuse(Time when) const;
+
+    /** Leaves room to add any duration without wrapping round. */
+    static constexpr Time LastTime = Second * 86400 * 200;
+
+    EventQueue *queue = nullptr;
+    uint64_t id = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "gemflash/core/stats.hh"
+
+namespace gemflash
+{
+
+/** Latencies, with an exact mean and percentiles within 0.1%. */
+class Histogram
+{
+  public:
+    void add(Time latency)
+    {
+        const size_t bucket = bucketOf(latency);
+        if (bucket >= buckets.size()) {
+            buckets.resize(bucket + 1);
+        }
+        ++buckets[bucket];
+        ++_count;
+        sum += latency;
+        least = std::min(least, latency);
+        most = std::max(most, latency);
+    }
+
+    uint64_t count() const { return _count; }
+    /** Both are 0 while there is no sample. */
+    double mean() const;
+    Time percentile(double share) const;
+
+    /** Adds NAME.mean, NAME.p50 and the like to `group`. */
+    void describe(StatGroup &group, const std::string &name) const;
+
+  private:
+    /** Each power of two is cut into 2^Precision buckets. */
+    static constexpr unsigned Precision = 9;
+
+    static size_t bucketOf(Time value)
+    {
+        const unsigned shift =
+            63 - Precision - __builtin_clzll(value | 1U << Precision);
+        return (size_t(shift) << Precision) + (value >> shift);
+    }
+
+    static Time middleOf(size_t bucket);
+
+    std::vector<uint64_t> buckets;
+    uint64_t _count = 0;
+    Wide sum = 0;
+    Time least = Never;
+    Time most = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+/** Scrambles 64 bits (the finaliser of Vigna's SplitMix64). */
+constexpr uint64_t
+scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+/** What a stream is for, so that no two purposes share numbers. */
+enum class Purpose : uint8_t
+{
+    Workload,
+    Precondition,
+    Victim,
+    BadBlocks,
+    ProgramFailure,
+    EraseFailure,
+    BitErrors
+};
+
+/**
+ * A random stream that is one word of state and the same on every platform.
+ * It is keyed, by address and wear for example, so noise does not depend on
+ * what else was drawn. Boost's distributions accept it.
+ */
+class Random
+{
+  public:
+    using result_type = uint64_t;
+
+    template <class... Keys>
+    Random(uint64_t seed, Purpose purpose, Keys... keys)
+        : state(scramble(scramble(seed + Step) + uint64_t(purpose)))
+    {
+        ((state = scramble(state + Step + uint64_t(keys))), ...);
+    }
+
+    static constexpr uint64_t min() { return 0; }
+    static constexpr uint64_t max() { return ~uint64_t(0); }
+    uint64_t operator()() { return scramble(state += Step); }
+
+    /** Uniform in [0, bound). */
+    uint64_t below(uint64_t bound) { return Wide((*this)()) * bound >> 64; }
+    /** Uniform in [0, 1). */
+    double fraction() { return double((*this)() >> 11) * 0x1p-53; }
+
+  private:
+    static constexpr uint64_t Step = 0x9e3779b97f4a7c15;
+
+    uint64_t state;
+};
+
+} // namespace gemflash

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+/** Where a request's latency goes. */
+enum class Stage : uint8_t
+{
+    HostQueue,
+    Link,
+    Firmware,
+    Buffer,
+    Map,
+    DieWait,
+    Array,
+    ChannelWait,
+    Channel
+};
+
+constexpr std::array StageNames{"host_queue", "link",         "firmware",
+                                "buffer",     "map",          "die_wait",
+                                "array",      "channel_wait", "channel"};
+
+/** Gives each moment of a request's life to one stage, so the parts sum. */
+struct StageClock
+{
+    Time mark = 0;
+    std::array<Time, StageNames.size()> spent{};
+
+    /** Charges the time from the last charge until `until`, if any. */
+    void charge(Stage stage, Time until)
+    {
+        if (until > mark) {
+            spent[size_t(stage)] += until - mark;
+            mark = until;
+        }
+    }
+};
+
+} // namespace gemflash

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+enum class StatUnit : uint8_t
+{
+    Count,
+    Byte,
+    Picosecond,
+    Joule,
+    Ratio
+};
+
+/** One statistic's value at some moment. */
+struct Reading
+{
+    std::string name;
+    StatUnit unit;
+    const char *meaning;
+    double value;
+};
+
+using Readings = std::vector<Reading>;
+
+/**
+ * A component's statistics. Each is declared once, as a member of a struct
+ * that derives from this, and reaches both stats.txt and the JSON result.
+ */
+class StatGroup
+{
+  public:
+    StatGroup() = default;
+    StatGroup(const StatGroup &) = delete;
+    StatGroup &operator=(const StatGroup &) = delete;
+
+    /** A figure that is worked out only when it is read. */
+    void derive(std::string name, StatUnit unit, const char *meaning,
+                std::function<double()> compute);
+    /** Appends every statistic, always in one order, under `prefix`. */
+    void read(Readings &into, const std::string &prefix = "") const;
+    void reset();
+
+  private:
+    friend class Counter;
+
+    struct Entry
+    {
+        std::string name;
+        StatUnit unit;
+        const char *meaning;
+        uint64_t *counter;
+        std::function<double()> compute;
+    };
+
+    std::vector<Entry> entries;
+};
+
+/** A plain integer while counting. */
+class Counter
+{
+  public:
+    Counter(StatGroup *group, const char *name, StatUnit unit,
+            const char *meaning)
+    {
+        group->entries.push_back({name, unit, meaning, &count, {}});
+    }
+
+    Counter(StatGroup *group, const char *name, const char *meaning)
+        : Counter(group, name, StatUnit::Count, meaning)
+    {}
+
+    Counter(const Counter &) = delete;
+    Counter &operator=(const Counter &) = delete;
+
+    void operator++() { ++count; }
+    void operator+=(uint64_t amount) { count += amount; }
+    uint64_t value() const { return count; }
+
+  private:
+    uint64_t count = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace gemflash
+{
+
+/** Picoseconds. 64 bits of them last 213 days. */
+using Time = uint64_t;
+
+constexpr Time Nanosecond = 1000;
+constexpr Time Microsecond = 1000 * Nanosecond;
+constexpr Time Millisecond = 1000 * Microsecond;
+constexpr Time Second = 1000 * Millisecond;
+constexpr Time Never = std::numeric_limits<Time>::max();
+
+constexpr uint32_t SectorBytes = 512;
+
+/** No element, where a 32-bit index names one. */
+constexpr uint32_t NoIndex = std::numeric_limits<uint32_t>::max();
+
+__extension__ using Wide = unsigned __int128;
+
+/** An address that cannot be mixed up with one of another granularity. */
+template <class Kind> struct Address
+{
+    uint64_t value = 0;
+
+    Address operator+(uint64_t step) const { return {value + step}; }
+    uint64_t operator-(Address from) const { return value - from.value; }
+    bool operator==(Address other) const { return value == other.value; }
+    bool operator!=(Address other) const { return value != other.value; }
+    bool operator<(Address other) const { return value < other.value; }
+};
+
+/** 512 bytes of the host's address space. */
+using Sector = Address<struct SectorKind>;
+/** A mapping unit of the host's address space. */
+using Unit = Address<struct UnitKind>;
+/** The room in flash for one mapping unit. */
+using Slot = Address<struct SlotKind>;
+
+constexpr uint64_t
+divideUp(uint64_t count, uint64_t by)
+{
+    return (count + by - 1) / by;
+}
+
+/** The time for `count` things at `perSecond`, with one rounding. */
+constexpr Time
+timeAtRate(uint64_t count, uint64_t perSecond)
+{
+    if (count < Never / Second / 2) {
+        return (count * Second + perSecond / 2) / perSecond;
+    }
+    return Time((Wide(count) * Second + perSecond / 2) / perSecond);
+}
+
+} // namespace gemflash

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gemflash/controller/request.hh"
+
+namespace gemflash
+{
+
+constexpr uint64_t MaxTransferSectors = (1U << 30) / SectorBytes;
+
+struct Completion
+{
+    BlockCommand command;
+    Outcome outcome;
+    /** As given to submit(). */
+    uint64_t cookie;
+    Time submitted;
+    Time completed;
+};
+
+/** Whoever sends commands: the NVMe front end, or a workload. */
+class BlockClient
+{
+  public:
+    virtual ~BlockClient() = default;
+    /** Comes from the event queue's outbox, so it may call submit(). */
+    virtual void completed(const Completion &completion) = 0;
+};
+
+/** A drive as its host sees it. It takes time, but holds no bytes. */
+class BlockDevice
+{
+  public:
+    virtual ~BlockDevice() = default;
+
+    virtual uint64_t capacitySectors() const = 0;
+    /** A trim frees only the mapping units that it covers whole. */
+    virtual uint32_t unitSectors() const = 0;
+    /** A completed write may not be in flash until a flush. */
+    virtual bool hasVolatileCache() const = 0;
+
+    /**
+     * Starts a command now. Any number may be outstanding. A read or write
+     * moves at most MaxTransferSectors. The host link's time is included.
+     */
+    virtual void submit(const BlockCommand &command, BlockClient &client,
+                        uint64_t cookie) = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,112 @@
+"""Builds slow things once, with progress, and keeps them."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from .errors import InputError, RunError
+
+
+def cache_root() -> Path:
+    if folder := os.environ.get("GEMFLASH_CACHE"):
+        return Path(folder).absolute()
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(base) / "gemflash"
+
+
+def fingerprint(parts: Iterable[str | Path]) -> str:
+    """A short hash of strings and of files' contents."""
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.read_bytes() if isinstance(part, Path) else part.encode()
+        digest.update(hashlib.sha256(data).digest())
+    return digest.hexdigest()[:16]
+
+
+def cached(name: str, key: str, build: Callable[[Path, Path], None]) -> Path:
+    """The folder that `build(scratch, output)` fills, built at most once.
+
+    The folder appears by rename, so an interrupted build leaves nothing that
+    looks finished. A second process waits for the first.
+    """
+    root = cache_root()
+    folder = root / f"{name}-{key}"
+    if folder.is_dir():
+        return folder
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        lock = (root / f"{name}.lock").open("w")
+    except OSError as error:
+        raise InputError(
+            f"cannot write to the cache {root}: {error.strerror}; "
+            "set GEMFLASH_CACHE to a writable folder"
+        ) from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if folder.is_dir():
+            return folder
+        scratch = root / f"{name}.partial"
+        shutil.rmtree(scratch, ignore_errors=True)
+        output = scratch / "output"
+        output.mkdir(parents=True)
+        try:
+            build(scratch, output)
+            output.rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    return folder
+
+
+def job_count() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def run_step(
+    title: str,
+    command: Sequence[str | Path],
+    cwd: Path,
+    *,
+    lines: int | None = None,
+    env: Mapping[str, str] | None = None,
+) -> None:
+    """Run one build command; `lines` is about how many lines it prints."""
+    from tqdm import tqdm
+
+    # A log file gets a line now and then instead of a moving bar.
+    interval = 0.2 if sys.stderr.isatty() else 30
+    shown = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(
+            command,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as process,
+        tqdm(
+            desc=title,
+            total=lines,
+            mininterval=interval,
+            maxinterval=interval,
+            bar_format=shown if lines else "{desc}: {elapsed}",
+        ) as bar,
+    ):
+        assert process.stdout
+        for line in process.stdout:
+            log.write(line)
+            bar.update(0 if lines and bar.n + 1 >= lines else 1)
+        if process.wait() != 0:
+            log.seek(0)
+            ending = "".join(log.readlines()[-30:])
+            raise RunError(f"{title} failed. Its output ends:\n{ending}")
+        bar.update((lines or bar.n) - bar.n)

@@ -1,0 +1,1 @@
+"""The Linux guest: made from Debian's packages on first use, then cached."""
