@@ -1,0 +1,69 @@
+#include "gemflash/bindings/module.hh"
+
+#include <cmath>
+
+#include "gemflash/core/errors.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+std::vector<void (*)(py::module_ &)> &
+binders()
+{
+    static std::vector<void (*)(py::module_ &)> all;
+    return all;
+}
+
+void
+raise(const char *name, const char *message)
+{
+    // A message may quote a user's file, in any encoding.
+    const py::object text =
+        py::bytes(message).attr("decode")("utf-8", "backslashreplace");
+    PyErr_SetObject(py::module_::import("gemflash.errors").attr(name).ptr(),
+                    text.ptr());
+}
+
+} // namespace
+
+bool
+addBindings(void (*bind)(py::module_ &)) noexcept
+{
+    binders().push_back(bind);
+    return true;
+}
+
+py::dict
+toDict(const Readings &readings)
+{
+    py::dict values;
+    for (const Reading &reading : readings) {
+        const bool whole = reading.unit == StatUnit::Count ||
+                           reading.unit == StatUnit::Byte;
+        values[py::str(reading.name)] =
+            whole ? py::object(py::int_(std::llround(reading.value)))
+                  : py::object(py::float_(reading.value));
+    }
+    return values;
+}
+
+} // namespace gemflash
+
+PYBIND11_MODULE(_core, module)
+{
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11's type
+    pybind11::register_local_exception_translator([](std::exception_ptr what) {
+        try {
+            std::rethrow_exception(what);
+        } catch (const gemflash::InputError &error) {
+            gemflash::raise("InputError", error.what());
+        } catch (const gemflash::RunError &error) {
+            gemflash::raise("RunError", error.what());
+        }
+    });
+    for (const auto bind : gemflash::binders()) {
+        bind(module);
+    }
+}
