@@ -1,0 +1,65 @@
+#pragma once
+
+#include "gemflash/core/event_queue.hh"
+#include "gemflash/core/log.hh"
+#include "gemflash/core/stats.hh"
+#include "gemflash/host/block_device.hh"
+#include "gemflash/host/nvme/platform.hh"
+#include "gemflash/host/nvme/settings.hh"
+
+namespace gemflash
+{
+
+/**
+ * An NVMe 1.4 controller with one namespace. It keeps the bytes; the
+ * BlockDevice under it charges the time. Bring the event queue to the present
+ * before each call, and look at its head afterwards.
+ */
+class NvmeController final : public Process
+{
+  public:
+    /** For the PCI header, which the platform serves. */
+    static constexpr uint32_t BarBytes = 0x4000;
+    static constexpr uint16_t VendorId = 0x1234;
+    static constexpr uint16_t DeviceId = 0xF1A5;
+    static constexpr uint32_t ClassCode = 0x010802;
+    /** The capability list starts here, and is never empty. */
+    static constexpr uint32_t FirstCapability = 0x40;
+
+    NvmeController(const NvmeSettings &settings, NvmePlatform &platform);
+    ~NvmeController() override;
+
+    /** The serial number and NGUID follow from `name`; give each its own. */
+    void start(EventQueue &events, BlockDevice &device,
+               const std::string &name);
+
+    /** Any offset, size and alignment; little-endian. */
+    void readBar(uint64_t offset, uint8_t *into, size_t bytes);
+    void writeBar(uint64_t offset, const uint8_t *from, size_t bytes);
+    /** Configuration space from FirstCapability; offsets count from 0. */
+    void readConfig(uint64_t offset, uint8_t *into, size_t bytes) const;
+    void writeConfig(uint64_t offset, const uint8_t *from, size_t bytes);
+    /** Bit 10 of the PCI Command register. */
+    void setIntxDisabled(bool disabled);
+    /** Bit 3 of the PCI Status register. */
+    bool intxPending() const;
+
+    void dmaDone(uint32_t token);
+
+    /** Commands already fetched run on; doorbells are remembered. */
+    void stopFetching();
+    void resumeFetching();
+    /**
+     * Nothing is under way. Event requests, and completions that wait for
+     * room in the host's queue, do not count: only the host can end them.
+     */
+    bool idle() const;
+
+    StatGroup &stats();
+    void setLog(Log *log);
+
+  private:
+    void handle(uint8_t kind, uint32_t argument) override;
+};
+
+} // namespace gemflash
