@@ -1,0 +1,142 @@
+#include "gemflash/nand/cell_array.hh"
+
+#include "gemflash/core/random.hh"
+
+namespace gemflash
+{
+
+CellArray::CellArray(const DieSettings &die)
+    : settings(die), slcPages(die.pages / die.bitsPerCell())
+{}
+
+void
+CellArray::start(uint64_t seed, uint32_t die, Contents kept)
+{
+    noiseSeed = seed;
+    dieIndex = die;
+    contents = kept;
+    blocks.assign(size_t(settings.planes) * settings.blocks,
+                  BlockState{settings.pe_cycles});
+    for (uint32_t plane = 0; plane < settings.planes; ++plane) {
+        Random random(seed, Purpose::BadBlocks, die, plane);
+        for (uint32_t placed = 0; placed < settings.bad_blocks;) {
+            // ONFI guarantees block 0.
+            const auto at = uint32_t(1 + random.below(settings.blocks - 1));
+            bool &bad = block({plane, at, 0}).factoryBad;
+            placed += !bad;
+            bad = true;
+        }
+    }
+}
+
+void
+CellArray::setStartingContents(StartingContents source)
+{
+    startingContents = std::move(source);
+}
+
+void
+CellArray::read(PageAddress at, PageBytes &into) const
+{
+    if (contents == Contents::Nothing) {
+        return;
+    }
+    const auto found = stored.find(indexOf(at));
+    if (found != stored.end() && at.page < found->second.size() &&
+        !found->second[at.page].empty()) {
+        into = found->second[at.page];
+        return;
+    }
+    into.assign(kept(settings.page_size), 0xFF);
+    if (startingContents && at.page < block(at).nextPage) {
+        startingContents(at, into.data());
+    }
+}
+
+Violation
+CellArray::checkProgram(PageAddress at, bool slc) const
+{
+    const BlockState &state = block(at);
+    if (state.factoryBad) {
+        return Violation::BadBlock;
+    }
+    if (slc && at.page >= slcPages) {
+        return Violation::BadAddress;
+    }
+    if (state.nextPage > 0 && state.slc != slc) {
+        return Violation::Sequence;
+    }
+    if (at.page == state.nextPage) {
+        return Violation::None;
+    }
+    if (at.page + (slc ? 1 : settings.wordLinePages()) != state.nextPage) {
+        return Violation::OutOfOrder;
+    }
+    return state.programs < settings.programs_per_page
+               ? Violation::None
+               : Violation::TooManyPrograms;
+}
+
+void
+CellArray::program(PageAddress at, bool slc, const PageBytes &data)
+{
+    BlockState &state = block(at);
+    state.slc = slc;
+    if (at.page == state.nextPage) {
+        ++state.nextPage;
+        state.programs = 1;
+    } else if (at.page + 1 == state.nextPage) {
+        ++state.programs;
+    }
+    if (contents == Contents::Nothing) {
+        return;
+    }
+    std::vector<PageBytes> &pages = stored[indexOf(at)];
+    pages.resize(state.nextPage);
+    PageBytes &page = pages[at.page];
+    if (page.empty()) {
+        page = data;
+        return;
+    }
+    // Programming can only clear bits.
+    for (size_t i = 0; i < page.size(); ++i) {
+        page[i] &= data[i];
+    }
+}
+
+Violation
+CellArray::checkErase(PageAddress at) const
+{
+    if (block(at).factoryBad) {
+        return Violation::BadBlock;
+    }
+    return block(at).erases < settings.endurance ? Violation::None
+                                                 : Violation::WornOut;
+}
+
+void
+CellArray::erase(PageAddress at)
+{
+    block(at) = {block(at).erases + 1};
+    stored.erase(indexOf(at));
+}
+
+bool
+CellArray::programFails(PageAddress at) const
+{
+    return settings.program_fail_rate > 0 &&
+           Random(noiseSeed, Purpose::ProgramFailure, dieIndex, indexOf(at),
+                  at.page, block(at).erases)
+                   .fraction() < settings.program_fail_rate;
+}
+
+bool
+CellArray::eraseFails(PageAddress at) const
+{
+    return settings.erase_fail_rate > 0 &&
+           Random(noiseSeed, Purpose::EraseFailure, dieIndex, indexOf(at),
+                  block(at).erases)
+                   .fraction() < settings.erase_fail_rate;
+}
+
+} // namespace gemflash

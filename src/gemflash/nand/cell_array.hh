@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "gemflash/nand/protocol.hh"
+#include "gemflash/nand/settings.hh"
+
+namespace gemflash
+{
+
+using PageBytes = std::vector<uint8_t>;
+
+/** What a die keeps of the data in its pages. */
+enum class Contents : uint8_t
+{
+    /** Timing only. */
+    Nothing,
+    Bytes,
+    /** Eight bytes for each sector, for the verify mode. */
+    Tags
+};
+
+struct BlockState
+{
+    uint32_t erases = 0;
+    /** Pages below this one are programmed. */
+    uint16_t nextPage = 0;
+    /** How often the last of them was programmed. */
+    uint8_t programs = 0;
+    bool slc = false;
+    bool factoryBad = false;
+};
+
+/** A die's cells: what they hold, and the rules for changing them. */
+class CellArray
+{
+  public:
+    /** Gives the contents of a page that was programmed before the run. */
+    using StartingContents = std::function<void(PageAddress, uint8_t *)>;
+
+    explicit CellArray(const DieSettings &die);
+
+    /** Places the bad blocks. `die` tells this die's noise from another's. */
+    void start(uint64_t seed, uint32_t die, Contents kept);
+    void setStartingContents(StartingContents source);
+
+    /** How much is kept for `bytes` of a page. */
+    size_t kept(size_t bytes) const
+    {
+        return contents == Contents::Nothing ? 0
+               : contents == Contents::Bytes ? bytes
+                                             : bytes / (SectorBytes / 8);
+    }
+
+    bool holds(PageAddress at) const
+    {
+        return at.plane < settings.planes && at.block < settings.blocks &&
+               at.page < settings.pages;
+    }
+
+    BlockState &block(PageAddress at) { return blocks[indexOf(at)]; }
+    const BlockState &block(PageAddress at) const
+    {
+        return blocks[indexOf(at)];
+    }
+
+    void read(PageAddress at, PageBytes &into) const;
+    Violation checkProgram(PageAddress at, bool slc) const;
+    void program(PageAddress at, bool slc, const PageBytes &data);
+    Violation checkErase(PageAddress at) const;
+    void erase(PageAddress at);
+    /** Media failures, keyed by seed, address and wear. */
+    bool programFails(PageAddress at) const;
+    bool eraseFails(PageAddress at) const;
+
+  private:
+    size_t indexOf(PageAddress at) const
+    {
+        return size_t(at.block) * settings.planes + at.plane;
+    }
+
+    const DieSettings &settings;
+    uint32_t slcPages;
+    uint64_t noiseSeed = 0;
+    uint32_t dieIndex = 0;
+    Contents contents = Contents::Nothing;
+    std::vector<BlockState> blocks;
+    /** By block, then page. */
+    std::unordered_map<size_t, std::vector<PageBytes>> stored;
+    StartingContents startingContents;
+};
+
+} // namespace gemflash

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "gemflash/core/settings.hh"
+
+namespace gemflash
+{
+
+struct DieSettings : SettingGroup
+{
+    using SettingGroup::SettingGroup;
+#include "gemflash/nand/settings.def"
+
+    uint32_t bitsPerCell() const;
+    /** The pages of one plane that one program writes. */
+    uint32_t wordLinePages() const
+    {
+        return one_shot ? bitsPerCell() : 1;
+    }
+    /** Throws InputError if the settings contradict each other. */
+    void check() const;
+};
+
+} // namespace gemflash
