@@ -1,0 +1,164 @@
+#include "gemflash/workload/generator.hh"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gemflash
+{
+
+Generator::Generator(const JobConfig &job, uint64_t capacitySectors,
+                     uint64_t seed, uint32_t stream, uint32_t copy)
+    : config(job), shape(job), endless(job.requests || job.time_based),
+      poisson(job.rate_process == "poisson"),
+      random(seed, Purpose::Workload, stream, job.randseed),
+      passesLeft(job.loops)
+{
+    placeRegion(capacitySectors, copy);
+    // Reads and writes, and all copies, agree on which places are hot.
+    const uint64_t key = Random(seed, Purpose::Workload, job.randseed)();
+    for (const Op op : {Op::Read, shape.change}) {
+        if (!shape.uses(op)) {
+            continue;
+        }
+        const JobShape::Direction &direction = shape.directions[size_t(op)];
+        if (direction.largest > std::min(regionSize, passSize)) {
+            refuseSetting(
+                passSize < regionSize ? "io_size" : "size",
+                sizeText(std::min(regionSize, passSize) * SectorBytes) +
+                    " is less than one request of " +
+                    sizeText(direction.largest * SectorBytes) +
+                    "; raise it, or use smaller requests");
+        }
+        const bool once = !job.norandommap && direction.sizes.size() == 1 &&
+                          direction.alignment == direction.largest;
+        cursors[size_t(op)].offsets.emplace(
+            shape.locality,
+            (regionSize - direction.largest) / direction.alignment + 1, once,
+            key);
+    }
+}
+
+void
+Generator::placeRegion(uint64_t capacity, uint32_t copy)
+{
+    // A percentage is rounded down, so that requests stay aligned.
+    const uint64_t step =
+        shape
+            .directions[size_t(shape.uses(Op::Read) ? Op::Read : shape.change)]
+            .alignment;
+    const auto sectors = [step](JobShape::Extent extent, uint64_t whole) {
+        return extent.bytes / SectorBytes +
+               uint64_t(extent.share * double(whole)) / step * step;
+    };
+    if (shape.offset.bytes % SectorBytes ||
+        shape.increment.bytes % SectorBytes) {
+        refuseSetting(shape.offset.bytes % SectorBytes ? "offset"
+                                                       : "offset_increment",
+                      "it falls inside a sector; use a multiple of 512 bytes");
+    }
+    const std::string drive =
+        format("the drive's end at %.6g GiB; lower it or use a larger drive",
+               double(capacity) * SectorBytes * 0x1p-30);
+    const Wide start = sectors(shape.offset, capacity) +
+                       Wide(sectors(shape.increment, capacity)) * copy;
+    if (start >= capacity) {
+        refuseSetting(copy ? "offset_increment" : "offset",
+                      "the job would start past " + drive);
+    }
+    regionStart = uint64_t(start);
+    regionSize =
+        shape.size ? sectors(*shape.size, capacity) : capacity - regionStart;
+    if (shape.size && shape.size->share > 0) {
+        regionSize = std::min(regionSize, capacity - regionStart);
+    }
+    if (regionSize > capacity - regionStart) {
+        refuseSetting("size", config.size + " reaches past " + drive);
+    }
+    passSize = shape.ioSize ? sectors(*shape.ioSize, regionSize) : regionSize;
+}
+
+bool
+Generator::next(TimedCommand &into)
+{
+    if (config.fsync && unflushed == config.fsync) {
+        unflushed = 0;
+        into = {time, {Op::Flush, false, {}, 0}};
+        return true;
+    }
+    if (passesLeft == 0) {
+        return false;
+    }
+    const bool mixed = shape.readShare > 0 && shape.readShare < 1;
+    const Op op = (mixed ? random.fraction() : 0) < shape.readShare
+                      ? Op::Read
+                      : shape.change;
+    const auto &sizes = shape.directions[size_t(op)].sizes;
+    const uint64_t sectors =
+        sizes.size() == 1 ? sizes[0].value : pick(sizes, random.fraction());
+    if (!endless && !fitsPass(sectors)) {
+        into = {time, {Op::Flush, false, {}, 0}};
+        return config.end_fsync;
+    }
+    pace(op, sectors);
+    unflushed += op == Op::Write;
+    into = {time,
+            {op, config.sync && op == Op::Write,
+             Sector{regionStart + place(op, sectors)}, sectors}};
+    return true;
+}
+
+/** Counts a request into this pass or the next; false if there is none. */
+bool
+Generator::fitsPass(uint64_t sectors)
+{
+    if (movedInPass + sectors > passSize ||
+        (config.number_ios && madeInPass == config.number_ios)) {
+        movedInPass = madeInPass = 0;
+        --passesLeft;
+        for (Cursor &cursor : cursors) {
+            cursor.following = 0;
+        }
+    }
+    movedInPass += sectors;
+    ++madeInPass;
+    return passesLeft > 0;
+}
+
+uint64_t
+Generator::place(Op op, uint64_t sectors)
+{
+    Cursor &cursor = cursors[size_t(op)];
+    uint64_t first = cursor.following;
+    if (shape.random && (config.percentage_random == 100 ||
+                         random.fraction() * 100 < config.percentage_random)) {
+        first = cursor.offsets->draw(random) *
+                shape.directions[size_t(op)].alignment;
+    } else if (first + sectors > regionSize) {
+        first = 0;
+    }
+    cursor.following = first + sectors;
+    return first;
+}
+
+void
+Generator::pace(Op op, uint64_t sectors)
+{
+    const JobShape::Direction &direction = shape.directions[size_t(op)];
+    if (!direction.requestsPerSecond && !direction.bytesPerSecond) {
+        return;
+    }
+    const auto seconds = [](uint64_t count, uint64_t perSecond) {
+        return perSecond ? double(count) / double(perSecond) : 0;
+    };
+    double gap =
+        std::max(seconds(1, direction.requestsPerSecond),
+                 seconds(sectors * SectorBytes, direction.bytesPerSecond));
+    if (poisson) {
+        gap *= -std::log1p(-random.fraction());
+    }
+    Time &due = cursors[size_t(op)].due;
+    time = std::max(time, due);
+    due = later(due, gap * double(Second));
+}
+
+} // namespace gemflash

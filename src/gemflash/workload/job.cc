@@ -1,0 +1,255 @@
+#include "gemflash/workload/job.hh"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "gemflash/host/block_device.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+/** Lets percentages such as 33.3 three times over pass for 100. */
+constexpr double PercentSlack = 0.11;
+
+std::vector<std::string>
+cut(const std::string &text, char separator)
+{
+    std::vector<std::string> parts(1);
+    for (const char letter : text) {
+        if (letter == separator) {
+            parts.emplace_back();
+        } else if (letter != ' ') {
+            parts.back() += letter;
+        }
+    }
+    return parts;
+}
+
+/** As in fio, the last value given also serves the directions after it. */
+std::string
+forDirection(const char *key, const std::string &text, size_t direction)
+{
+    const std::vector<std::string> parts = cut(text, ',');
+    if (parts.size() > 3) {
+        refuseSetting(key, "'" + text +
+                               "' has too many values; give at most three, "
+                               "for reads, writes and trims");
+    }
+    return parts[std::min(direction, parts.size() - 1)];
+}
+
+uint64_t
+amount(const char *key, const std::string &text)
+{
+    constexpr double Most = 0x1p62;
+    double number = -1;
+    const char *end = text.data() + text.size();
+    std::string unit(std::from_chars(text.data(), end, number).ptr, end);
+    for (char &letter : unit) {
+        letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    }
+    const size_t power = std::string_view("kmgtp").find(unit[0]);
+    if (power != std::string_view::npos) {
+        number = std::ldexp(number, int(power + 1) * 10);
+        unit.erase(0, unit[1] == 'i' ? 2 : 1);
+    }
+    if (!(number >= 0 && number <= Most) || !(unit.empty() || unit == "b")) {
+        refuseSetting(key, "cannot read '" + text +
+                               "'; write an amount such as 512, 4k or 10g");
+    }
+    if (number != std::floor(number)) {
+        refuseSetting(key, text + " is not a whole number; round it");
+    }
+    return uint64_t(number);
+}
+
+uint64_t
+requestSectors(const char *key, const std::string &text)
+{
+    const uint64_t bytes = amount(key, text);
+    if (bytes == 0 || bytes % SectorBytes ||
+        bytes / SectorBytes > MaxTransferSectors) {
+        refuseSetting(key, text + " will not do; use a multiple of 512 "
+                                  "bytes, from 512 to 1g");
+    }
+    return bytes / SectorBytes;
+}
+
+double
+percent(const char *key, const std::string &text)
+{
+    return setting::real({text, key, "0..100"});
+}
+
+JobShape::Extent
+extent(const char *key, const std::string &text)
+{
+    if (!text.empty() && text.back() == '%') {
+        return {0, percent(key, text.substr(0, text.size() - 1)) / 100};
+    }
+    return {amount(key, text), 0};
+}
+
+/** Scales percentages to running shares. Blank ones (-1) split the rest. */
+template <class Value>
+void
+accumulate(const char *key, std::vector<Weighted<Value>> &table)
+{
+    double given = 0;
+    double blanks = 0;
+    for (const auto &entry : table) {
+        (entry.upTo < 0 ? blanks : given) += std::abs(entry.upTo);
+    }
+    if (given > 100 + PercentSlack ||
+        (blanks == 0 && given < 100 - PercentSlack)) {
+        refuseSetting(key, format("the percentages add up to %g; make them "
+                                  "add up to 100",
+                                  given));
+    }
+    double sum = 0;
+    for (auto &entry : table) {
+        sum += entry.upTo < 0 ? (100 - given) / blanks : entry.upTo;
+        entry.upTo = sum / (blanks == 0 ? given : 100);
+    }
+}
+
+std::vector<Weighted<uint64_t>>
+sizeMix(const std::string &text)
+{
+    std::vector<Weighted<uint64_t>> sizes;
+    for (const std::string &entry : cut(text, ':')) {
+        const size_t slash = std::min(entry.find('/'), entry.size());
+        sizes.push_back({requestSectors("bssplit", entry.substr(0, slash)),
+                         slash + 1 >= entry.size()
+                             ? -1
+                             : percent("bssplit", entry.substr(slash + 1))});
+    }
+    accumulate("bssplit", sizes);
+    return sizes;
+}
+
+JobShape::Direction
+directionOf(const JobConfig &config, size_t index)
+{
+    JobShape::Direction direction;
+    const std::string mix = forDirection("bssplit", config.bssplit, index);
+    const std::string size = forDirection("bs", config.bs, index);
+    direction.sizes = {{requestSectors("bs", size.empty() ? "4k" : size), 1}};
+    if (!mix.empty()) {
+        direction.sizes = sizeMix(mix);
+    }
+    direction.alignment = MaxTransferSectors;
+    for (const auto &entry : direction.sizes) {
+        direction.alignment = std::min(direction.alignment, entry.value);
+        direction.largest = std::max(direction.largest, entry.value);
+    }
+    const std::string alignment =
+        forDirection("blockalign", config.blockalign, index);
+    if (!alignment.empty()) {
+        direction.alignment = requestSectors("blockalign", alignment);
+    }
+    const auto limit = [index](const char *key, const std::string &text) {
+        const std::string value = forDirection(key, text, index);
+        return value.empty() ? 0 : amount(key, value);
+    };
+    direction.requestsPerSecond = limit("rate_iops", config.rate_iops);
+    direction.bytesPerSecond = limit("rate", config.rate);
+    return direction;
+}
+
+Locality
+localityOf(const std::string &text)
+{
+    const char *key = "random_distribution";
+    const std::vector<std::string> parts = cut(text, ':');
+    if (text == "random") {
+        return {};
+    }
+    if (parts.size() == 2 && parts[0] == "zipf") {
+        return {Locality::Kind::Zipf,
+                setting::real({parts[1], key, "0.001..20"}),
+                {}};
+    }
+    if (parts.size() == 2 && parts[0] == "pareto") {
+        return {Locality::Kind::Pareto,
+                setting::real({parts[1], key, "0.001..0.999"}),
+                {}};
+    }
+    if (parts.size() < 2 || parts[0] != "zoned") {
+        refuseSetting(key, "'" + text +
+                               "' is not supported; use random, zipf:1.2, "
+                               "pareto:0.2 or zoned:80/20:20/80");
+    }
+    Locality locality{Locality::Kind::Zoned, 0, {}};
+    double from = 0;
+    for (size_t index = 1; index < parts.size(); ++index) {
+        const std::vector<std::string> pair = cut(parts[index], '/');
+        if (pair.size() != 2) {
+            refuseSetting(key, "cannot read the zone '" + parts[index] +
+                                   "'; write ACCESSES/SPACE, such as 80/20");
+        }
+        const double to = from + percent(key, pair[1]);
+        locality.zones.push_back(
+            {{from / 100, std::min(to / 100, 1.0)},
+             pair[0].empty() ? -1 : percent(key, pair[0])});
+        from = to;
+    }
+    if (from > 100 + PercentSlack) {
+        refuseSetting(key, format("the zones cover %g%% of the region; make "
+                                  "that 100 or less",
+                                  from));
+    }
+    accumulate(key, locality.zones);
+    return locality;
+}
+
+} // namespace
+
+JobShape::JobShape(const JobConfig &config)
+    : random(config.rw.rfind("rand", 0) == 0),
+      directions{directionOf(config, 0), directionOf(config, 1),
+                 directionOf(config, 2)},
+      locality(localityOf(config.random_distribution)),
+      offset(extent("offset", config.offset)),
+      increment(extent("offset_increment", config.offset_increment))
+{
+    const std::string action = config.rw.substr(random ? 4 : 0);
+    if (action == "read") {
+        readShare = 1;
+    } else if (action == "trim") {
+        change = Op::Trim;
+    } else if (action != "write") {
+        readShare = config.rwmixread / 100;
+    }
+    if (!config.size.empty()) {
+        size = extent("size", config.size);
+    }
+    if (!config.io_size.empty()) {
+        ioSize = extent("io_size", config.io_size);
+    }
+    if (config.time_based && config.runtime == 0) {
+        refuseSetting("time_based", "the job would never end; give a runtime");
+    }
+}
+
+bool
+JobShape::uses(Op op) const
+{
+    return op == Op::Read ? readShare > 0 : op == change && readShare < 1;
+}
+
+bool
+JobShape::paced() const
+{
+    const auto free = [this](Op op) {
+        const Direction &direction = directions[size_t(op)];
+        return uses(op) && !direction.requestsPerSecond &&
+               !direction.bytesPerSecond;
+    };
+    return !free(Op::Read) && !free(change);
+}
+
+} // namespace gemflash

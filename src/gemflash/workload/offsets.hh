@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gemflash/core/random.hh"
+#include "gemflash/workload/job.hh"
+
+namespace gemflash
+{
+
+/** Draws a random job's places, each one of `count`. */
+class Offsets
+{
+  public:
+    /** `once` makes a uniform job visit every place before any repeats. */
+    Offsets(Locality locality, uint64_t count, bool once, uint64_t key);
+
+    uint64_t draw(Random &random)
+    {
+        return independent ? random.below(count) : drawShaped(random);
+    }
+
+  private:
+    uint64_t drawShaped(Random &random);
+    uint64_t zipfRank(Random &random) const;
+    /** A keyed permutation of the places, which needs no table. */
+    uint64_t shuffled(uint64_t place) const;
+
+    Locality locality;
+    uint64_t count;
+    bool independent;
+    uint64_t key;
+    uint64_t visited = 0;
+    /** The area under Zipf's hat function at either end of the ranks. */
+    double leastArea = 0;
+    double mostArea = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <boost/circular_buffer.hpp>
+#include <fstream>
+
+#include "gemflash/host/block_device.hh"
+
+namespace gemflash
+{
+
+/**
+ * Stands in front of a drive and writes a CSV row for each request, in order
+ * of submission. The file replays as a trace.
+ */
+class RequestLog : public BlockDevice, private BlockClient
+{
+  public:
+    RequestLog(BlockDevice &drive, const std::string &path);
+
+    uint64_t capacitySectors() const override
+    {
+        return drive.capacitySectors();
+    }
+    uint32_t unitSectors() const override { return drive.unitSectors(); }
+    bool hasVolatileCache() const override { return drive.hasVolatileCache(); }
+    void submit(const BlockCommand &command, BlockClient &client,
+                uint64_t cookie) override;
+
+    /** Writes out every completed request; a RunError if that fails. */
+    void close();
+
+  private:
+    struct Entry
+    {
+        /** Null once the request has completed. */
+        BlockClient *client;
+        Completion completion;
+    };
+
+    void completed(const Completion &completion) override;
+    void write(const Completion &completion);
+
+    BlockDevice &drive;
+    std::string path;
+    std::ofstream file;
+    /** From the oldest request that is still outstanding. */
+    boost::circular_buffer<Entry> entries{64};
+    uint64_t written = 0;
+};
+
+} // namespace gemflash

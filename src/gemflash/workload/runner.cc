@@ -1,0 +1,260 @@
+#include "gemflash/workload/runner.hh"
+
+#include "gemflash/workload/generator.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+constexpr uint32_t MostInstantRequests = 1000000;
+
+Time
+sum(Time one, Time other)
+{
+    return one < TooLate && other < TooLate - one ? one + other : TooLate;
+}
+
+} // namespace
+
+Runner::Runner(EventQueue &queue, BlockDevice &drive)
+    : events(queue), device(drive)
+{
+    join(events);
+}
+
+void
+Runner::add(const JobConfig &job, uint64_t seed)
+{
+    for (uint32_t copy = 0; copy < job.numjobs; ++copy) {
+        Plan plan;
+        plan.depth = job.iodepth;
+        if (job.requests) {
+            plan.requests = job.requests / job.numjobs +
+                            (copy < job.requests % job.numjobs);
+        }
+        if (job.number_ios && (job.requests || job.time_based)) {
+            plan.requests = std::min(plan.requests, job.number_ios);
+        }
+        plan.runtime = job.runtime ? job.runtime : Never;
+        plan.delay = job.startdelay;
+        plan.stonewall = job.stonewall && copy == 0;
+        plan.endless = job.time_based && plan.requests == NoLimit;
+        add(std::make_shared<Generator>(job, device.capacitySectors(), seed,
+                                        uint32_t(lanes.size()), copy),
+            plan);
+    }
+}
+
+void
+Runner::add(std::shared_ptr<Source> source, const Plan &plan)
+{
+    Lane &lane = lanes.emplace_back();
+    lane.source = std::move(source);
+    lane.plan = plan;
+}
+
+void
+Runner::warmUp(uint64_t requests, Time time, std::function<void()> reset)
+{
+    warming = true;
+    warmRequests = requests;
+    warmUntil = sum(now(), time);
+    resetDrive = std::move(reset);
+}
+
+void
+Runner::start()
+{
+    GEMFLASH_CHECK(started == 0);
+    startGroup();
+}
+
+bool
+Runner::run(uint64_t count)
+{
+    for (; count > 0; --count) {
+        if (done() || !events.step()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void
+Runner::stop()
+{
+    started = lanes.size();
+    for (Lane &lane : lanes) {
+        if (lane.state == State::Submitting) {
+            close(lane);
+        }
+    }
+}
+
+void
+Runner::startGroup()
+{
+    while (started < lanes.size() &&
+           (running == 0 || !lanes[started].plan.stonewall)) {
+        Lane &lane = lanes[started];
+        lane.state = State::Submitting;
+        lane.origin = sum(now(), lane.plan.delay);
+        if (lane.plan.runtime != Never) {
+            lane.deadline = sum(lane.origin, lane.plan.runtime);
+        }
+        ++running;
+        sleep(uint32_t(started++), lane.origin);
+    }
+    if (running == 0 && whenDone) {
+        whenDone();
+    }
+}
+
+void
+Runner::sleep(uint32_t job, Time until)
+{
+    if (!lanes[job].asleep) {
+        lanes[job].asleep = true;
+        // A host outside the model also finds that instant's events done.
+        scheduleLast(until, 0, job);
+    }
+}
+
+void
+Runner::handle(uint8_t /*kind*/, uint32_t job)
+{
+    lanes[job].asleep = false;
+    feed(job);
+}
+
+void
+Runner::feed(uint32_t job)
+{
+    Lane &lane = lanes[job];
+    while (lane.state == State::Submitting && !lane.asleep &&
+           lane.outstanding < lane.plan.depth) {
+        if ((!warming && lane.stats.submitted >= lane.plan.requests) ||
+            (!lane.fetched && !lane.source->next(lane.next))) {
+            close(lane);
+            return;
+        }
+        lane.fetched = true;
+        const Time due = sum(lane.origin, lane.next.time);
+        if (!warming && std::max(due, now()) >= lane.deadline) {
+            close(lane);
+        } else if (due > now()) {
+            sleep(job, due);
+        } else if (warming && _submitted >= warmRequests &&
+                   now() >= warmUntil) {
+            heldSince = std::min(heldSince, now());
+            if (outstanding > 0) {
+                return;
+            }
+            endWarmUp();
+        } else {
+            submit(job, due);
+        }
+    }
+}
+
+void
+Runner::submit(uint32_t job, Time due)
+{
+    Lane &lane = lanes[job];
+    JobStats &stats = lane.stats;
+    if (stats.submitted++ == 0) {
+        stats.firstSubmitted = now();
+        stats.firstDue = due;
+    }
+    stats.lastSubmitted = now();
+    stats.lastDue = due;
+    stats.late += due < now();
+    const BlockCommand &command = lane.next.command;
+    if (command.op == Op::Read || command.op == Op::Write) {
+        _lengths.add(command.sectors * SectorBytes);
+    }
+    lane.fetched = false;
+    ++lane.outstanding;
+    ++outstanding;
+    device.submit(command, *this, job);
+    if (++_submitted >= requestLimit && !warming) {
+        stop();
+    }
+}
+
+void
+Runner::completed(const Completion &completion)
+{
+    const auto job = uint32_t(completion.cookie);
+    Lane &lane = lanes[job];
+    const Time latency = completion.completed - completion.submitted;
+    ++lane.stats.requests[size_t(completion.command.op)];
+    lane.stats.sectors[size_t(completion.command.op)] +=
+        completion.command.sectors;
+    lane.instant = lane.stats.lastCompleted == now() ? lane.instant + 1 : 0;
+    lane.stats.lastCompleted = now();
+    lane.stats.latency.add(latency);
+    --lane.outstanding;
+    --outstanding;
+
+    if (lane.state == State::Draining) {
+        close(lane);
+    } else if (latency > 0) {
+        feed(job);
+    } else {
+        checkProgress(lane);
+        // Through the agenda, or one event would run the whole job.
+        sleep(job, now());
+    }
+    if (heldSince != Never && outstanding == 0 && !done()) {
+        endWarmUp();
+    }
+}
+
+void
+Runner::checkProgress(const Lane &lane) const
+{
+    const bool endsByTime = warming
+                                ? now() < warmUntil
+                                : lane.plan.endless && requestLimit == NoLimit;
+    if (endsByTime && lane.instant > MostInstantRequests) {
+        throw InputError("a timed job would never end, because its requests "
+                         "take no time on this drive; count in requests, or "
+                         "read addresses that hold data");
+    }
+}
+
+void
+Runner::close(Lane &lane)
+{
+    lane.state = lane.outstanding ? State::Draining : State::Ended;
+    if (lane.state == State::Ended && --running == 0) {
+        startGroup();
+    }
+}
+
+void
+Runner::endWarmUp()
+{
+    for (uint32_t job = 0; job < lanes.size(); ++job) {
+        Lane &lane = lanes[job];
+        lane.stats = {};
+        if (lane.state == State::Submitting) {
+            // The wait must not leave a backlog of requests that are due.
+            lane.origin = sum(lane.origin, now() - heldSince);
+            if (lane.plan.runtime != Never) {
+                lane.deadline =
+                    sum(std::max(now(), lane.origin), lane.plan.runtime);
+            }
+            sleep(job, now());
+        }
+    }
+    warming = false;
+    heldSince = Never;
+    _submitted = 0;
+    _lengths = {};
+    resetDrive();
+}
+
+} // namespace gemflash

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "gemflash/core/event_queue.hh"
+#include "gemflash/core/histogram.hh"
+#include "gemflash/host/block_device.hh"
+#include "gemflash/workload/job.hh"
+#include "gemflash/workload/lengths.hh"
+#include "gemflash/workload/source.hh"
+
+namespace gemflash
+{
+
+constexpr uint64_t NoLimit = ~uint64_t(0);
+
+/** How a source is played. The default submits at its own times. */
+struct Plan
+{
+    /** Bounds the memory that an overloaded replay takes. */
+    static constexpr uint32_t OpenLoop = 1U << 20;
+
+    uint32_t depth = OpenLoop;
+    /** Neither limit counts the warm-up. */
+    uint64_t requests = NoLimit;
+    Time runtime = Never;
+    Time delay = 0;
+    /** Waits for all the jobs added before it. */
+    bool stonewall = false;
+    /** The source never runs out. */
+    bool endless = false;
+};
+
+struct JobStats
+{
+    uint64_t submitted = 0;
+    /** Both by Op, for completed requests. */
+    std::array<uint64_t, 4> requests{};
+    std::array<uint64_t, 4> sectors{};
+    /** Submitted after their time, because the queue was full. */
+    uint64_t late = 0;
+    Time firstSubmitted = 0;
+    Time lastSubmitted = 0;
+    Time lastCompleted = 0;
+    /** When the source wanted its first and last requests submitted. */
+    Time firstDue = 0;
+    Time lastDue = 0;
+    Histogram latency;
+};
+
+/** Plays jobs on a drive, each through a queue of its own. */
+class Runner : public Process, private BlockClient
+{
+  public:
+    Runner(EventQueue &events, BlockDevice &device);
+
+    /** Adds each of a synthetic job's copies. */
+    void add(const JobConfig &job, uint64_t seed);
+    void add(std::shared_ptr<Source> source, const Plan &plan = {});
+    /** Caps all the jobs together, not counting the warm-up. */
+    void limit(uint64_t requests) { requestLimit = requests; }
+    /**
+     * After so many requests and so much time, lets the outstanding requests
+     * complete, clears the jobs' statistics and calls `reset`.
+     */
+    void warmUp(uint64_t requests, Time time, std::function<void()> reset);
+
+    /** Starts the jobs now. Whoever runs the event queue does the rest. */
+    void start();
+    /** Runs at most `count` events; false once done or out of events. */
+    bool run(uint64_t count);
+    /** Submits nothing more. */
+    void stop();
+    /** Every job has ended and every request has completed. */
+    bool done() const { return started == lanes.size() && running == 0; }
+    /** Called once, from the event that makes done() true. */
+    std::function<void()> whenDone;
+
+    bool warmingUp() const { return warming; }
+    uint64_t submitted() const { return _submitted; }
+    size_t jobs() const { return lanes.size(); }
+    const JobStats &stats(size_t job) const { return lanes.at(job).stats; }
+    /** Of reads and writes. */
+    const Lengths &lengths() const { return _lengths; }
+
+  private:
+    enum class State : uint8_t
+    {
+        Waiting,
+        Submitting,
+        Draining,
+        Ended
+    };
+
+    struct Lane
+    {
+        std::shared_ptr<Source> source;
+        Plan plan;
+        State state = State::Waiting;
+        /** `next` has been taken from the source but not submitted. */
+        bool fetched = false;
+        bool asleep = false;
+        TimedCommand next;
+        uint32_t outstanding = 0;
+        /** Completions since the clock last moved. */
+        uint32_t instant = 0;
+        Time origin = 0;
+        Time deadline = Never;
+        JobStats stats;
+    };
+
+    void handle(uint8_t kind, uint32_t job) override;
+    void completed(const Completion &completion) override;
+    void startGroup();
+    void sleep(uint32_t job, Time until);
+    void feed(uint32_t job);
+    void submit(uint32_t job, Time due);
+    void checkProgress(const Lane &lane) const;
+    void close(Lane &lane);
+    void endWarmUp();
+
+    EventQueue &events;
+    BlockDevice &device;
+    std::vector<Lane> lanes;
+    size_t started = 0;
+    size_t running = 0;
+    uint64_t outstanding = 0;
+    uint64_t _submitted = 0;
+    uint64_t requestLimit = NoLimit;
+    Lengths _lengths;
+
+    bool warming = false;
+    uint64_t warmRequests = 0;
+    Time warmUntil = 0;
+    /** When the warm-up began to wait for its last requests. */
+    Time heldSince = Never;
+    std::function<void()> resetDrive;
+};
+
+} // namespace gemflash
