@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "gemflash/core/event_queue.hh"
 #include "gemflash/core/log.hh"
 #include "gemflash/core/stats.hh"
@@ -9,6 +11,11 @@
 
 namespace gemflash
 {
+
+namespace nvme
+{
+struct Subsystem;
+}
 
 /**
  * An NVMe 1.4 controller with one namespace. It keeps the bytes; the
@@ -60,6 +67,11 @@ class NvmeController final : public Process
 
   private:
     void handle(uint8_t kind, uint32_t argument) override;
+    void settleSoon();
+    void finishDma(uint32_t token);
+
+    std::unique_ptr<nvme::Subsystem> parts;
+    bool settleDue = false;
 };
 
 } // namespace gemflash

@@ -1,0 +1,191 @@
+#include "gemflash/host/nvme/executor.hh"
+
+#include <algorithm>
+
+#include "gemflash/host/nvme/subsystem.hh"
+
+namespace gemflash::nvme
+{
+
+namespace
+{
+
+const CommandKind *
+kindOf(const Job &job)
+{
+    for (const CommandKind &kind :
+         job.queue == AdminQueue ? adminCommands() : ioCommands()) {
+        if (kind.opcode == job.command.opcode) {
+            return &kind;
+        }
+    }
+    return nullptr;
+}
+
+std::string
+label(const Job &job)
+{
+    const Command &command = job.command;
+    return format("queue %u command %u, %s (opcode 0x%02x, nsid %u, cdw10-12 "
+                  "0x%x 0x%x 0x%x)",
+                  job.queue, command.id, job.kind ? job.kind->name : "unknown",
+                  command.opcode, command.nsid, command.cdw10, command.cdw11,
+                  command.cdw12);
+}
+
+} // namespace
+
+void
+Executor::begin(uint16_t queue, const Command &command)
+{
+    Job &job = jobs.take();
+    jobsMade = std::max(jobsMade, job.id + 1);
+    job.queue = queue;
+    job.command = command;
+    job.kind = kindOf(job);
+    job.step = Job::Step::Check;
+    job.status = Status::Success;
+    job.result = 0;
+    job.bytes = 0;
+    ++(queue == AdminQueue ? parts.stats.adminCommands
+                           : parts.stats.ioCommands);
+    GEMFLASH_LOG(parts.log, "%s: fetched", label(job).c_str());
+    advance(job);
+}
+
+void
+Executor::resume(uint32_t id)
+{
+    --jobs[id].pending;
+    advance(jobs[id]);
+}
+
+void
+Executor::retryHeld()
+{
+    retrying.swap(held);
+    for (const uint32_t id : retrying) {
+        advance(jobs[id]);
+    }
+    retrying.clear();
+}
+
+void
+Executor::abortAll()
+{
+    for (uint32_t id = 0; id < jobsMade; ++id) {
+        jobs[id].note(Status::AbortRequested);
+    }
+}
+
+void
+Executor::advance(Job &job)
+{
+    using Step = Job::Step;
+    while (job.pending == 0) {
+        switch (job.status == Status::Success ? job.step : Step::Complete) {
+            case Step::Check:
+                job.note(check(job));
+                job.step = Step::FetchList;
+                break;
+            case Step::FetchList:
+                if (!job.prp.done()) {
+                    const Segment list = job.prp.nextList();
+                    ++job.pending;
+                    parts.dma.read({Dma::Kind::Job, job.id}, list.address,
+                                   list.bytes, job.prp.listBuffer());
+                    job.step = Step::TakeList;
+                    break;
+                }
+                job.data.assign(job.bytes, 0);
+                if (job.kind->receives()) {
+                    moveData(job);
+                }
+                job.step = Step::Execute;
+                break;
+            case Step::TakeList:
+                job.note(job.prp.takeList());
+                job.step = Step::FetchList;
+                break;
+            case Step::Execute:
+                job.step = Step::Conclude;
+                if (job.kind->execute) {
+                    job.note(job.kind->execute(parts, job));
+                }
+                break;
+            case Step::Conclude:
+                if (job.kind->conclude && !job.kind->conclude(parts, job)) {
+                    held.push_back(job.id);
+                    return;
+                }
+                if (job.kind->sends()) {
+                    moveData(job);
+                }
+                job.step = Step::Complete;
+                break;
+            case Step::Complete:
+            case Step::Free:
+                complete(job);
+                return;
+        }
+    }
+}
+
+Status
+Executor::check(Job &job)
+{
+    if (!job.kind) {
+        return Status::InvalidOpcode;
+    }
+    // Neither fused operations nor SGLs are offered.
+    if (bits(job.command.flags, 1, 0) != 0 ||
+        bits(job.command.flags, 7, 6) != 0) {
+        return Status::InvalidField;
+    }
+    const Status status =
+        job.kind->check ? job.kind->check(parts, job) : Status::Success;
+    if (status != Status::Success) {
+        return status;
+    }
+    if (job.bytes > parts.settings.max_transfer) {
+        return Status::InvalidField;
+    }
+    return job.prp.begin(job.command, job.bytes);
+}
+
+void
+Executor::moveData(Job &job)
+{
+    const Dma::Owner owner{Dma::Kind::Job, job.id};
+    uint8_t *data = job.data.data();
+    for (const Segment &segment : job.prp.segments()) {
+        ++job.pending;
+        if (job.kind->sends()) {
+            parts.dma.write(owner, segment.address, segment.bytes, data);
+        } else {
+            parts.dma.read(owner, segment.address, segment.bytes, data);
+        }
+        data += segment.bytes;
+    }
+}
+
+void
+Executor::complete(Job &job)
+{
+    const Status status = job.status;
+    GEMFLASH_LOG(parts.log, "%s: %s", label(job).c_str(), describe(status));
+    if (status != Status::Success && status != Status::AbortRequested) {
+        ++parts.stats.failedCommands;
+        parts.health.recordFailure(job);
+        if (status != Status::UnrecoveredRead &&
+            status != Status::WriteToReadOnly) {
+            parts.warn(label(job) + ": " + describe(status));
+        }
+    }
+    parts.queues.complete(
+        {job.result, 0, 0, job.queue, job.command.id, statusField(status)});
+    job.step = Job::Step::Free;
+    jobs.give(job);
+}
+
+} // namespace gemflash::nvme

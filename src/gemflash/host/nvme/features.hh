@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/host/nvme/job.hh"
+
+namespace gemflash::nvme
+{
+
+/** What Get Features and Set Features see. A reset restores the defaults. */
+class Features
+{
+  public:
+    explicit Features(Subsystem &whole) : parts(whole) { reset(); }
+
+    void reset();
+    Status get(Job &job);
+    Status set(Job &job);
+
+    /** The most commands to fetch from one queue at a time. */
+    uint32_t burst() const;
+    bool writeCacheEnabled() const;
+    bool outsideThresholds(uint16_t kelvin) const;
+    uint8_t enabledWarnings() const;
+
+  private:
+    enum Id : uint8_t
+    {
+        Arbitration = 1,
+        PowerManagement = 2,
+        TemperatureThreshold = 4,
+        ErrorRecovery = 5,
+        WriteCache = 6,
+        QueueCount = 7,
+        Coalescing = 8,
+        VectorConfiguration = 9,
+        WriteAtomicity = 10,
+        EventConfiguration = 11
+    };
+
+    struct Rule
+    {
+        Id id;
+        uint32_t initial;
+        uint32_t changeable;
+        /** Bits that mean something that this controller does not do. */
+        uint32_t fixed;
+    };
+
+    static const std::array<Rule, 10> Rules;
+
+    /** Null if the command names a feature, sensor or vector not offered. */
+    const Rule *ruleFor(const Command &command) const;
+    uint32_t &valueFor(const Command &command);
+
+    Subsystem &parts;
+    std::array<uint32_t, EventConfiguration + 1> values{};
+    uint32_t underTemperature = 0;
+};
+
+} // namespace gemflash::nvme

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gemflash/host/nvme/job.hh"
+
+namespace gemflash::nvme
+{
+
+constexpr const char *FirmwareRevision = "1.0";
+/** The block sizes of the LBA formats, as powers of two. */
+constexpr uint32_t FormatShifts[] = {9, 12};
+
+/** Fills the job's data with the structure that it asks for. */
+Status identify(Subsystem &parts, Job &job);
+
+} // namespace gemflash::nvme

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gemflash/host/nvme/executor.hh"
+#include "gemflash/host/nvme/features.hh"
+#include "gemflash/host/nvme/health.hh"
+#include "gemflash/host/nvme/medium.hh"
+#include "gemflash/host/nvme/queues.hh"
+#include "gemflash/host/nvme/registers.hh"
+
+namespace gemflash::nvme
+{
+
+/** The parts of one controller, through which they reach each other. */
+struct Subsystem : Context
+{
+    using Context::Context;
+
+    bool quiet() const { return dma.idle() && medium.idle(); }
+
+    /** Starts whatever the last event has made possible. */
+    void settle()
+    {
+        executor.retryHeld();
+        queues.post();
+        if (!draining && registers.mayFetch()) {
+            queues.fetch(features.burst());
+        }
+        if (quiet()) {
+            registers.whenQuiet();
+        }
+    }
+
+    /** Sets this drive's identifiers apart from any other's. */
+    uint64_t identity = 0;
+    bool draining = false;
+    Dma dma{*this};
+    Interrupts interrupts{*this};
+    Queues queues{*this, dma, interrupts};
+    Registers registers{*this};
+    Executor executor{*this};
+    Medium medium{*this};
+    Features features{*this};
+    Health health{*this};
+};
+
+} // namespace gemflash::nvme
