@@ -34,6 +34,24 @@ DieSettings::bitsPerCell() const
 }
 
 void
+DieSettings::checkSameShape(const DieSettings &other) const
+{
+    const std::pair<const char *, bool> agreements[] = {
+        {"geometry.planes", planes == other.planes},
+        {"geometry.blocks", blocks == other.blocks},
+        {"geometry.pages", pages == other.pages},
+        {"geometry.page_size", page_size == other.page_size},
+        {"nand.cell", cell == other.cell},
+        {"nand.one_shot", one_shot == other.one_shot},
+        {"nand.bad_blocks", bad_blocks == other.bad_blocks}};
+    for (const auto &[key, same] : agreements) {
+        if (!same) {
+            refuseSetting(key, "two dies differ; give all one value");
+        }
+    }
+}
+
+void
 DieSettings::check() const
 {
     if (page_size % SectorBytes != 0) {

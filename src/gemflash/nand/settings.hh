@@ -18,6 +18,8 @@ struct DieSettings : SettingGroup
     }
     /** Throws InputError if the settings contradict each other. */
     void check() const;
+    /** The dies of a drive may differ in times, but not in shape. */
+    void checkSameShape(const DieSettings &other) const;
 };
 
 } // namespace gemflash

@@ -1,0 +1,88 @@
+#include "gemflash/channel/bus.hh"
+
+namespace gemflash
+{
+
+void
+Bus::record(const char *kind, Time start, Time end, int64_t value)
+{
+    trace->record(channel, start, end, kind, target.way, target.lun, value);
+}
+
+void
+Bus::data(Direction direction, uint32_t bytes, Time length)
+{
+    const bool in = direction == Direction::In;
+    DieStats &die = target.die->stats();
+    (in ? die.tir : die.tor) += length;
+    (in ? stats.bytesIn : stats.bytesOut) += bytes;
+    account = &stats.dataTime;
+    occupy(in ? "din" : "dout", length, bytes);
+    account = &stats.commandTime;
+    wait(postamble(direction) + (in ? 0 : timing.tRHW));
+}
+
+void
+Bus::statusByte(uint8_t value)
+{
+    ++stats.statusReads;
+    target.die->stats().tor += timing.statusByte;
+    occupy("status", timing.statusByte, value);
+    wait(timing.tRHW);
+}
+
+uint8_t
+Bus::readStatus(bool enhanced, uint32_t plane)
+{
+    forStatus();
+    command(enhanced ? opcode::StatusEnhanced : opcode::Status);
+    if (enhanced) {
+        row({plane == NoIndex ? 0 : plane, 0, 0});
+    }
+    wait(timing.tWHR);
+    const uint8_t value = target.die->status(_cursor, plane);
+    statusByte(value);
+    return value;
+}
+
+void
+Bus::countStatusReads(const Target &of, bool enhanced, uint64_t reads)
+{
+    DieStats &die = of.die->stats();
+    die.cle += reads * timing.cycle;
+    die.ale += enhanced ? reads * format.rowCycles * timing.cycle : 0;
+    die.tor += reads * timing.statusByte;
+    stats.statusReads += reads;
+    stats.statusTime += reads * statusLength(enhanced);
+}
+
+Time
+Bus::statusDelay(bool enhanced) const
+{
+    return (1 + (enhanced ? format.rowCycles : 0)) * timing.cycle +
+           timing.tWHR;
+}
+
+Time
+Bus::statusLength(bool enhanced) const
+{
+    return statusDelay(enhanced) + timing.statusByte + timing.tRHW;
+}
+
+void
+Bus::showBusy(Time until, uint32_t plane)
+{
+    if (trace && until > _cursor) {
+        record("busy", _cursor, until, plane == NoIndex ? -1 : int64_t(plane));
+    }
+}
+
+void
+Bus::showPause(Time when, uint32_t bytesLeft)
+{
+    if (trace) {
+        record("pause", when, when, bytesLeft);
+    }
+}
+
+} // namespace gemflash

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "gemflash/channel/address_format.hh"
+#include "gemflash/channel/bus_timing.hh"
+#include "gemflash/channel/bus_trace.hh"
+#include "gemflash/channel/channel_stats.hh"
+#include "gemflash/nand/die.hh"
+
+namespace gemflash
+{
+
+/** A die, and where it sits on its channel. */
+struct Target
+{
+    Die *die = nullptr;
+    uint32_t way = 0;
+    uint32_t lun = 0;
+};
+
+enum class Direction : uint8_t
+{
+    In,
+    Out
+};
+
+/**
+ * A channel's wires. Every cycle moves a cursor on, and is counted and
+ * traced; none needs an event. Who may use the wires is decided elsewhere.
+ */
+class Bus
+{
+  public:
+    Bus(const ChannelSettings &settings, ChannelStats &counters)
+        : timing(settings), stats(counters)
+    {}
+
+    /** The end of the last cycle or wait. */
+    Time cursor() const { return _cursor; }
+
+    /** Addresses `to` from `now`, or as soon after as the wires allow. */
+    void select(Time now, const Target &to)
+    {
+        _cursor = std::max(_cursor, now);
+        target = to;
+        account = &stats.commandTime;
+    }
+
+    /** What follows, until the next select, is a status read. */
+    void forStatus() { account = &stats.statusTime; }
+
+    void command(uint8_t opcode)
+    {
+        target.die->stats().cle += timing.cycle;
+        occupy("cmd", timing.cycle, opcode);
+    }
+
+    /** The low `cycles` bytes of `value`, least first. */
+    void address(uint64_t value, uint32_t cycles)
+    {
+        target.die->stats().ale += cycles * timing.cycle;
+        if (!trace) {
+            wait(cycles * timing.cycle);
+            return;
+        }
+        for (uint32_t i = 0; i < cycles; ++i) {
+            occupy("addr", timing.cycle, uint8_t(value >> 8 * i));
+        }
+    }
+
+    void row(PageAddress at)
+    {
+        address(format.row(target.lun, at), format.rowCycles);
+    }
+
+    void columnAndRow(uint32_t column, PageAddress at)
+    {
+        address(column, format.columnCycles);
+        row(at);
+    }
+
+    /** An opcode that makes the die busy, and the tWB that follows it. */
+    void confirm(uint8_t opcode)
+    {
+        command(opcode);
+        wait(timing.tWB);
+    }
+
+    /** Holds the wires for a wait that the protocol demands. */
+    void wait(Time time)
+    {
+        *account += time;
+        _cursor += time;
+    }
+
+    void waitUntil(Time time) { wait(std::max(time, _cursor) - _cursor); }
+
+    void preamble(Direction direction)
+    {
+        wait(direction == Direction::In ? timing.writePreamble
+                                        : timing.readPreamble);
+    }
+
+    Time postamble(Direction direction) const
+    {
+        return direction == Direction::In ? timing.writePostamble
+                                          : timing.readPostamble;
+    }
+
+    /** A burst of `length`, its postamble, and the turn-round after it. */
+    void data(Direction direction, uint32_t bytes, Time length);
+    /** The byte of a status read, and the turn-round after it. */
+    void statusByte(uint8_t value);
+    /** A whole status read, with 78h if `enhanced`; returns the byte. */
+    uint8_t readStatus(bool enhanced, uint32_t plane);
+    /** Counts `reads` status reads without their cycles; moves no cursor. */
+    void countStatusReads(const Target &of, bool enhanced, uint64_t reads);
+    /** From the start of a status read until the die drives its byte. */
+    Time statusDelay(bool enhanced) const;
+    Time statusLength(bool enhanced) const;
+    void skipTo(Time time) { _cursor = time; }
+
+    /** Traces that the selected die is busy from the cursor on. */
+    void showBusy(Time until, uint32_t plane = NoIndex);
+    /** Traces that the burst which just ended is only paused. */
+    void showPause(Time when, uint32_t bytesLeft);
+
+    const BusTiming timing;
+    AddressFormat format;
+    BusTrace *trace = nullptr;
+    uint32_t channel = 0;
+
+  private:
+    void occupy(const char *kind, Time length, int64_t value)
+    {
+        if (trace) {
+            record(kind, _cursor, _cursor + length, value);
+        }
+        wait(length);
+    }
+
+    void record(const char *kind, Time start, Time end, int64_t value);
+
+    ChannelStats &stats;
+    Counter *account = nullptr;
+    Target target;
+    Time _cursor = 0;
+};
+
+} // namespace gemflash

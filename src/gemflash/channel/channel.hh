@@ -1,0 +1,115 @@
+#pragma once
+
+#include "gemflash/channel/sequencer.hh"
+#include "gemflash/channel/status_monitor.hh"
+
+namespace gemflash
+{
+
+/**
+ * A bus with its dies. It takes transactions, and decides whose commands go
+ * on the wires: status reads first, then array commands, then data, and
+ * within each the oldest.
+ */
+class Channel : public Process
+{
+  public:
+    explicit Channel(const ChannelSettings &given);
+
+    /** `index` is way * dies per way + die. */
+    void attach(uint32_t index, Die &die);
+    /** Throws InputError unless every place has a die, all of one shape. */
+    void checkWiring() const;
+    /** Starts the dies too. `index` is this channel's in its drive. */
+    void start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
+               uint64_t seed, Contents contents);
+    void traceTo(BusTrace &trace);
+
+    /** Nothing starts until dispatch(), so that planes can be joined. */
+    void enqueue(Transaction &transaction);
+    void dispatch();
+    size_t outstanding() const { return enqueued - reported; }
+
+    const ChannelSettings &settings() const { return _settings; }
+    uint32_t dieCount() const { return dies.size(); }
+    Die &die(uint32_t index) const { return *dies[index]; }
+    /** For a user who sends ONFI cycles, while no transaction is out. */
+    Bus &wires() { return bus; }
+
+    Readings readings();
+    /** With each die's, as "dieN.". */
+    void readAll(Readings &into, const std::string &prefix);
+    /** Does not reset the dies'. */
+    void resetStats();
+    void setLog(Log *to) { log = to; }
+
+  private:
+    enum Event : uint8_t
+    {
+        DieReady,
+        NextPoll,
+        Wake,
+        IdleRound
+    };
+
+    struct Burst
+    {
+        Chain *chain = nullptr;
+        Direction direction = Direction::Out;
+        uint32_t bytes = 0;
+        /** What is left for after a pause. */
+        uint32_t deferred = 0;
+        Time start = 0;
+        Time length = 0;
+        Time end = 0;
+    };
+
+    void handle(uint8_t kind, uint32_t argument) override;
+    void deriveStats();
+    void countSkippedPolls();
+    void settle();
+    void follow(Chain &chain, Need need);
+    void takeObserved();
+    void startWork();
+    void arbitrate();
+    Chain *takeOldest(std::vector<Chain *> &waiting);
+    bool commandCanSneak(const Chain &holder) const;
+    void grant(Chain &chain);
+    void sizeBurst(uint32_t bytes);
+    void pauseIfWanted();
+    void endBurst();
+    void pollWhileIdle();
+    void wakeAt(Time when);
+    void pollAt(Time when);
+
+    ChannelSettings _settings;
+    ChannelStats stats;
+    Bus bus;
+    StatusMonitor monitor;
+    std::unique_ptr<SchedulingPolicy> policy;
+    TransactionSink *sink = nullptr;
+    Log *log = nullptr;
+
+    std::vector<Die *> dies;
+    std::vector<Chain> chains;
+    std::vector<Sequencer> sequencers;
+    /** Dies that may have something new to start. */
+    std::vector<uint32_t> stirred;
+    /** Chains that wait for the bus. */
+    std::vector<Chain *> commands;
+    std::vector<Chain *> transfers;
+    Chain *paused = nullptr;
+    Burst burst;
+    /** The bus can be granted from then, though a turn-round may remain. */
+    Time freeAt = 0;
+    Time lastWake = Never;
+    Time lastIdleRound = Never;
+
+    Batch finished;
+    bool reporting = false;
+    uint64_t enqueued = 0;
+    uint64_t reported = 0;
+    Time statsSince = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,126 @@
+// A channel's wiring and statistics. Its arbitration is in channel.cc.
+
+#include "gemflash/channel/channel.hh"
+
+namespace gemflash
+{
+
+Channel::Channel(const ChannelSettings &given)
+    : _settings(given), bus(_settings, stats), monitor(_settings, bus, stats),
+      policy(Registry<SchedulingPolicy>::make("channel.scheduler",
+                                              given.scheduler, given.texts())),
+      dies(size_t(given.ways) * given.dies)
+{
+    deriveStats();
+}
+
+void
+Channel::attach(uint32_t index, Die &die)
+{
+    if (index >= dies.size()) {
+        refuseSetting("geometry.ways",
+                      format("a channel of %u ways of %u dies has no place "
+                             "for die %u; raise either count",
+                             _settings.ways, _settings.dies, index));
+    }
+    dies[index] = &die;
+}
+
+void
+Channel::checkWiring() const
+{
+    for (const Die *die : dies) {
+        if (!die) {
+            refuseSetting("geometry.ways",
+                          format("a channel of %u ways of %u dies needs %zu "
+                                 "dies; connect them all, or lower a count",
+                                 _settings.ways, _settings.dies, dies.size()));
+        }
+        dies.front()->settings().checkSameShape(die->settings());
+    }
+}
+
+void
+Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
+               uint64_t seed, Contents contents)
+{
+    checkWiring();
+    join(events);
+    sink = &reportTo;
+    statsSince = now();
+    bus.channel = index;
+    bus.format = AddressFormat(dies.front()->settings(), _settings.dies);
+    std::vector<size_t> firstChains;
+    for (uint32_t i = 0; i < dies.size(); ++i) {
+        dies[i]->start(events, seed, index * dies.size() + i, contents);
+        firstChains.push_back(chains.size());
+        for (uint32_t n = Sequencer::chainsFor(dies[i]->settings()); n > 0;
+             --n) {
+            Chain &chain = chains.emplace_back();
+            chain.id = chains.size() - 1;
+            chain.die = i;
+            chain.target = {dies[i], i / _settings.dies, i % _settings.dies};
+        }
+    }
+    sequencers.reserve(dies.size());
+    for (const size_t first : firstChains) {
+        sequencers.emplace_back(
+            Sequencer::Context{_settings, *policy, bus, stats, finished},
+            &chains[first]);
+    }
+    monitor.start(_settings.dies > 1 || chains.size() > 2 * dies.size());
+}
+
+void
+Channel::traceTo(BusTrace &trace)
+{
+    const DieSettings &shape = dies.front()->settings();
+    bus.trace = &trace;
+    trace.describe(format("channel=%u ways=%u dies=%u planes=%u blocks=%u "
+                          "pages=%u page_size=%lu",
+                          bus.channel, _settings.ways, _settings.dies,
+                          shape.planes, shape.blocks, shape.pages,
+                          shape.page_size));
+}
+
+void
+Channel::deriveStats()
+{
+    stats.derive("time.idle", StatUnit::Picosecond, "Nothing on the bus",
+                 [this] {
+                     const Time elapsed = sink ? now() - statsSince : 0;
+                     const Time used = stats.dataTime.value() +
+                                       stats.commandTime.value() +
+                                       stats.statusTime.value();
+                     return double(elapsed - std::min(elapsed, used));
+                 });
+}
+
+Readings
+Channel::readings()
+{
+    countSkippedPolls();
+    Readings all;
+    stats.read(all);
+    return all;
+}
+
+void
+Channel::readAll(Readings &into, const std::string &prefix)
+{
+    countSkippedPolls();
+    stats.read(into, prefix);
+    for (size_t i = 0; i < dies.size(); ++i) {
+        dies[i]->stats().read(into, format("%sdie%zu.", prefix.c_str(), i));
+    }
+}
+
+void
+Channel::resetStats()
+{
+    countSkippedPolls();
+    stats.reset();
+    statsSince = sink ? now() : 0;
+}
+
+} // namespace gemflash

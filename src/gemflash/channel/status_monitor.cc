@@ -1,0 +1,206 @@
+#include "gemflash/channel/status_monitor.hh"
+
+#include <utility>
+
+namespace gemflash
+{
+
+StatusMonitor::StatusMonitor(const ChannelSettings &given, Bus &wires,
+                             ChannelStats &counters)
+    : scheme(given), settings(given), bus(wires), stats(counters),
+      latency(scheme.polling == Polling::Interrupt ? given.interrupt_latency
+                                                   : 0)
+{}
+
+void
+StatusMonitor::start(bool enhanced)
+{
+    enhancedStatus = enhanced;
+    pollLength = bus.statusLength(enhanced);
+}
+
+Time
+StatusMonitor::watch(Chain &chain, Time readyAt)
+{
+    if (chain.watched && chain.readyAt == readyAt) {
+        // A suspend came too late to change anything.
+        return Never;
+    }
+    if (!chain.watched && scheme.wiring != Wiring::Dedicated) {
+        if (watching.empty()) {
+            pollDue = bus.cursor() + settings.poll_interval;
+        }
+        // The chains are one array, so addresses are in order of id.
+        watching.insert(
+            std::lower_bound(watching.begin(), watching.end(), &chain),
+            &chain);
+    }
+    chain.watched = true;
+    chain.readyAt = readyAt;
+    return readyAt + latency;
+}
+
+void
+StatusMonitor::signal(Chain &chain, Time now)
+{
+    if (!chain.watched || chain.signalled || chain.readyAt + latency != now) {
+        return;
+    }
+    if (scheme.wiring == Wiring::Dedicated) {
+        chain.watched = false;
+        observed.push_back(&chain);
+        return;
+    }
+    chain.signalled = true;
+    ++unnoticed;
+    interrupts += scheme.polling == Polling::Interrupt;
+    if (scheme.wiring == Wiring::Shared) {
+        observeWayIfHigh(chain.target.way, now);
+    }
+}
+
+void
+StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
+{
+    const auto inWay = [way](const Chain *one) {
+        return one->target.way == way;
+    };
+    const auto first = std::find_if(watching.begin(), watching.end(), inWay);
+    const auto last = std::find_if_not(first, watching.end(), inWay);
+    if (std::all_of(first, last,
+                    [now](const Chain *one) { return one->readyAt <= now; })) {
+        const size_t index = first - watching.begin();
+        for (size_t left = last - first; left > 0; --left) {
+            observe(*watching[index], now);
+        }
+    }
+}
+
+void
+StatusMonitor::observe(Chain &chain, Time now)
+{
+    stats.unnoticed += now - chain.readyAt;
+    if (chain.signalled) {
+        --unnoticed;
+        interrupts -= scheme.polling == Polling::Interrupt;
+    }
+    chain.watched = chain.signalled = false;
+    ++chain.serial;
+    watching.erase(std::lower_bound(watching.begin(), watching.end(), &chain));
+    observed.push_back(&chain);
+}
+
+Time
+StatusMonitor::nextSneak(Time start) const
+{
+    return scheme.periodic() && !watching.empty()
+               ? start + settings.poll_interval
+               : Never;
+}
+
+/** The dies of each line that is low are asked in turn until it rises. */
+void
+StatusMonitor::listInterrupted()
+{
+    size_t from = 0;
+    for (size_t i = 0; i < watching.size(); ++i) {
+        if (scheme.wiring == Wiring::WayInterrupt &&
+            watching[i]->target.way != watching[from]->target.way) {
+            from = i;
+        }
+        for (; watching[i]->signalled && from <= i; ++from) {
+            round.push_back({watching[from], watching[from]->serial, false});
+        }
+    }
+}
+
+Time
+StatusMonitor::startRound(Time now)
+{
+    owed = false;
+    if (scheme.polling == Polling::Interrupt) {
+        listInterrupted();
+    } else {
+        for (Chain *chain : watching) {
+            round.push_back({chain, chain->serial, false});
+        }
+    }
+    roundStart = std::max(now, bus.cursor());
+    polled = 0;
+    if (literal()) {
+        return continueRound(roundStart);
+    }
+    Time sampled = roundStart + bus.statusDelay(enhancedStatus);
+    for (Poll &poll : round) {
+        bus.countStatusReads(poll.chain->target, enhancedStatus, 1);
+        poll.ready = poll.chain->readyAt <= sampled;
+        sampled += pollLength;
+    }
+    polled = round.size();
+    bus.skipTo(roundEnd());
+    return roundEnd();
+}
+
+Time
+StatusMonitor::continueRound(Time now)
+{
+    if (polled == round.size() || !inRound() ||
+        now != roundStart + polled * pollLength) {
+        return Never;
+    }
+    Poll &poll = round[polled++];
+    bus.select(now, poll.chain->target);
+    poll.ready = bus.readStatus(enhancedStatus, poll.chain->plane) &
+                 poll.chain->awaited;
+    return bus.cursor();
+}
+
+void
+StatusMonitor::endRound()
+{
+    const Time end = roundEnd();
+    for (const Poll &poll : round) {
+        if (poll.ready && poll.chain->serial == poll.serial) {
+            observe(*poll.chain, end);
+        }
+    }
+    round.clear();
+    pollDue = end + settings.poll_interval;
+}
+
+Time
+StatusMonitor::nextIdleRound(Time now) const
+{
+    return scheme.periodic() && !watching.empty()
+               ? std::max({pollDue, bus.cursor(), now})
+               : Never;
+}
+
+bool
+StatusMonitor::sleepFrom(Time first)
+{
+    if (unnoticed > 0 || literal()) {
+        return false;
+    }
+    sleepingFrom = first;
+    return true;
+}
+
+bool
+StatusMonitor::wake(Time now)
+{
+    const Time first = std::exchange(sleepingFrom, Never);
+    // An idle round yields to everything else that happens at its instant.
+    if (first >= now) {
+        return false;
+    }
+    const Time period = watching.size() * pollLength + settings.poll_interval;
+    const uint64_t whole = (now - first - 1) / period;
+    for (const Chain *chain : watching) {
+        bus.countStatusReads(chain->target, enhancedStatus, whole);
+    }
+    startRound(first + whole * period);
+    return true;
+}
+
+} // namespace gemflash

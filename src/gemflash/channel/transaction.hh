@@ -1,0 +1,78 @@
+#pragma once
+
+#include <boost/intrusive/list_hook.hpp>
+
+#include "gemflash/nand/protocol.hh"
+
+namespace gemflash
+{
+
+/** One operation on one plane. The channel expands it into commands. */
+struct Transaction
+    : boost::intrusive::list_base_hook<
+          boost::intrusive::link_mode<boost::intrusive::normal_link>>
+{
+    enum class Kind : uint8_t
+    {
+        Read,
+        /** A page; on a one-shot die, the word line that starts with it. */
+        Program,
+        Erase,
+        Copyback
+    };
+
+    /** A die has one queue for each. */
+    enum class Priority : uint8_t
+    {
+        /** Runs in order with the others of this priority. */
+        Ordered,
+        /** A read that the scheduling policy may move ahead. */
+        Read,
+        /** Runs in order, ahead of all the rest. */
+        Urgent
+    };
+
+    Kind kind = Kind::Read;
+    Priority priority = Priority::Ordered;
+    /** The block is used as SLC. */
+    bool slc = false;
+    /** On its channel: way * dies per way + die. */
+    uint32_t die = 0;
+    PageAddress at;
+    /** Where a copyback reads. */
+    PageAddress source;
+    /** What is moved of each page. */
+    uint32_t column = 0;
+    uint32_t bytes = 0;
+    /** What the die keeps of those bytes, page after page; may be null. */
+    uint8_t *data = nullptr;
+
+    // The channel fills in the rest.
+    Violation violation = Violation::None;
+    /** The media failed, as the status byte says. */
+    bool failed = false;
+    uint64_t age = 0;
+    Time queued = 0;
+    /** When its die took it up. */
+    Time started = 0;
+    Time finished = 0;
+    Time arrayTime = 0;
+    Time busTime = 0;
+};
+
+constexpr const char *
+nameOf(Transaction::Kind kind)
+{
+    constexpr std::array Names{"read", "program", "erase", "copyback"};
+    return Names[size_t(kind)];
+}
+
+class TransactionSink
+{
+  public:
+    virtual ~TransactionSink() = default;
+    /** May enqueue and dispatch more. */
+    virtual void finished(Transaction &transaction) = 0;
+};
+
+} // namespace gemflash
