@@ -3,21 +3,21 @@
 #include <map>
 #include <vector>
 
-#include "gemflash/core/types.hh"
+#include "gemflash/controller/request.hh"
 
 namespace gemflash
 {
 
-/** How often each request length occurs. */
+/** How often each length of read or write occurs. */
 class Lengths
 {
   public:
-    void add(uint64_t bytes)
+    void add(const BlockCommand &command)
     {
-        if (bytes % SectorBytes == 0 && bytes / SectorBytes < usual.size()) {
-            ++usual[bytes / SectorBytes];
-        } else {
-            ++others[bytes];
+        if (command.op == Op::Read || command.op == Op::Write) {
+            ++(command.sectors < usual.size()
+                   ? usual[command.sectors]
+                   : others[command.sectors * SectorBytes]);
         }
     }
 

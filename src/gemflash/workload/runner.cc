@@ -171,9 +171,7 @@ Runner::submit(uint32_t job, Time due)
     stats.lastDue = due;
     stats.late += due < now();
     const BlockCommand &command = lane.next.command;
-    if (command.op == Op::Read || command.op == Op::Write) {
-        _lengths.add(command.sectors * SectorBytes);
-    }
+    _lengths.add(command);
     lane.fetched = false;
     ++lane.outstanding;
     ++outstanding;

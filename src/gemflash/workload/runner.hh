@@ -81,7 +81,6 @@ class Runner : public Process, private BlockClient
     uint64_t submitted() const { return _submitted; }
     size_t jobs() const { return lanes.size(); }
     const JobStats &stats(size_t job) const { return lanes.at(job).stats; }
-    /** Of reads and writes. */
     const Lengths &lengths() const { return _lengths; }
 
   private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "gemflash/controller/request.hh"
@@ -37,25 +38,20 @@ class Source
     virtual bool next(TimedCommand &into) = 0;
 };
 
-/** Commands that are all known beforehand. */
+/** Commands known beforehand: all at once, or a batch at a time. */
 class RequestList : public Source
 {
   public:
-    explicit RequestList(std::vector<TimedCommand> list)
-        : commands(std::move(list))
-    {}
+    /** Returns the next batch, which is empty at the end. */
+    using Refill = std::function<std::vector<TimedCommand>()>;
 
-    bool next(TimedCommand &into) override
-    {
-        if (taken == commands.size()) {
-            return false;
-        }
-        into = commands[taken++];
-        return true;
-    }
+    explicit RequestList(std::vector<TimedCommand> list, Refill more = {});
+
+    bool next(TimedCommand &into) override;
 
   private:
     std::vector<TimedCommand> commands;
+    Refill refill;
     size_t taken = 0;
 };
 

@@ -1,0 +1,159 @@
+#include "gemflash/bindings/module.hh"
+#include "gemflash/workload/generator.hh"
+#include "gemflash/workload/request_log.hh"
+#include "gemflash/workload/runner.hh"
+#if __has_include("gemflash/host/drive.hh")
+#include "gemflash/host/drive.hh"
+#endif
+
+namespace gemflash
+{
+namespace
+{
+
+// COMMAND in workload/replay.py has this layout.
+static_assert(sizeof(TimedCommand) == 32 && offsetof(BlockCommand, fua) == 1);
+
+std::map<uint64_t, uint64_t>
+drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
+{
+    constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
+    Generator generator(JobConfig(texts), AnyDriveSectors, seed);
+    Lengths lengths;
+    for (TimedCommand next; most > 0 && generator.next(next); --most) {
+        lengths.add(next.command);
+    }
+    return lengths.counts();
+}
+
+#if __has_include("gemflash/host/drive.hh")
+/** One run of a workload on a drive. */
+struct Player
+{
+    Player(Drive &target, const std::optional<std::string> &path)
+        : drive(target),
+          log(path ? std::make_unique<RequestLog>(drive.ssd(), *path)
+                   : nullptr),
+          runner(drive.events(),
+                 log ? *log : static_cast<BlockDevice &>(drive.ssd()))
+    {}
+
+    void addJob(const SettingTexts &texts, uint64_t seed)
+    {
+        runner.add(JobConfig(texts), seed);
+    }
+
+    /** `more` returns the bytes of some commands, and none at the end. */
+    void addList(const py::function &more, uint32_t depth, uint64_t requests,
+                 bool stonewall)
+    {
+        const auto refill = [more] {
+            const py::gil_scoped_acquire python;
+            const py::bytes batch = more();
+            const std::string_view bytes = batch;
+            std::vector<TimedCommand> list(bytes.size() /
+                                           sizeof(TimedCommand));
+            bytes.copy(reinterpret_cast<char *>(list.data()), bytes.size());
+            return list;
+        };
+        runner.add(
+            std::make_shared<RequestList>(std::vector<TimedCommand>(), refill),
+            {depth ? depth : Plan::OpenLoop, requests ? requests : NoLimit,
+             Never, 0, stonewall});
+    }
+
+    void start(uint64_t requests, uint64_t warmRequests,
+               const std::string &warmTime)
+    {
+        const Time time =
+            setting::duration({warmTime, "warmup", "0..8640000s"});
+        if (warmRequests || time) {
+            runner.warmUp(warmRequests, time,
+                          [this] { drive.ssd().resetStats(); });
+        }
+        runner.limit(requests ? requests : NoLimit);
+        runner.start();
+    }
+
+    bool run(uint64_t events)
+    {
+        const py::gil_scoped_release python;
+        return runner.run(events);
+    }
+
+    void stop() { runner.stop(); }
+
+    void finish()
+    {
+        const py::gil_scoped_release python;
+        if (log) {
+            log->close();
+        }
+        drive.finish();
+    }
+
+    uint64_t submitted() const { return runner.submitted(); }
+    uint64_t capacity() const { return drive.ssd().capacitySectors(); }
+    bool warmingUp() const { return runner.warmingUp(); }
+    auto lengths() const { return runner.lengths().counts(); }
+
+    py::list jobs() const
+    {
+        py::list all;
+        for (size_t job = 0; job < runner.jobs(); ++job) {
+            const JobStats &stats = runner.stats(job);
+            StatGroup latency;
+            stats.latency.describe(latency, "");
+            Readings readings;
+            latency.read(readings);
+            py::dict entry;
+            entry["latency"] = toDict(readings);
+            entry["requests"] = stats.requests;
+            entry["sectors"] = stats.sectors;
+            entry["late"] = stats.late;
+            entry["first_submitted"] = stats.firstSubmitted;
+            entry["last_submitted"] = stats.lastSubmitted;
+            entry["last_completed"] = stats.lastCompleted;
+            entry["first_due"] = stats.firstDue;
+            entry["last_due"] = stats.lastDue;
+            all.append(entry);
+        }
+        return all;
+    }
+
+    Drive &drive;
+    std::unique_ptr<RequestLog> log;
+    Runner runner;
+};
+#endif
+
+void
+bind(py::module_ &module)
+{
+    module.def("job_is_paced", [](const SettingTexts &texts) {
+        return JobShape(JobConfig(texts)).paced();
+    });
+    module.def("draw_lengths", drawLengths);
+    module.attr("OPEN_LOOP_DEPTH") = Plan::OpenLoop;
+#if __has_include("gemflash/host/drive.hh")
+    py::class_<Player>(module, "Player")
+        .def(py::init<Drive &, const std::optional<std::string> &>(),
+             py::keep_alive<1, 2>())
+        .def("add_job", &Player::addJob)
+        .def("add_list", &Player::addList)
+        .def("start", &Player::start)
+        .def("run", &Player::run)
+        .def("stop", &Player::stop)
+        .def("finish", &Player::finish)
+        .def("submitted", &Player::submitted)
+        .def("capacity_sectors", &Player::capacity)
+        .def("warming_up", &Player::warmingUp)
+        .def("lengths", &Player::lengths)
+        .def("jobs", &Player::jobs);
+#endif
+}
+
+const bool Added = addBindings(bind);
+
+} // namespace
+} // namespace gemflash

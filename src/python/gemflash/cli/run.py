@@ -1,0 +1,34 @@
+"""Simulate a workload on a drive, without gem5.
+
+With no workload options: 100,000 random reads of 4 KiB at depth 32.
+"""
+
+import argparse
+
+from . import INTERRUPTED
+from ._workload import add_workload_options, workload_from, workload_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    from ._options import add_drive_options, add_run_options
+
+    add_drive_options(parser)
+    add_workload_options(parser)
+    parser.add_argument(
+        "--log",
+        metavar="FILE",
+        help="write a row for each request, as CSV or, by its name, .parquet",
+    )
+    add_run_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    from ._options import drive_from, print_result, run_options
+
+    workload = workload_from(args)
+    options = run_options(args) | workload_options(args)
+    result = drive_from(args).run(
+        workload, log=args.log, progress=True, **options
+    )
+    print_result(result, args)
+    return INTERRUPTED if result.to_dict()["partial"] else 0

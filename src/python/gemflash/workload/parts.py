@@ -1,0 +1,21 @@
+"""The many things that count as a workload."""
+
+from typing import Any, TypeAlias
+
+from ..errors import InputError
+from .job import Job
+from .trace import Trace
+
+# A Job, a Trace, a list of those, or a table of requests as Trace takes it.
+Workload: TypeAlias = Any
+
+
+def parts_of(workload: Workload) -> list[Job | Trace]:
+    if isinstance(workload, Job | Trace):
+        return [workload]
+    if isinstance(workload, list | tuple):
+        if not workload:
+            raise InputError("the workload is empty; give a Job or a Trace")
+        if any(isinstance(part, Job | Trace) for part in workload):
+            return [each for part in workload for each in parts_of(part)]
+    return [Trace(workload)]

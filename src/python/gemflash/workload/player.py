@@ -1,0 +1,173 @@
+"""Plays a workload on a drive."""
+
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..native import core
+from .job import Job
+from .lengths import length_statistics
+from .parts import Workload, parts_of
+from .queues import Queue, describe_queues
+from .trace import Trace, whole_number
+
+# About a twentieth of a second's work between looks for Ctrl-C.
+_EVENTS_AT_A_TIME = 200_000
+
+
+def play(
+    drive: Any,
+    workload: Workload,
+    *,
+    seed: int = 0,
+    requests: int | None = None,
+    warmup: int | str | None = None,
+    log: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Runs `workload` on a native drive; returns its part of the result.
+
+    `requests` caps all the jobs together. `warmup`, a number of requests or
+    a time such as "2s", comes first and is left out of the statistics. `log`
+    names a CSV or .parquet file that gets a row for each request.
+    """
+    parts = parts_of(workload)
+    cap = whole_number("requests", requests)
+    traces = [part for part in parts if isinstance(part, Trace)]
+    for trace in traces:
+        trace.refuse_to_overwrite(log)
+        trace.scan(progress=progress)
+    with _csv_path(log) as path:
+        player = core.Player(drive, path)
+        queues, warnings, replays = _add(player, parts, seed)
+        player.start(cap, *_warmup(warmup))
+        partial = _run(player, cap or _expected(parts), progress)
+        player.finish()
+    if player.warming_up() and not partial:
+        raise InputError(
+            f"warmup: the workload ended within the warm-up of {warmup}; "
+            "shorten the warm-up, or loop the workload"
+        )
+    document = describe_queues(queues, player.jobs())
+    if replays:
+        document["trace"] = replays[0]
+    if len(replays) > 1:
+        document["traces"] = replays
+    return document | {
+        "workload": {
+            "parts": [part.to_dict() for part in parts],
+            "requests": cap or None,
+            "warmup": warmup,
+        },
+        "request_length": length_statistics(player.lengths()),
+        "partial": partial,
+        "warnings": list(dict.fromkeys(warnings + document["warnings"])),
+    }
+
+
+def _add(
+    player: Any, parts: list[Job | Trace], seed: int
+) -> tuple[list[Queue], list[str], list[dict[str, Any]]]:
+    queues: list[Queue] = []
+    warnings: list[str] = []
+    replays = []
+    group = 0
+    for part in parts:
+        warnings += part.notes
+        if isinstance(part, Job):
+            with part.blamed():
+                player.add_job(part.settings, seed)
+            group += part["stonewall"] == "true"
+            names = [f"{part.name}.{copy}" for copy in range(part.copies)]
+            for name in names if part.copies > 1 else [part.name]:
+                queues.append(Queue(name, group, part.paced))
+        else:
+            from .replay import Replay
+
+            replay = Replay(part, player.capacity_sectors())
+            player.add_list(
+                replay.next_batch,
+                replay.depth,
+                part.requests or 0,
+                part.stonewall,
+            )
+            group += part.stonewall
+            timed = not replay.depth
+            queues.append(Queue(part.name, group, timed, open_loop=timed))
+            warnings += replay.warnings
+            replays.append(replay.description)
+    return queues, warnings, replays
+
+
+def _warmup(warmup: int | str | None) -> tuple[int, str]:
+    text = str(warmup or 0).strip()
+    return (int(text), "0") if re.fullmatch(r"\d{1,18}", text) else (0, text)
+
+
+def _expected(parts: list[Job | Trace]) -> int | None:
+    counts = [
+        int(float(part["requests"]))
+        if isinstance(part, Job)
+        else part.requests or part.scan().totals.requests * part.loops
+        for part in parts
+    ]
+    return sum(counts) if all(counts) else None
+
+
+def _run(player: Any, expected: int | None, progress: bool) -> bool:
+    """Runs to the end, or to Ctrl-C and then returns True."""
+    bar = None
+    with _interruptions() as interrupted:
+        while player.run(_EVENTS_AT_A_TIME):
+            if interrupted.is_set():
+                player.stop()
+            if progress and sys.stderr.isatty():
+                if bar is None:
+                    from .progress import progress_bar
+
+                    bar = progress_bar(expected, " requests", shown=True)
+                bar.update(player.submitted() - bar.n)
+    if bar is not None:
+        bar.close()
+    return interrupted.is_set()
+
+
+@contextmanager
+def _interruptions() -> Iterator[threading.Event]:
+    """Notes the first Ctrl-C, which would otherwise strike mid-event."""
+    interrupted = threading.Event()
+    usual = signal.default_int_handler
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not usual
+    ):
+        yield interrupted
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, usual)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+@contextmanager
+def _csv_path(log: str | os.PathLike[str] | None) -> Iterator[bytes | None]:
+    if log is None:
+        yield None
+    else:
+        from .request_log import csv_for
+
+        with csv_for(Path(log)) as path:
+            yield os.fsencode(path)

@@ -1,0 +1,117 @@
+"""One pass over a trace: its totals, and its records for replay."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .progress import progress_bar
+from .records import Batches, Reading
+from .spool import Spool
+from .totals import Totals
+from .trace import Trace
+
+_NAMES_SHOWN = 12
+
+
+def _batches(trace: Trace, reading: Reading) -> Batches:
+    if trace.paths:
+        from .files import read_files
+
+        return read_files(trace, reading)
+    from .tables import read_table
+
+    return read_table(trace, reading)
+
+
+def _is_named(device: str, wanted: str) -> bool:
+    """MSR's "hm:0" also answers to "0", and blktrace's "8,16" to "8:16"."""
+    device, wanted = (
+        name.lower().replace(",", ":") for name in (device, wanted)
+    )
+    return device == wanted or (
+        not device[:1].isdigit() and device.endswith(f":{wanted}")
+    )
+
+
+def _natural(name: str) -> tuple[int, str]:
+    return len(name), name
+
+
+def some_of(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return " ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+
+
+class Scan:
+    def __init__(self, trace: Trace, *, keep: bool, progress: bool) -> None:
+        self._trace = trace
+        self.reading = Reading()
+        self.totals = Totals()
+        self.spool = Spool() if keep else None
+        self._chosen: list[bool] = []
+        with progress_bar(None, " records", shown=progress) as bar:
+            for batch in _batches(trace, self.reading):
+                bar.update(len(batch.records))
+                if batch.afresh:
+                    self.totals = Totals()
+                    self.spool = Spool() if keep else None
+                if trace.device is not None:
+                    chosen = self._choose()[batch.records["device"]]
+                    batch.records = batch.records[chosen]
+                if len(batch.records):
+                    self.totals.add(batch)
+                    if self.spool:
+                        self.spool.add(batch.records)
+        if not self.totals.requests:
+            raise InputError(f"{trace.name}: {self._why_empty()}")
+        self.timed = self.reading.time_unit is not None
+        doubts = list(self.reading.warnings)
+        if self.reading.time_doubt:
+            doubts.append(self.reading.time_doubt)
+        elif self.timed and not (trace.iodepth or self.reading.from_zero):
+            doubts += self.totals.doubts_about_times()
+        self.warnings = [f"{trace.name}: {doubt}" for doubt in doubts]
+
+    def _choose(self) -> Any:
+        self._chosen += [
+            _is_named(name, str(self._trace.device))
+            for name in self.reading.devices[len(self._chosen) :]
+        ]
+        return np.array(self._chosen, bool)
+
+    def _why_empty(self) -> str:
+        if self._trace.device is None or not self._chosen:
+            return "there is no request in it; give a trace that has some"
+        names = sorted(filter(None, self.reading.devices), key=_natural)
+        return f"no request is for device {self._trace.device}; " + (
+            f"choose among {some_of(names)}"
+            if names
+            else "the trace names no devices, so leave out --device"
+        )
+
+    def devices(self) -> list[int]:
+        """The indices of those in use, in order of name."""
+        used = np.flatnonzero(self.totals.device_requests).tolist()
+        return sorted(used, key=lambda at: _natural(self.reading.devices[at]))
+
+    def describe(self) -> dict[str, Any]:
+        reading, totals = self.reading, self.totals
+        return {
+            "format": reading.format,
+            "time_unit": reading.time_unit,
+            "address_unit": reading.address_unit,
+            "size_unit": reading.size_unit,
+            "action": reading.action,
+            "read_flag": reading.read_flag,
+            **totals.describe(timed=self.timed),
+            "skipped_lines": reading.skipped_lines,
+            "devices": [
+                {
+                    "name": reading.devices[index],
+                    "requests": int(totals.device_requests[index]),
+                    "end_address": int(totals.device_ends[index]),
+                }
+                for index in self.devices()
+            ],
+        }
