@@ -15,6 +15,16 @@ sum(Time one, Time other)
     return one < TooLate && other < TooLate - one ? one + other : TooLate;
 }
 
+void
+count(JobStats &stats, const Completion &completion)
+{
+    const BlockCommand &command = completion.command;
+    ++stats.requests[size_t(command.op)];
+    stats.sectors[size_t(command.op)] += command.sectors;
+    stats.lastCompleted = completion.completed;
+    stats.latency.add(completion.completed - completion.submitted);
+}
+
 } // namespace
 
 Runner::Runner(EventQueue &queue, BlockDevice &drive)
@@ -38,6 +48,7 @@ Runner::add(const JobConfig &job, uint64_t seed)
         }
         plan.runtime = job.runtime ? job.runtime : Never;
         plan.delay = job.startdelay;
+        plan.ramp = job.ramp_time;
         plan.stonewall = job.stonewall && copy == 0;
         plan.endless = job.time_based && plan.requests == NoLimit;
         add(std::make_shared<Generator>(job, device.capacitySectors(), seed,
@@ -100,8 +111,9 @@ Runner::startGroup()
         Lane &lane = lanes[started];
         lane.state = State::Submitting;
         lane.origin = sum(now(), lane.plan.delay);
+        lane.measuredFrom = sum(lane.origin, lane.plan.ramp);
         if (lane.plan.runtime != Never) {
-            lane.deadline = sum(lane.origin, lane.plan.runtime);
+            lane.deadline = sum(lane.measuredFrom, lane.plan.runtime);
         }
         ++running;
         sleep(uint32_t(started++), lane.origin);
@@ -162,14 +174,16 @@ void
 Runner::submit(uint32_t job, Time due)
 {
     Lane &lane = lanes[job];
-    JobStats &stats = lane.stats;
-    if (stats.submitted++ == 0) {
-        stats.firstSubmitted = now();
-        stats.firstDue = due;
+    if (now() >= lane.measuredFrom) {
+        JobStats &stats = lane.stats;
+        if (stats.submitted++ == 0) {
+            stats.firstSubmitted = now();
+            stats.firstDue = due;
+        }
+        stats.lastSubmitted = now();
+        stats.lastDue = due;
+        stats.late += due < now();
     }
-    stats.lastSubmitted = now();
-    stats.lastDue = due;
-    stats.late += due < now();
     const BlockCommand &command = lane.next.command;
     _lengths.add(command);
     lane.fetched = false;
@@ -186,19 +200,17 @@ Runner::completed(const Completion &completion)
 {
     const auto job = uint32_t(completion.cookie);
     Lane &lane = lanes[job];
-    const Time latency = completion.completed - completion.submitted;
-    ++lane.stats.requests[size_t(completion.command.op)];
-    lane.stats.sectors[size_t(completion.command.op)] +=
-        completion.command.sectors;
-    lane.instant = lane.stats.lastCompleted == now() ? lane.instant + 1 : 0;
-    lane.stats.lastCompleted = now();
-    lane.stats.latency.add(latency);
+    if (completion.submitted >= lane.measuredFrom) {
+        count(lane.stats, completion);
+    }
+    lane.instant = lane.instantAt == now() ? lane.instant + 1 : 0;
+    lane.instantAt = now();
     --lane.outstanding;
     --outstanding;
 
     if (lane.state == State::Draining) {
         close(lane);
-    } else if (latency > 0) {
+    } else if (completion.completed > completion.submitted) {
         feed(job);
     } else {
         checkProgress(lane);
@@ -216,7 +228,8 @@ Runner::checkProgress(const Lane &lane) const
     const bool endsByTime = warming
                                 ? now() < warmUntil
                                 : lane.plan.endless && requestLimit == NoLimit;
-    if (endsByTime && lane.instant > MostInstantRequests) {
+    if ((endsByTime || now() < lane.measuredFrom) &&
+        lane.instant > MostInstantRequests) {
         throw InputError("a timed job would never end, because its requests "
                          "take no time on this drive; count in requests, or "
                          "read addresses that hold data");
@@ -243,7 +256,7 @@ Runner::endWarmUp()
             lane.origin = sum(lane.origin, now() - heldSince);
             if (lane.plan.runtime != Never) {
                 lane.deadline =
-                    sum(std::max(now(), lane.origin), lane.plan.runtime);
+                    sum(std::max(now(), lane.measuredFrom), lane.plan.runtime);
             }
             sleep(job, now());
         }

@@ -30,6 +30,8 @@ struct Plan
     bool stonewall = false;
     /** The source never runs out. */
     bool endless = false;
+    /** Comes before `runtime`, and is left out of the job's statistics. */
+    Time ramp = 0;
 };
 
 struct JobStats
@@ -102,9 +104,11 @@ class Runner : public Process, private BlockClient
         bool asleep = false;
         TimedCommand next;
         uint32_t outstanding = 0;
-        /** Completions since the clock last moved. */
+        /** Completions at the time `instantAt`. */
         uint32_t instant = 0;
+        Time instantAt = 0;
         Time origin = 0;
+        Time measuredFrom = 0;
         Time deadline = Never;
         JobStats stats;
     };

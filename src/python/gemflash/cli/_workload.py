@@ -151,7 +151,8 @@ def workload_from(args: argparse.Namespace) -> "list[Job | Trace]":
         raise InputError("--rwmixread needs a mixed job; add --rw randrw")
     if args.runtime is not None and args.loops is None:
         settings["time_based"] = True
-    return [Job(**{"iodepth": _DEFAULT_DEPTH} | settings)]
+    settings.setdefault("iodepth", _DEFAULT_DEPTH)
+    return [Job(**settings)]
 
 
 def workload_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -38,8 +38,7 @@ class Job:
 
     The keys are fio's, and `requests`. A job that names no end (`requests`,
     `runtime`, `size`, `io_size`, `loops` or `number_ios`) makes 100,000.
-    `places` says where each key was written, for messages. `notes` are
-    warnings to pass on with the results.
+    `places` says where each key was written, for messages.
     """
 
     def __init__(
@@ -47,7 +46,6 @@ class Job:
         name: str = "",
         *,
         places: dict[str, str] | None = None,
-        notes: tuple[str, ...] = (),
         **settings: object,
     ) -> None:
         known = job_settings()
@@ -68,7 +66,8 @@ class Job:
         if not _ENDINGS & self.settings.keys():
             self.settings["requests"] = str(DEFAULT_REQUESTS)
         self.name = name or self["rw"]
-        self.notes = notes
+        # Warnings to pass on with the results.
+        self.notes: tuple[str, ...] = ()
         self._places = places or {}
         with self.blamed():
             self.paced: bool = core.job_is_paced(self.settings)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 OPS = ("read", "write", "trim", "flush")
-READ, WRITE, TRIM, FLUSH = range(4)
+READ, WRITE, TRIM, FLUSH, PASSED_THROUGH = range(5)
 SECTOR = 512
 SECOND = 10**12
 DAY = 86400 * SECOND

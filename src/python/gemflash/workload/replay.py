@@ -40,7 +40,7 @@ class Replay:
         # 0 replays at the recorded times. fio plays an untimed log at 1.
         self.depth = trace.iodepth or int(not scan.timed)
         self.warnings = [] if scan.reading.time_doubt else list(scan.warnings)
-        self.description = scan.describe() | {
+        self.description: dict[str, Any] = scan.describe() | {
             "replay": f"depth {self.depth}" if self.depth else "timed",
             "speed": None if self.depth else trace.speed,
             "loops": trace.loops,

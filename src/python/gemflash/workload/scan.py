@@ -59,6 +59,7 @@ class Scan:
                 if trace.device is not None:
                     chosen = self._choose()[batch.records["device"]]
                     batch.records = batch.records[chosen]
+                batch.records = self.totals.set_aside(batch.records)
                 if len(batch.records):
                     self.totals.add(batch)
                     if self.spool:

@@ -9,12 +9,14 @@ from .lengths import length_statistics
 from .records import (
     DAY,
     FLUSH,
+    PASSED_THROUGH,
     READ,
     SECOND,
     SECTOR,
     TRIM,
     WRITE,
     Batch,
+    Records,
     steps,
     time_of,
     time_range,
@@ -50,6 +52,20 @@ class Totals:
     @property
     def seconds(self) -> float:
         return (self.last - self.first) / SECOND
+
+    def set_aside(self, records: Records) -> Records:
+        """Counts the commands that move no data, and returns the others."""
+        passed = records["op"] == PASSED_THROUGH
+        if not passed.any():
+            return records
+        self._count("passed_through", passed)
+        self._span(records[passed])
+        requests: Records = records[~passed]
+        return requests
+
+    def _span(self, records: Records) -> None:
+        first, last = time_range(records)
+        self.first, self.last = min(self.first, first), max(self.last, last)
 
     def add(self, batch: Batch) -> None:
         records = batch.records
@@ -91,8 +107,7 @@ class Totals:
 
     def _add_times(self, batch: Batch) -> None:
         records = batch.records
-        first, last = time_range(records)
-        self.first, self.last = min(self.first, first), max(self.last, last)
+        self._span(records)
         if self._previous is None or batch.opens_file:
             self._previous = time_of(records[0])
         gaps = steps(records, self._previous)
@@ -125,6 +140,7 @@ class Totals:
                 "zero_length",
                 "fua",
                 "out_of_order",
+                "passed_through",
             )
         }
 

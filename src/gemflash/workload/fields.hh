@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "gemflash/controller/request.hh"
+
+namespace gemflash
+{
+
+using Fields = std::vector<std::string_view>;
+
+/**
+ * Cuts a line at `separator`, or at runs of blanks if that is a space.
+ * Quotes, and blanks round a field, are dropped.
+ */
+void splitFields(std::string_view line, char separator, Fields &into);
+
+/** `lower` must be in lower case. */
+bool sameWord(std::string_view text, std::string_view lower);
+
+/** Reads 4096, 4096.0, 4.096e3 or 0x1000, but nothing rounded: 1.2E+11. */
+bool readWhole(std::string_view text, uint64_t &into);
+
+/** Reads a decimal number times 10^exponent, to the nearest whole. */
+bool readScaled(std::string_view text, int exponent, bool decimalComma,
+                Wide &into);
+
+/** An operation, as a word or as blktrace's letters. */
+struct Operation
+{
+    Op op = Op::Read;
+    bool fua = false;
+    /** A flush goes before it. */
+    bool preflush = false;
+};
+
+std::optional<Operation> readOperation(std::string_view text);
+
+} // namespace gemflash

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "gemflash/controller/request.hh"
+
+namespace gemflash
+{
+
+/** A command that moves none of the drive's data. It is only counted. */
+constexpr Op PassedThrough = Op(4);
+
+/** One request of a trace. RECORD in records.py has the same layout. */
+struct Record
+{
+    /** No 64 bits hold both a date and a picosecond. */
+    uint64_t nanoseconds;
+    uint64_t offset;
+    uint64_t bytes;
+    uint32_t device;
+    uint16_t picoseconds;
+    Op op;
+    bool fua;
+};
+
+static_assert(sizeof(Record) == 32);
+
+/** blktrace's events that can stand for a request, from worst to best. */
+enum class Action : uint8_t
+{
+    None,
+    Queued,
+    Completed,
+    Issued
+};
+
+/** Gathers what a parser finds. Several files of one trace may share it. */
+class Collector
+{
+  public:
+    static constexpr size_t MostDevices = 100000;
+
+    /** Counts only this action, in place of the best that occurs. */
+    void insistOn(Action only);
+    /** Whether to add an event. A better action drops all before it. */
+    bool wants(Action seen);
+    /** Each of these returns what is wrong with the request, or null. */
+    const char *findDevice(std::string_view name, uint32_t &index);
+    const char *add(Wide picoseconds, uint32_t device, Op op, bool fua,
+                    Wide offset, Wide bytes);
+
+    /** Whoever takes the records clears them, and `afresh`. */
+    std::vector<Record> records;
+    /** The records taken earlier are of a worse action. */
+    bool afresh = false;
+    Action action = Action::None;
+    std::vector<std::string> devices;
+
+  private:
+    bool insisting = false;
+    std::unordered_map<std::string, uint32_t> indices;
+    uint32_t lastDevice = 0;
+};
+
+} // namespace gemflash

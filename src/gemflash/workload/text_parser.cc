@@ -1,0 +1,295 @@
+#include "gemflash/workload/text_parser.hh"
+
+#include <algorithm>
+
+#include "gemflash/core/errors.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+constexpr std::string_view ByteOrderMark = "\xef\xbb\xbf";
+constexpr const char *TooFew = "it has too few fields";
+constexpr const char *TooMany = "it has too many fields";
+constexpr const char *UnknownOp = "its operation is not a known one";
+
+bool
+isAnyOf(std::string_view text, std::initializer_list<std::string_view> words)
+{
+    return std::any_of(words.begin(), words.end(),
+                       [text](auto word) { return sameWord(text, word); });
+}
+
+Action
+actionOf(std::string_view text)
+{
+    return sameWord(text, "d")   ? Action::Issued
+           : sameWord(text, "c") ? Action::Completed
+           : sameWord(text, "q") ? Action::Queued
+                                 : Action::None;
+}
+
+} // namespace
+
+TextParser::TextParser(Layout form, Collector &into)
+    : layout(std::move(form)), collector(into)
+{
+    GEMFLASH_CHECK(layout.timeExponent <= 12);
+}
+
+bool
+TextParser::feed(std::string_view chunk)
+{
+    if (chunk.empty()) {
+        return carried.empty() || take(carried);
+    }
+    // Past the limit, only the fact that a line is too long matters.
+    const auto carry = [this](std::string_view part) {
+        carried += part.substr(0, LongestLine + 1 - carried.size());
+    };
+    for (size_t end; (end = chunk.find('\n')) != std::string_view::npos;
+         chunk.remove_prefix(end + 1)) {
+        std::string_view line = chunk.substr(0, end);
+        if (!carried.empty()) {
+            carry(line);
+            line = carried;
+        }
+        if (!take(line)) {
+            return false;
+        }
+        carried.clear();
+    }
+    carry(chunk);
+    return carried.size() <= LongestLine || layout.skipBadLines ||
+           take(carried);
+}
+
+bool
+TextParser::take(std::string_view line)
+{
+    ++lines;
+    const Problem found = line.size() > LongestLine
+                              ? "it is over the limit of 65,536 bytes"
+                              : parse(line);
+    if (found && badLines++ == 0) {
+        constexpr size_t Shown = 200;
+        badNumber = lines;
+        badText = line.substr(0, Shown);
+        problem = found;
+    }
+    return !found || layout.skipBadLines;
+}
+
+TextParser::Problem
+TextParser::parse(std::string_view line)
+{
+    // Files that were joined end to end repeat their marks and headers.
+    if (line.substr(0, ByteOrderMark.size()) == ByteOrderMark) {
+        line.remove_prefix(ByteOrderMark.size());
+    }
+    if (lines <= layout.linesBefore || line == layout.header) {
+        return nullptr;
+    }
+    splitFields(line, layout.separator, fields);
+    const auto filled =
+        std::find_if(fields.begin(), fields.end(), [](std::string_view text) {
+            // A DOS end-of-file mark counts for nothing.
+            return !text.empty() && text != "\x1a";
+        });
+    if (filled == fields.end() || filled->front() == '#') {
+        return nullptr;
+    }
+    if (layout.lead) {
+        fields.erase(fields.begin(),
+                     fields.begin() +
+                         long(std::min<size_t>(layout.lead, fields.size())));
+    }
+    time = offset = bytes = 0;
+    switch (layout.grammar) {
+        case Layout::Grammar::Blkparse:
+            return parseBlkparse();
+        case Layout::Grammar::Iolog:
+            return parseIolog();
+        case Layout::Grammar::Columns:
+            break;
+    }
+    return parseColumns();
+}
+
+std::string_view
+TextParser::field(uint32_t column) const
+{
+    return column < fields.size() ? fields[column] : std::string_view();
+}
+
+TextParser::Problem
+TextParser::readTime(std::string_view text)
+{
+    return readScaled(text, layout.timeExponent, layout.separator != ',', time)
+               ? nullptr
+               : "its time is not a number of 0 or more";
+}
+
+TextParser::Problem
+TextParser::readExtent(std::string_view offsetText, std::string_view sizeText)
+{
+    uint64_t value = 0;
+    if (!readWhole(offsetText, value)) {
+        return "its address is not an exact whole number of 0 or more";
+    }
+    offset = Wide(value) * layout.offsetUnit;
+    if (!readWhole(sizeText, value)) {
+        return "its size is not an exact whole number of 0 or more";
+    }
+    bytes = Wide(value) * layout.sizeUnit;
+    return nullptr;
+}
+
+TextParser::Problem
+TextParser::emit(std::string_view device, Operation operation)
+{
+    uint32_t index = 0;
+    Problem found = collector.findDevice(device, index);
+    const size_t before = collector.records.size();
+    if (!found && operation.preflush) {
+        found = collector.add(time, index, Op::Flush, false, 0, 0);
+    }
+    if (!found && (bytes > 0 || !operation.preflush)) {
+        found = collector.add(time, index, operation.op, operation.fua, offset,
+                              bytes);
+    }
+    if (found) {
+        collector.records.resize(before);
+    }
+    return found;
+}
+
+std::optional<Operation>
+TextParser::readFlag(std::string_view text) const
+{
+    uint64_t value = sameWord(text, "true");
+    if (layout.flag == Layout::Flag::Nothing ||
+        !(isAnyOf(text, {"true", "false"}) || readWhole(text, value))) {
+        return readOperation(text);
+    }
+    if (value > 1 && layout.flag != Layout::Flag::OddWrites) {
+        return {};
+    }
+    const bool reads = (value & 1) == (layout.flag == Layout::Flag::OneReads);
+    return Operation{reads ? Op::Read : Op::Write};
+}
+
+TextParser::Problem
+TextParser::parseColumns()
+{
+    constexpr size_t MostBlanksInName = 3;
+    if (fields.size() < layout.leastFields) {
+        return TooFew;
+    }
+    while (fields.size() > layout.mostFields && fields.back().empty()) {
+        fields.pop_back();
+    }
+    if (fields.size() > layout.mostFields) {
+        const size_t extra = fields.size() - layout.mostFields;
+        if (layout.name >= layout.mostFields || extra > MostBlanksInName) {
+            return TooMany;
+        }
+        const auto name = fields.begin() + layout.name;
+        fields.erase(name, name + long(extra));
+    }
+    std::optional<Operation> operation = readFlag(field(layout.op));
+    if (!operation) {
+        return UnknownOp;
+    }
+    Problem found =
+        layout.time == NoIndex ? nullptr : readTime(field(layout.time));
+    if (!found && operation->op != Op::Flush) {
+        found = readExtent(field(layout.offset), field(layout.size));
+    }
+    if (const std::string_view fua = field(layout.fua); !fua.empty()) {
+        operation->fua = isAnyOf(fua, {"1", "true"});
+        if (!operation->fua && !isAnyOf(fua, {"0", "false"})) {
+            return "its fua is neither 0 nor 1";
+        }
+    }
+    std::string_view device = field(layout.device);
+    if (layout.device != NoIndex && device.empty()) {
+        return "it names no device";
+    }
+    if (layout.host != NoIndex) {
+        device =
+            deviceName.assign(field(layout.host)).append(":").append(device);
+    }
+    return found ? found : emit(device, *operation);
+}
+
+/** MAJOR,MINOR CPU SEQUENCE SECONDS PID ACTION RWBS SECTOR + COUNT [NAME] */
+TextParser::Problem
+TextParser::parseBlkparse()
+{
+    const std::string_view device = field(0);
+    if (sameWord(device.substr(0, 3), "cpu") ||
+        isAnyOf(device, {"total", "reads", "read", "pc", "io", "throughput",
+                         "events", "skips:", "input"})) {
+        return nullptr;
+    }
+    if (device.find(',') == std::string_view::npos || field(6).empty()) {
+        return "it is neither an event nor part of blkparse's summary";
+    }
+    if (const Problem found = readTime(field(3))) {
+        return found;
+    }
+    const Action action = actionOf(field(5));
+    if (action == Action::None) {
+        return nullptr;
+    }
+    if (sameWord(field(6).substr(0, 1), "n") || field(8).substr(0, 1) == "(") {
+        return collector.wants(action) ? emit(device, {PassedThrough})
+                                       : nullptr;
+    }
+    const std::optional<Operation> operation = readOperation(field(6));
+    if (!operation) {
+        return UnknownOp;
+    }
+    if (field(8) == "+") {
+        if (const Problem found = readExtent(field(7), field(9))) {
+            return found;
+        }
+    } else if (!isAnyOf(field(7).substr(0, 1), {"[", "("}) &&
+               field(8).substr(0, 1) != "[") {
+        return "it lacks SECTOR + COUNT";
+    } else if (operation->op != Op::Flush && !operation->preflush) {
+        // The empty write that ends a flush sequence.
+        return nullptr;
+    }
+    return collector.wants(action) ? emit(device, *operation) : nullptr;
+}
+
+/** [MICROSECONDS] FILE ACTION [OFFSET LENGTH] */
+TextParser::Problem
+TextParser::parseIolog()
+{
+    const uint32_t file = layout.time != NoIndex;
+    if (const Problem found = file ? readTime(field(0)) : nullptr) {
+        return found;
+    }
+    const std::string_view action = field(file + 1);
+    if (isAnyOf(action, {"add", "open", "close", "wait"})) {
+        waits += sameWord(action, "wait");
+        return nullptr;
+    }
+    const std::optional<Operation> operation = readOperation(action);
+    if (!operation) {
+        return UnknownOp;
+    }
+    if (!field(file + 4).empty()) {
+        return TooMany;
+    }
+    const Problem found = operation->op == Op::Flush
+                              ? nullptr
+                              : readExtent(field(file + 2), field(file + 3));
+    return found ? found : emit(field(file), *operation);
+}
+
+} // namespace gemflash

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "gemflash/workload/fields.hh"
+#include "gemflash/workload/record.hh"
+
+namespace gemflash
+{
+
+/** How a text trace is written. Python works it out from the first lines. */
+struct Layout
+{
+    enum class Grammar : uint8_t
+    {
+        Columns,
+        Blkparse,
+        Iolog
+    };
+
+    /** What a number means in the op column. */
+    enum class Flag : uint8_t
+    {
+        Nothing,
+        ZeroReads,
+        OneReads,
+        OddWrites
+    };
+
+    Grammar grammar = Grammar::Columns;
+    char separator = ',';
+    /** Titles and the header. The header may also recur. */
+    uint64_t linesBefore = 0;
+    std::string header;
+    /** Fields to pass over at the start of a line, such as an index. */
+    uint32_t lead = 0;
+    /** Columns, from 0 after `lead`, or NoIndex. */
+    uint32_t time = NoIndex;
+    uint32_t op = NoIndex;
+    uint32_t offset = NoIndex;
+    uint32_t size = NoIndex;
+    uint32_t device = NoIndex;
+    uint32_t host = NoIndex;
+    uint32_t fua = NoIndex;
+    /** A name that may hold blanks, and so take up several fields. */
+    uint32_t name = NoIndex;
+    uint32_t leastFields = 0;
+    uint32_t mostFields = NoIndex;
+    Flag flag = Flag::Nothing;
+    /** The time unit is 10^timeExponent ps, from 0 to 12. */
+    uint8_t timeExponent = 0;
+    /** In bytes. */
+    uint32_t offsetUnit = 1;
+    uint32_t sizeUnit = 1;
+    bool skipBadLines = false;
+};
+
+/** Parses a text trace that arrives in chunks cut anywhere. */
+class TextParser
+{
+  public:
+    static constexpr size_t LongestLine = 65536;
+
+    TextParser(Layout layout, Collector &into);
+
+    /** An empty chunk ends the file. False at a bad line, unless skipping. */
+    bool feed(std::string_view chunk);
+
+    /** The pauses in a fio log, which are not replayed. */
+    uint64_t waits = 0;
+    uint64_t badLines = 0;
+    /** About the first bad line. */
+    uint64_t badNumber = 0;
+    std::string badText;
+    std::string problem;
+
+  private:
+    /** Each returns what is wrong with the line, or null. */
+    using Problem = const char *;
+
+    bool take(std::string_view line);
+    Problem parse(std::string_view line);
+    Problem parseColumns();
+    Problem parseBlkparse();
+    Problem parseIolog();
+    Problem readTime(std::string_view text);
+    Problem readExtent(std::string_view offset, std::string_view size);
+    Problem emit(std::string_view device, Operation operation);
+    std::optional<Operation> readFlag(std::string_view text) const;
+    std::string_view field(uint32_t column) const;
+
+    const Layout layout;
+    Collector &collector;
+    uint64_t lines = 0;
+    /** The start of a line that the last chunk cut. */
+    std::string carried;
+    Fields fields;
+    std::string deviceName;
+    Wide time = 0;
+    Wide offset = 0;
+    Wide bytes = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,58 @@
+"""Detect, characterise or convert a block trace."""
+
+import argparse
+import json
+import sys
+
+from ..errors import InputError
+from ._workload import add_reading_options, reading_options
+
+SCHEMA = 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="a trace, or - for standard input; several are merged by time",
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON document"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="convert to this .csv, .parquet, .trace or .iolog file",
+    )
+    parser.add_argument(
+        "--to",
+        metavar="FORMAT",
+        help="the output's format, if its name does not say: csv, parquet, "
+        "ascii-ns-sectors or fio-iolog",
+    )
+    add_reading_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    from ..workload import Trace
+    from ..workload.convert import convert
+    from ..workload.summary import trace_lines
+
+    trace = Trace(args.files, **reading_options(args))
+    losses = []
+    if args.output:
+        losses = convert(trace, args.output, args.to, progress=True)
+    elif args.to:
+        raise InputError("--to needs a file to write; add --output FILE")
+    trace.scan(keep=False, progress=True)
+    facts = {"schema": SCHEMA} | trace.describe()
+    facts["warnings"] = warnings = trace.describe()["warnings"] + losses
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    if args.json:
+        print(json.dumps(facts, indent=2, allow_nan=False))
+    else:
+        print("\n".join(trace_lines(facts)))
+    return 0
