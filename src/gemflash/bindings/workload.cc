@@ -1,5 +1,4 @@
 #include "gemflash/bindings/module.hh"
-#include "gemflash/workload/generator.hh"
 #include "gemflash/workload/request_log.hh"
 #include "gemflash/workload/runner.hh"
 #if __has_include("gemflash/host/drive.hh")
@@ -13,18 +12,6 @@ namespace
 
 // COMMAND in workload/replay.py has this layout.
 static_assert(sizeof(TimedCommand) == 32 && offsetof(BlockCommand, fua) == 1);
-
-std::map<uint64_t, uint64_t>
-drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
-{
-    constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
-    Generator generator(JobConfig(texts), AnyDriveSectors, seed);
-    Lengths lengths;
-    for (TimedCommand next; most > 0 && generator.next(next); --most) {
-        lengths.add(next.command);
-    }
-    return lengths.counts();
-}
 
 #if __has_include("gemflash/host/drive.hh")
 /** One run of a workload on a drive. */
@@ -130,10 +117,6 @@ struct Player
 void
 bind(py::module_ &module)
 {
-    module.def("job_is_paced", [](const SettingTexts &texts) {
-        return JobShape(JobConfig(texts)).paced();
-    });
-    module.def("draw_lengths", drawLengths);
     module.attr("OPEN_LOOP_DEPTH") = Plan::OpenLoop;
 #if __has_include("gemflash/host/drive.hh")
     py::class_<Player>(module, "Player")

@@ -111,6 +111,7 @@ BlktraceParser::add(const Event &event)
     }
     uint32_t device = 0;
     const char *why = collector.findDevice(
+        {},
         std::to_string(event.device >> MinorBits) + "," +
             std::to_string(event.device & ((1U << MinorBits) - 1)),
         device);

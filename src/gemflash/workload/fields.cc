@@ -1,7 +1,9 @@
 #include "gemflash/workload/fields.hh"
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <charconv>
+#include <optional>
 
 namespace gemflash
 {
@@ -23,17 +25,70 @@ isDigit(char letter)
     return letter >= '0' && letter <= '9';
 }
 
-char
-lowered(char letter)
+/** Eight letters at once: the first is the lowest byte of the word. */
+uint64_t
+wordAt(const char *letters)
 {
-    return letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
+    return boost::endian::load_little_u64(
+        reinterpret_cast<const unsigned char *>(letters));
 }
 
-/** The usual case, which needs no wide arithmetic. */
+constexpr uint64_t EachByte = 0x0101010101010101;
+constexpr uint64_t TopBits = 0x80 * EachByte;
+
+/** Sets the top bit of each byte that is below `bound`, at most 128. */
+uint64_t
+below(uint64_t word, uint8_t bound)
+{
+    return ~(((word & ~TopBits) + (0x80U - bound) * EachByte) | word) &
+           TopBits;
+}
+
+/** The usual line, with no quote or blank to drop; false for any other. */
 bool
+splitPlain(std::string_view line, char separator, Fields &into)
+{
+    line.remove_suffix(!line.empty() && line.back() == '\r');
+    if (line.size() < 8) {
+        return false;
+    }
+    size_t first = 0;
+    for (size_t at = 0; at < line.size(); at += 8) {
+        // The last word overlaps the one before, whose bytes are masked.
+        const size_t from = std::min(at, line.size() - 8);
+        const uint64_t word = wordAt(line.data() + from);
+        uint64_t cuts = below(word ^ uint8_t(separator) * EachByte, 1);
+        if (below(word, '\'' + 1) & ~cuts) {
+            return false;
+        }
+        for (cuts &= ~uint64_t(0) << 8 * (at - from); cuts; cuts &= cuts - 1) {
+            const size_t cut = from + size_t(__builtin_ctzll(cuts)) / 8;
+            into.emplace_back(line.data() + first, cut - first);
+            first = cut + 1;
+        }
+    }
+    into.emplace_back(line.data() + first, line.size() - first);
+    return true;
+}
+
+/** The usual number, which needs no wide arithmetic. */
+inline bool
 readDigits(std::string_view text, uint64_t &into)
 {
+    if (text.empty() || text.size() >= 20) {
+        return false;
+    }
     uint64_t value = 0;
+    for (; text.size() >= 8; text.remove_prefix(8)) {
+        uint64_t word = wordAt(text.data()) ^ '0' * EachByte;
+        if (below(word, 10) != TopBits) {
+            return false;
+        }
+        // Neighbours join into pairs, then fours, then all eight.
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        value = value * 100000000 + uint32_t(word * 10000 + (word >> 32));
+    }
     for (const char letter : text) {
         if (!isDigit(letter)) {
             return false;
@@ -41,7 +96,7 @@ readDigits(std::string_view text, uint64_t &into)
         value = value * 10 + uint64_t(letter - '0');
     }
     into = value;
-    return !text.empty() && text.size() < 20;
+    return true;
 }
 
 Wide
@@ -102,8 +157,8 @@ readDecimal(std::string_view text, bool decimalComma)
 }
 
 /** RWBS: an optional F, the operation, an optional F, then hints. */
-std::optional<Operation>
-readLetters(std::string_view text)
+bool
+readLetters(std::string_view text, Operation &operation)
 {
     const auto take = [&text](std::string_view letters) {
         const bool found = !text.empty() && letters.find(lowered(text[0])) !=
@@ -111,7 +166,7 @@ readLetters(std::string_view text)
         text.remove_prefix(found);
         return found;
     };
-    Operation operation;
+    operation = {};
     operation.preflush = take("f");
     if (take("w")) {
         operation.op = Op::Write;
@@ -119,7 +174,7 @@ readLetters(std::string_view text)
         operation.op = Op::Trim;
     } else if (!take("r")) {
         if (!operation.preflush) {
-            return {};
+            return false;
         }
         // Kernels have written a bare flush as F, FF and FN.
         take("fn");
@@ -129,7 +184,7 @@ readLetters(std::string_view text)
     for (const char *hint : {"e", "a", "b", "s", "m"}) {
         take(hint);
     }
-    return text.empty() ? std::optional(operation) : std::nullopt;
+    return text.empty();
 }
 
 } // namespace
@@ -137,6 +192,10 @@ readLetters(std::string_view text)
 void
 splitFields(std::string_view line, char separator, Fields &into)
 {
+    into.clear();
+    if (separator != ' ' && splitPlain(line, separator, into)) {
+        return;
+    }
     into.clear();
     const char *at = line.data();
     const char *const end = at + line.size();
@@ -175,10 +234,11 @@ splitFields(std::string_view line, char separator, Fields &into)
 }
 
 bool
-sameWord(std::string_view text, std::string_view lower)
+opensComment(std::string_view field)
 {
-    return std::equal(text.begin(), text.end(), lower.begin(), lower.end(),
-                      [](char one, char two) { return lowered(one) == two; });
+    return field.substr(0, 1) == "#" && field != "#N/A" &&
+           (field.find(' ') != std::string_view::npos ||
+            (field.back() != '!' && field.back() != '?'));
 }
 
 bool
@@ -226,8 +286,8 @@ readScaled(std::string_view text, int exponent, bool decimalComma, Wide &into)
     return true;
 }
 
-std::optional<Operation>
-readOperation(std::string_view text)
+bool
+readOperation(std::string_view text, Operation &into)
 {
     static constexpr std::pair<std::string_view, Op> Words[] = {
         {"read", Op::Read},      {"write", Op::Write},
@@ -238,10 +298,11 @@ readOperation(std::string_view text)
         {"diskwrite", Op::Write}};
     for (const auto &[word, op] : Words) {
         if (sameWord(text, word)) {
-            return Operation{op};
+            into = {op};
+            return true;
         }
     }
-    return readLetters(text);
+    return readLetters(text, into);
 }
 
 } // namespace gemflash

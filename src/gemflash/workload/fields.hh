@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
+
 #include <string_view>
 #include <vector>
 
@@ -11,14 +12,28 @@ namespace gemflash
 
 using Fields = std::vector<std::string_view>;
 
+inline char
+lowered(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
+}
+
 /**
  * Cuts a line at `separator`, or at runs of blanks if that is a space.
  * Quotes, and blanks round a field, are dropped.
  */
 void splitFields(std::string_view line, char separator, Fields &into);
 
+/** Starts with #, and is not a spreadsheet's error such as #DIV/0!. */
+bool opensComment(std::string_view field);
+
 /** `lower` must be in lower case. */
-bool sameWord(std::string_view text, std::string_view lower);
+inline bool
+sameWord(std::string_view text, std::string_view lower)
+{
+    return std::equal(text.begin(), text.end(), lower.begin(), lower.end(),
+                      [](char one, char two) { return lowered(one) == two; });
+}
 
 /** Reads 4096, 4096.0, 4.096e3 or 0x1000, but nothing rounded: 1.2E+11. */
 bool readWhole(std::string_view text, uint64_t &into);
@@ -36,6 +51,6 @@ struct Operation
     bool preflush = false;
 };
 
-std::optional<Operation> readOperation(std::string_view text);
+bool readOperation(std::string_view text, Operation &into);
 
 } // namespace gemflash

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "gemflash/host/block_device.hh"
+#include "gemflash/workload/fields.hh"
 
 namespace gemflash
 {
@@ -49,7 +50,7 @@ amount(const char *key, const std::string &text)
     const char *end = text.data() + text.size();
     std::string unit(std::from_chars(text.data(), end, number).ptr, end);
     for (char &letter : unit) {
-        letter = char(std::tolower(static_cast<unsigned char>(letter)));
+        letter = lowered(letter);
     }
     const size_t power = std::string_view("kmgtp").find(unit[0]);
     if (power != std::string_view::npos) {

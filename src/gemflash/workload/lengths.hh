@@ -12,12 +12,17 @@ namespace gemflash
 class Lengths
 {
   public:
+    void add(uint64_t bytes)
+    {
+        const uint64_t sectors = bytes / SectorBytes;
+        ++(bytes % SectorBytes == 0 && sectors < usual.size() ? usual[sectors]
+                                                              : others[bytes]);
+    }
+
     void add(const BlockCommand &command)
     {
-        if (command.op == Op::Read || command.op == Op::Write) {
-            ++(command.sectors < usual.size()
-                   ? usual[command.sectors]
-                   : others[command.sectors * SectorBytes]);
+        if (command.op <= Op::Write) {
+            add(command.sectors * SectorBytes);
         }
     }
 

@@ -1,9 +1,29 @@
 #include "gemflash/workload/record.hh"
 
 #include "gemflash/host/block_device.hh"
+#include "gemflash/workload/fields.hh"
 
 namespace gemflash
 {
+namespace
+{
+
+/** In lower case, and a number without the ".0" that data frames add. */
+std::string
+usualSpelling(std::string_view name)
+{
+    std::string key(name);
+    for (char &letter : key) {
+        letter = lowered(letter);
+    }
+    const size_t digits = key.find_first_not_of("0123456789");
+    if (digits != std::string::npos && key.substr(digits) == ".0") {
+        key.resize(digits);
+    }
+    return key;
+}
+
+} // namespace
 
 void
 Collector::insistOn(Action only)
@@ -24,10 +44,13 @@ Collector::wants(Action seen)
 }
 
 const char *
-Collector::findDevice(std::string_view name, uint32_t &index)
+Collector::findDevice(std::string_view host, std::string_view name,
+                      uint32_t &index)
 {
-    if (devices.empty() || devices[lastDevice] != name) {
-        std::string key(name);
+    if (lastDevice == NoIndex || lastName != name || lastHost != host) {
+        const std::string key =
+            host.empty() ? usualSpelling(name)
+                         : usualSpelling(host) + ":" + usualSpelling(name);
         auto found = indices.find(key);
         if (found == indices.end()) {
             if (devices.size() == MostDevices) {
@@ -36,6 +59,8 @@ Collector::findDevice(std::string_view name, uint32_t &index)
             found = indices.emplace(key, uint32_t(devices.size())).first;
             devices.push_back(key);
         }
+        lastHost = host;
+        lastName = name;
         lastDevice = found->second;
     }
     index = lastDevice;
@@ -57,14 +82,20 @@ Collector::add(Wide picoseconds, uint32_t device, Op op, bool fua, Wide offset,
     if (offset + bytes > LastAddress) {
         return "it ends past the limit of 4 EiB";
     }
-    const Wide nanoseconds = picoseconds / 1000;
-    if (nanoseconds >> 64) {
+    if (picoseconds >> 64 >= Nanosecond) {
         return "its time is over the limit of 584 years";
     }
-    records.push_back({uint64_t(nanoseconds), uint64_t(offset),
-                       uint64_t(bytes), device,
-                       uint16_t(picoseconds - nanoseconds * 1000), op,
-                       fua && op == Op::Write});
+    // Long division, which is much faster than dividing 128 bits.
+    const auto high = uint64_t(picoseconds >> 32);
+    const uint64_t low = high % Nanosecond << 32 | uint32_t(picoseconds);
+    Record &record = records.emplace_back();
+    record.nanoseconds = (high / Nanosecond << 32) + low / Nanosecond;
+    record.picoseconds = uint16_t(low % Nanosecond);
+    record.offset = uint64_t(offset);
+    record.bytes = uint64_t(bytes);
+    record.device = device;
+    record.op = op;
+    record.fua = fua && op == Op::Write;
     return nullptr;
 }
 

@@ -47,7 +47,8 @@ class Collector
     /** Whether to add an event. A better action drops all before it. */
     bool wants(Action seen);
     /** Each of these returns what is wrong with the request, or null. */
-    const char *findDevice(std::string_view name, uint32_t &index);
+    const char *findDevice(std::string_view host, std::string_view name,
+                           uint32_t &index);
     const char *add(Wide picoseconds, uint32_t device, Op op, bool fua,
                     Wide offset, Wide bytes);
 
@@ -61,7 +62,9 @@ class Collector
   private:
     bool insisting = false;
     std::unordered_map<std::string, uint32_t> indices;
-    uint32_t lastDevice = 0;
+    std::string lastHost;
+    std::string lastName;
+    uint32_t lastDevice = NoIndex;
 };
 
 } // namespace gemflash

@@ -97,7 +97,7 @@ TextParser::parse(std::string_view line)
             // A DOS end-of-file mark counts for nothing.
             return !text.empty() && text != "\x1a";
         });
-    if (filled == fields.end() || filled->front() == '#') {
+    if (filled == fields.end() || opensComment(*filled)) {
         return nullptr;
     }
     if (layout.lead) {
@@ -147,10 +147,10 @@ TextParser::readExtent(std::string_view offsetText, std::string_view sizeText)
 }
 
 TextParser::Problem
-TextParser::emit(std::string_view device, Operation operation)
+TextParser::emit(std::string_view device, const Operation &operation)
 {
     uint32_t index = 0;
-    Problem found = collector.findDevice(device, index);
+    Problem found = collector.findDevice(field(layout.host), device, index);
     const size_t before = collector.records.size();
     if (!found && operation.preflush) {
         found = collector.add(time, index, Op::Flush, false, 0, 0);
@@ -165,19 +165,20 @@ TextParser::emit(std::string_view device, Operation operation)
     return found;
 }
 
-std::optional<Operation>
-TextParser::readFlag(std::string_view text) const
+inline bool
+TextParser::readFlag(std::string_view text, Operation &into) const
 {
     uint64_t value = sameWord(text, "true");
     if (layout.flag == Layout::Flag::Nothing ||
-        !(isAnyOf(text, {"true", "false"}) || readWhole(text, value))) {
-        return readOperation(text);
+        !(value || sameWord(text, "false") || readWhole(text, value))) {
+        return readOperation(text, into);
     }
     if (value > 1 && layout.flag != Layout::Flag::OddWrites) {
-        return {};
+        return false;
     }
     const bool reads = (value & 1) == (layout.flag == Layout::Flag::OneReads);
-    return Operation{reads ? Op::Read : Op::Write};
+    into = {reads ? Op::Read : Op::Write};
+    return true;
 }
 
 TextParser::Problem
@@ -198,30 +199,27 @@ TextParser::parseColumns()
         const auto name = fields.begin() + layout.name;
         fields.erase(name, name + long(extra));
     }
-    std::optional<Operation> operation = readFlag(field(layout.op));
-    if (!operation) {
+    Operation operation;
+    if (!readFlag(field(layout.op), operation)) {
         return UnknownOp;
     }
     Problem found =
         layout.time == NoIndex ? nullptr : readTime(field(layout.time));
-    if (!found && operation->op != Op::Flush) {
+    if (!found && operation.op != Op::Flush) {
         found = readExtent(field(layout.offset), field(layout.size));
     }
     if (const std::string_view fua = field(layout.fua); !fua.empty()) {
-        operation->fua = isAnyOf(fua, {"1", "true"});
-        if (!operation->fua && !isAnyOf(fua, {"0", "false"})) {
+        operation.fua = isAnyOf(fua, {"1", "true"});
+        if (!operation.fua && !isAnyOf(fua, {"0", "false"})) {
             return "its fua is neither 0 nor 1";
         }
     }
-    std::string_view device = field(layout.device);
+    const std::string_view device = field(layout.device);
     if (layout.device != NoIndex && device.empty()) {
         return "it names no device";
     }
-    if (layout.host != NoIndex) {
-        device =
-            deviceName.assign(field(layout.host)).append(":").append(device);
-    }
-    return found ? found : emit(device, *operation);
+
+    return found ? found : emit(device, operation);
 }
 
 /** MAJOR,MINOR CPU SEQUENCE SECONDS PID ACTION RWBS SECTOR + COUNT [NAME] */
@@ -248,8 +246,8 @@ TextParser::parseBlkparse()
         return collector.wants(action) ? emit(device, {PassedThrough})
                                        : nullptr;
     }
-    const std::optional<Operation> operation = readOperation(field(6));
-    if (!operation) {
+    Operation operation;
+    if (!readOperation(field(6), operation)) {
         return UnknownOp;
     }
     if (field(8) == "+") {
@@ -259,11 +257,11 @@ TextParser::parseBlkparse()
     } else if (!isAnyOf(field(7).substr(0, 1), {"[", "("}) &&
                field(8).substr(0, 1) != "[") {
         return "it lacks SECTOR + COUNT";
-    } else if (operation->op != Op::Flush && !operation->preflush) {
+    } else if (operation.op != Op::Flush && !operation.preflush) {
         // The empty write that ends a flush sequence.
         return nullptr;
     }
-    return collector.wants(action) ? emit(device, *operation) : nullptr;
+    return collector.wants(action) ? emit(device, operation) : nullptr;
 }
 
 /** [MICROSECONDS] FILE ACTION [OFFSET LENGTH] */
@@ -279,17 +277,17 @@ TextParser::parseIolog()
         waits += sameWord(action, "wait");
         return nullptr;
     }
-    const std::optional<Operation> operation = readOperation(action);
-    if (!operation) {
+    Operation operation;
+    if (!readOperation(action, operation)) {
         return UnknownOp;
     }
     if (!field(file + 4).empty()) {
         return TooMany;
     }
-    const Problem found = operation->op == Op::Flush
+    const Problem found = operation.op == Op::Flush
                               ? nullptr
                               : readExtent(field(file + 2), field(file + 3));
-    return found ? found : emit(field(file), *operation);
+    return found ? found : emit(field(file), operation);
 }
 
 } // namespace gemflash

@@ -83,8 +83,8 @@ class TextParser
     Problem parseIolog();
     Problem readTime(std::string_view text);
     Problem readExtent(std::string_view offset, std::string_view size);
-    Problem emit(std::string_view device, Operation operation);
-    std::optional<Operation> readFlag(std::string_view text) const;
+    Problem emit(std::string_view device, const Operation &operation);
+    bool readFlag(std::string_view text, Operation &into) const;
     std::string_view field(uint32_t column) const;
 
     const Layout layout;
@@ -93,7 +93,7 @@ class TextParser
     /** The start of a line that the last chunk cut. */
     std::string carried;
     Fields fields;
-    std::string deviceName;
+
     Wide time = 0;
     Wide offset = 0;
     Wide bytes = 0;

@@ -144,35 +144,32 @@ def _columns(sample: Sample, trace: Trace) -> Layout:
         if own and set(own) <= set(names):
             return _known(name, sample, [names.index(each) for each in own])
     if trace.format in FORMATS:
-        form = FORMATS[trace.format]
-        fitting = (
-            lead
-            for lead in sample.leads()
-            if re.fullmatch(form.shape, sample.shape[lead:])
-        )
-        return _known_at(trace.format, sample, next(fitting, 0))
-    for lead in sample.leads():
-        shape = sample.shape[lead:]
-        fits = [n for n in candidates if re.fullmatch(FORMATS[n].shape, shape)]
-        for name in fits:
-            layout = _known_at(name, sample, lead)
-            if _values_suit(layout, sample, complete=complete) and (
-                not complete or _agrees(layout, named)
-            ):
+        placings = sample.placings(FORMATS[trace.format].shape)
+        return _known(trace.format, sample, (placings or [[0]])[0])
+    fits = [
+        (name, places)
+        for name in candidates
+        for places in sample.placings(FORMATS[name].shape)
+    ]
+    # With an index in front, Alibaba's columns look like SYSTOR's.
+    for name, places in sorted(fits, key=lambda fit: -fit[1][0]):
+        if _values_suit(name, sample, places, complete=complete):
+            layout = _known(name, sample, places)
+            if name == _FIVE_COLUMNS:
+                # Which of the look-alikes it is, the units will say.
+                layout.time_unit = layout.address_unit = layout.size_unit = ""
+            if not complete or _agrees(layout, named):
                 return _with_stated_units(layout, named)
     if complete:
         return _delimited(named, sample)
     raise _unknown(sample, named)
 
 
-def _known_at(name: str, sample: Sample, lead: int) -> Layout:
-    count = len(FORMATS[name].roles.split())
-    return _known(name, sample, list(range(lead, lead + count)))
-
-
 def _known(name: str, sample: Sample, places: list[int]) -> Layout:
     form = FORMATS[name]
     lead = min(places)
+    missing = len(form.roles.split()) - len(places)
+    places = places + [places[-1] + 1 + step for step in range(missing)]
     positions = {
         role: place - lead
         for role, place in zip(form.roles.split(), places, strict=True)
@@ -191,31 +188,31 @@ def _known(name: str, sample: Sample, places: list[int]) -> Layout:
     )
 
 
-def _values_suit(layout: Layout, sample: Sample, *, complete: bool) -> bool:
+def _values_suit(
+    name: str, sample: Sample, places: list[int], *, complete: bool
+) -> bool:
     """Parts the formats that are nothing but numbers."""
 
     def values(column: int) -> list[float]:
-        return sample.values(layout.lead + column)
+        return sample.values(places[column])
 
     def flags(column: int) -> bool:
         others = sum(value not in (0, 1) for value in values(column))
         return others <= max(len(sample.rows) // 10, len(sample.rows) > 2)
 
-    if layout.format == "nexus5":
+    if name == "nexus5":
         pairs = zip(values(1), values(2), strict=True)
         agreeing = sum(abs(512 * n - size) <= 512 for n, size in pairs)
         return 2 * agreeing > len(sample.rows)
-    if layout.format == "tencent-cbs":
+    if name == "tencent-cbs":
         return flags(3) and date_unit(values(0)) == "s"
-    if layout.format != _FIVE_COLUMNS or not flags(4):
-        return not layout.format.startswith("ascii-")
+    if name != _FIVE_COLUMNS or not flags(4):
+        return not name.startswith("ascii-")
     if flags(3) and date_unit(values(0)) == "s" and not complete:
         raise InputError(
             "cannot tell whether its op is in column 4 or 5; give --format "
             f"tencent-cbs for 4, or --format {_FIVE_COLUMNS} for 5"
         )
-    # Which of the look-alikes it is, the units will say.
-    layout.time_unit = layout.address_unit = layout.size_unit = ""
     return True
 
 
@@ -256,6 +253,10 @@ def _unknown(sample: Sample, named: dict[str, Column]) -> InputError:
     row = sample.first
     if any(_SECTION.fullmatch(each.line) for each in [*sample.titles, row]):
         remedy = "it looks like a fio job, so run it with --job"
+    elif (
+        not sample.shape and set(REQUIRED) <= named_columns(row.fields).keys()
+    ):
+        remedy = "it is a header, so give a file that has rows below it"
     elif sample.header and sample.shape:
         missing = next(role for role in REQUIRED if role not in named)
         remedy = f"say which column is the {missing}: --columns {missing}=NAME"

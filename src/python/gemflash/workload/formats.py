@@ -34,7 +34,7 @@ def _five_columns(time_unit: str, unit: str) -> Format:
 FORMATS = {
     "msr-csv": Format(
         "time host device op offset size -",
-        "N[WO]NONN[NE]?",
+        "N[WOE]NONNN?",
         *("100ns", "bytes", "bytes"),
         header="timestamp hostname disknumber type offset size responsetime",
     ),

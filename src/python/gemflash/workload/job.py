@@ -27,6 +27,8 @@ def _text(key: str, value: object) -> str:
     text = str(value).strip()
     if kind == "flag":
         return {"1": "true", "0": "false"}.get(text, text.lower())
+    if kind == "choice" or key == "random_distribution":
+        text = text.lower()
     if kind == "duration" and re.fullmatch(r"[-+\d.e]+", text):
         return f"{text}s"
     # A lone surrogate, from a file name or argument, has no C++ form.

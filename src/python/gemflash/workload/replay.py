@@ -66,7 +66,7 @@ class Replay:
     def _lay_out(self) -> Any:
         """Puts the devices side by side; returns each one's first sector."""
         trace, totals = self._trace, self._scan.totals
-        starts = np.zeros(len(totals.device_ends), "u8")
+        starts = np.zeros(len(totals.devices), "u8")
         devices = self.description["devices"]
         end = 0
         for index, device in zip(self._scan.devices(), devices, strict=True):
@@ -95,7 +95,7 @@ class Replay:
                 f"{-(-end // capacity)} times as high"
             )
         if max(totals.lengths, default=0) > capacity - SECTOR * bool(
-            totals.oddities["unaligned"] and trace.wrap
+            totals.unaligned and trace.wrap
         ):
             raise InputError(
                 f"{trace.name}: a request is larger than the whole drive; "

@@ -64,7 +64,14 @@ def numbered_lines(head: bytes, *, whole: bool) -> list[tuple[int, bytes]]:
 
 
 def is_comment(line: bytes) -> bool:
-    return line.lstrip(b"\"',;| \t").startswith(b"#")
+    opening = re.split(rb"[\"',;|\t]", line.lstrip(b"\"',;| \t"))[0]
+    return bool(core.opens_comment(opening.strip()))
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    """The header that pandas gives to a table that had none."""
+    names = [field for field in row.fields if field]
+    return len(names) > 3 and names == [str(n) for n in range(len(names))]
 
 
 def _numbers(row: Row) -> int:
@@ -88,8 +95,11 @@ def _separator(lines: list[tuple[int, bytes]]) -> str:
 class Sample:
     def __init__(self, lines: list[tuple[int, bytes]]) -> None:
         self.separator = _separator(lines)
+        self._values: dict[int, list[float]] = {}
         rows = [cut(*line, self.separator) for line in lines]
         data = [row for row in rows if not is_comment(row.line)]
+        if data and _numbers_the_columns(data[0]):
+            del data[0]
         shapes = Counter(row.shape for row in data if _numbers(row) >= 2)
         self.shape = shapes.most_common(1)[0][0] if shapes else ""
         # The rows that are like most, from which the format is judged.
@@ -134,7 +144,11 @@ class Sample:
                 wide = len(names) == width or (
                     len(names) > width and self.separator != " "
                 )
-                if wide and any(names):
+                if (
+                    wide
+                    and any(names)
+                    and set(map(_kind, names)) <= set("WOE")
+                ):
                     fitting.append((row.line, names))
         for line, names in fitting:
             if set(REQUIRED) <= named_columns(names).keys():
@@ -146,8 +160,10 @@ class Sample:
         return [row.fields[column] for row in rows]
 
     def values(self, column: int) -> list[float]:
-        values = map(value_of, self.texts(column))
-        return [value for value in values if value is not None]
+        if column not in self._values:
+            values = map(value_of, self.texts(column))
+            self._values[column] = [v for v in values if v is not None]
+        return self._values[column]
 
     def counts_up(self, column: int) -> bool:
         """Whether the column looks like an index that was added."""
@@ -157,7 +173,19 @@ class Sample:
             ones >= 0.8 * (len(values) - 1) if values[1:] else values[0] <= 1
         )
 
-    def leads(self) -> list[int]:
-        """How many columns may stand before the real ones, likeliest first."""
-        empty = len(self.shape) - len(self.shape.lstrip("E"))
-        return [empty + 1, empty] if self.counts_up(empty) else [empty]
+    def placings(self, shape: str) -> list[list[int]]:
+        """The choices of columns that have a shape, likeliest first.
+
+        An index may have been added, and empty columns anywhere.
+        """
+        filled = [at for at, kind in enumerate(self.shape) if kind != "E"]
+        if not filled:
+            return []
+        choices = [list(range(filled[0], len(self.shape))), filled]
+        if self.counts_up(filled[0]):
+            choices = [choice[1:] for choice in choices] + choices
+        return [
+            choice
+            for choice in choices
+            if re.fullmatch(shape, "".join(self.shape[at] for at in choice))
+        ]

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..native import core
 from .progress import progress_bar
-from .records import Batches, Reading
+from .records import PASSED_THROUGH, Batches, Reading
 from .spool import Spool
 from .totals import Totals
 from .trace import Trace
@@ -47,23 +48,9 @@ class Scan:
     def __init__(self, trace: Trace, *, keep: bool, progress: bool) -> None:
         self._trace = trace
         self.reading = Reading()
-        self.totals = Totals()
-        self.spool = Spool() if keep else None
+        self.spool: Spool | None = None
         self._chosen: list[bool] = []
-        with progress_bar(None, " records", shown=progress) as bar:
-            for batch in _batches(trace, self.reading):
-                bar.update(len(batch.records))
-                if batch.afresh:
-                    self.totals = Totals()
-                    self.spool = Spool() if keep else None
-                if trace.device is not None:
-                    chosen = self._choose()[batch.records["device"]]
-                    batch.records = batch.records[chosen]
-                batch.records = self.totals.set_aside(batch.records)
-                if len(batch.records):
-                    self.totals.add(batch)
-                    if self.spool:
-                        self.spool.add(batch.records)
+        self.totals = self._read(keep=keep, progress=progress)
         if not self.totals.requests:
             raise InputError(f"{trace.name}: {self._why_empty()}")
         self.timed = self.reading.time_unit is not None
@@ -73,6 +60,22 @@ class Scan:
         elif self.timed and not (trace.iodepth or self.reading.from_zero):
             doubts += self.totals.doubts_about_times()
         self.warnings = [f"{trace.name}: {doubt}" for doubt in doubts]
+
+    def _read(self, *, keep: bool, progress: bool) -> Totals:
+        totals = None
+        with progress_bar(None, " records", shown=progress) as bar:
+            for batch in _batches(self._trace, self.reading):
+                records = batch.records
+                bar.update(len(records))
+                if batch.afresh or not totals:
+                    totals = core.TraceTotals()
+                    self.spool = Spool() if keep else None
+                if self._trace.device is not None:
+                    records = records[self._choose()[records["device"]]]
+                totals.add(records.view("u1"), batch.opens_file)
+                if self.spool:
+                    self.spool.add(records[records["op"] != PASSED_THROUGH])
+        return Totals(**(totals or core.TraceTotals()).describe())
 
     def _choose(self) -> Any:
         self._chosen += [
@@ -93,7 +96,9 @@ class Scan:
 
     def devices(self) -> list[int]:
         """The indices of those in use, in order of name."""
-        used = np.flatnonzero(self.totals.device_requests).tolist()
+        used = [
+            at for at, (count, _) in enumerate(self.totals.devices) if count
+        ]
         return sorted(used, key=lambda at: _natural(self.reading.devices[at]))
 
     def describe(self) -> dict[str, Any]:
@@ -110,8 +115,8 @@ class Scan:
             "devices": [
                 {
                     "name": reading.devices[index],
-                    "requests": int(totals.device_requests[index]),
-                    "end_address": int(totals.device_ends[index]),
+                    "requests": totals.devices[index][0],
+                    "end_address": totals.devices[index][1],
                 }
                 for index in self.devices()
             ],

@@ -31,6 +31,8 @@ class Spool:
         self._ordered = True
 
     def add(self, records: Records) -> None:
+        if not len(records):
+            return
         earliest, latest = time_range(records)
         self._ordered &= bool(steps(records, self._latest).min() >= 0)
         self._latest = latest

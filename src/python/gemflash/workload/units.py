@@ -49,7 +49,10 @@ def _ask_address(what: str) -> InputError:
 
 def settle_five_columns(layout: Layout, sample: Sample) -> None:
     """Tells the look-alikes apart, and names the format."""
-    times, offsets, sizes = (layout.lead + at for at in (0, 2, 3))
+    times, offsets, sizes = (
+        layout.lead + layout.positions[role]
+        for role in ("time", "offset", "size")
+    )
     if not layout.address_unit:
         lengths = sample.values(sizes)
         largest = max(lengths, default=0)

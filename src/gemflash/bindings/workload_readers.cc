@@ -1,11 +1,25 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/workload/blktrace_parser.hh"
+#include "gemflash/workload/generator.hh"
 #include "gemflash/workload/text_parser.hh"
+#include "gemflash/workload/trace_totals.hh"
 
 namespace gemflash
 {
 namespace
 {
+
+std::map<uint64_t, uint64_t>
+drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
+{
+    constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
+    Generator generator(JobConfig(texts), AnyDriveSectors, seed);
+    Lengths lengths;
+    for (TimedCommand next; most > 0 && generator.next(next); --most) {
+        lengths.add(next.command);
+    }
+    return lengths.counts();
+}
 
 /** The keys are the names of Layout's members; enums go by number. */
 Layout
@@ -64,18 +78,78 @@ take(Collector &collector, size_t known)
     return taken;
 }
 
+py::object
+integer(Wide value)
+{
+    return py::int_(uint64_t(value >> 64)) << py::int_(64) |
+           py::int_(uint64_t(value));
+}
+
+py::dict
+describe(const TraceTotals &totals)
+{
+    py::list bytes;
+    for (const Wide sum : totals.bytes) {
+        bytes.append(integer(sum));
+    }
+    py::list devices;
+    for (const TraceTotals::Device &device : totals.devices) {
+        devices.append(py::make_tuple(device.requests, device.end));
+    }
+    py::dict all;
+    all["counts"] = totals.counts;
+    all["bytes"] = bytes;
+    all["lengths"] = totals.lengths.counts();
+    all["devices"] = devices;
+    const std::pair<const char *, Wide> figures[] = {
+        {"end_address", totals.endAddress},
+        {"sequential", totals.sequential},
+        {"unaligned", totals.unaligned},
+        {"zero_length", totals.zeroLength},
+        {"fua", totals.fua},
+        {"first", totals.first},
+        {"last", totals.last},
+        {"longest_gap", totals.longestGap},
+        {"longest_step_back", totals.longestStepBack},
+        {"out_of_order", totals.outOfOrder},
+        {"simultaneous", totals.simultaneous}};
+    for (const auto &[name, value] : figures) {
+        all[name] = integer(value);
+    }
+    return all;
+}
+
+void
+addRecords(TraceTotals &totals, const py::buffer &records, bool opensFile)
+{
+    const py::buffer_info array = records.request();
+    totals.add(static_cast<const Record *>(array.ptr),
+               size_t(array.size * array.itemsize) / sizeof(Record),
+               opensFile);
+}
+
 void
 bind(py::module_ &module)
 {
+    module.def("job_is_paced", [](const SettingTexts &texts) {
+        return JobShape(JobConfig(texts)).paced();
+    });
+    module.def("draw_lengths", drawLengths);
     module.attr("LONGEST_LINE") = TextParser::LongestLine;
     module.def("split_fields", [](std::string_view line, char separator) {
         Fields fields;
         splitFields(line, separator, fields);
         return bytesOf(fields);
     });
+    module.def("opens_comment", opensComment);
     module.def("is_operation", [](std::string_view text) {
-        return readOperation(text).has_value();
+        Operation operation;
+        return readOperation(text, operation);
     });
+    py::class_<TraceTotals>(module, "TraceTotals")
+        .def(py::init<>())
+        .def("add", addRecords)
+        .def("describe", describe);
     py::class_<Collector>(module, "Collector")
         .def(py::init([](uint8_t action) {
             Collector collector;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gemflash/workload/lengths.hh"
+#include "gemflash/workload/record.hh"
+
+namespace gemflash
+{
+
+/** What a trace amounts to. Times are in picoseconds. */
+struct TraceTotals
+{
+    struct Device
+    {
+        uint64_t requests = 0;
+        uint64_t end = 0;
+    };
+
+    /** The times of a new file need not follow those of the one before. */
+    void add(const Record *records, size_t count, bool opensFile);
+
+    /** Both by Op, with PassedThrough last. */
+    std::array<uint64_t, 5> counts{};
+    std::array<Wide, 5> bytes{};
+    Lengths lengths;
+    std::vector<Device> devices;
+    /** Of reads and writes: a trim may name more than was ever used. */
+    uint64_t endAddress = 0;
+    uint64_t sequential = 0;
+    uint64_t unaligned = 0;
+    uint64_t zeroLength = 0;
+    uint64_t fua = 0;
+
+    Wide first = ~Wide(0);
+    Wide last = 0;
+    Wide longestGap = 0;
+    Wide longestStepBack = 0;
+    uint64_t outOfOrder = 0;
+    uint64_t simultaneous = 0;
+
+  private:
+    void addTime(Wide time);
+    void addRequest(const Record &record);
+
+    bool hasPrevious = false;
+    Wide previous = 0;
+    uint64_t previousEnd = ~uint64_t(0);
+};
+
+} // namespace gemflash

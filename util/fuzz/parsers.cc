@@ -1,0 +1,94 @@
+// A libFuzzer target for the two trace parsers; run.py builds it. Besides
+// not crashing, each must give the same records wherever its input is cut.
+
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "gemflash/core/errors.hh"
+#include "gemflash/host/block_device.hh"
+#include "gemflash/workload/blktrace_parser.hh"
+#include "gemflash/workload/text_parser.hh"
+#include "gemflash/workload/trace_totals.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+constexpr bool Binary = FUZZ_BINARY;
+
+/** The choices come from the input's end, so a trace is a good seed. */
+Layout
+anyLayout(FuzzedDataProvider &input)
+{
+    const auto upTo = [&input](uint32_t most) {
+        return input.ConsumeIntegralInRange<uint32_t>(0, most);
+    };
+    Layout layout;
+    layout.grammar = Layout::Grammar(upTo(2));
+    layout.separator = input.PickValueInArray({',', ' ', '\t', ';', '|'});
+    layout.linesBefore = upTo(1);
+    layout.lead = upTo(1);
+    for (uint32_t *column : {&layout.time, &layout.op, &layout.offset,
+                             &layout.size, &layout.device, &layout.host,
+                             &layout.fua, &layout.name, &layout.mostFields}) {
+        // 0 wraps round to NoIndex.
+        *column = upTo(10) - 1;
+    }
+    layout.leastFields = upTo(7);
+    layout.flag = Layout::Flag(upTo(3));
+    layout.timeExponent = uint8_t(upTo(12));
+    layout.offsetUnit = 1U << upTo(12);
+    layout.sizeUnit = 1U << upTo(12);
+    layout.skipBadLines = input.ConsumeBool();
+    return layout;
+}
+
+template <class Parser>
+bool
+feedAll(Parser parser, std::string_view text, size_t step)
+{
+    for (size_t at = 0; at < text.size(); at += step) {
+        // A copy of its own lets the sanitizer see reads past the chunk.
+        const std::string_view part = text.substr(at, step);
+        const std::vector<char> chunk(part.begin(), part.end());
+        if (!parser.feed({chunk.data(), chunk.size()})) {
+            return false;
+        }
+    }
+    return parser.feed({});
+}
+
+std::pair<bool, std::string>
+parse(const Layout &layout, std::string_view text, size_t step)
+{
+    Collector found;
+    const bool accepted =
+        Binary
+            ? feedAll(BlktraceParser(layout.skipBadLines, found), text, step)
+            : feedAll(TextParser(layout, found), text, step);
+    std::string bytes;
+    for (const Record &record : found.records) {
+        GEMFLASH_CHECK(record.device < found.devices.size());
+        GEMFLASH_CHECK(record.picoseconds < Nanosecond);
+        GEMFLASH_CHECK(record.op == Op::Trim ||
+                       record.bytes <= MaxTransferSectors * SectorBytes);
+        bytes.append(reinterpret_cast<const char *>(&record), sizeof(record));
+    }
+    TraceTotals().add(found.records.data(), found.records.size(), true);
+    return {accepted, bytes};
+}
+
+} // namespace
+} // namespace gemflash
+
+extern "C" int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    FuzzedDataProvider input(data, size);
+    const gemflash::Layout layout = gemflash::anyLayout(input);
+    const auto step = input.ConsumeIntegralInRange<size_t>(1, 200);
+    const std::string text = input.ConsumeRemainingBytesAsString();
+    GEMFLASH_CHECK(parse(layout, text, step) ==
+                   parse(layout, text, text.size() + 1));
+    return 0;
+}

@@ -1,0 +1,109 @@
+"""Fuzzes one parser under the address and undefined-behaviour sanitizers.
+
+text and blktrace are the compiled trace parsers. detect is the whole way
+from a file to commands, and fio from a job file to requests. It needs clang
+with its runtime (Debian: clang, libclang-rt-dev) and, for the last two,
+`pip install atheris`.
+"""
+
+import argparse
+import importlib
+import os
+import random
+import shutil
+import struct
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pybind11
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+MODEL = ROOT / "src" / "gemflash"
+BUILD = ROOT / "build" / "fuzz"
+CLANG = ["clang++", "-std=c++17", "-O1", "-gline-tables-only", f"-I{ROOT}/src"]
+CLANG += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+CLANG += ["-fno-sanitize=vptr,function", "-D_GLIBCXX_ASSERTIONS"]
+SOURCES = [*MODEL.glob("core/*.cc"), *MODEL.glob("workload/*.cc")]
+
+
+def _parser_command(target: str) -> list[str | Path]:
+    program = BUILD / target
+    subprocess.run(
+        [
+            *(*CLANG, "-fsanitize=fuzzer", HERE / "parsers.cc", *SOURCES),
+            *(f"-DFUZZ_BINARY={int(target == 'blktrace')}", "-o", program),
+        ],
+        check=True,
+    )
+    return [program]
+
+
+def _reader_command(target: str) -> list[str | Path]:
+    """Makes a copy of the package with a sanitized workload layer in it."""
+    package = BUILD / "gemflash"
+    ignore = shutil.ignore_patterns("*.so")
+    for source, copy in (
+        (ROOT / "src/python/gemflash", package),
+        (MODEL, package / "share/src/gemflash"),
+        (ROOT / "configs", package / "share/configs"),
+    ):
+        shutil.copytree(source, copy, ignore=ignore, dirs_exist_ok=True)
+    names = ("module", "workload_readers")
+    subprocess.run(
+        [
+            *(*CLANG, "-fsanitize=fuzzer-no-link", "-shared", "-fPIC", "-O0"),
+            *("-isystem", pybind11.get_include()),
+            *("-isystem", sysconfig.get_path("include")),
+            *(MODEL / "bindings" / f"{name}.cc" for name in names),
+            *(*SOURCES, "-o", package / "_core.so"),
+        ],
+        check=True,
+    )
+    atheris = importlib.import_module("atheris")
+    os.environ["PYTHONPATH"] = str(BUILD)
+    # Python itself never frees everything.
+    os.environ["ASAN_OPTIONS"] = "detect_leaks=0"
+    os.environ["LD_PRELOAD"] = f"{atheris.path()}/asan_with_fuzzer.so"
+    return [sys.executable, HERE / "readers.py", target]
+
+
+def _seed(target: str, corpus: Path, more: list[Path]) -> None:
+    samples = ROOT / "configs" / ("jobs" if target == "fio" else "traces")
+    seeds = [file.read_bytes()[:1500] for file in [*samples.iterdir(), *more]]
+    seeds = [seed[: seed.rfind(b"\n") + 1] or seed for seed in seeds]
+    event = struct.Struct("<IIQQIIIIIHH")
+    seeds.append(event.pack(0x65617407, 0, 5, 8, 512, 7, 0, 0, 0, 0, 0) * 3)
+    corpus.mkdir(exist_ok=True)
+    for index, seed in enumerate(seeds):
+        # A target takes its options from the last bytes.
+        options = random.Random(index).randbytes(20)
+        tail = options if target in ("text", "blktrace") else b"\x83"
+        (corpus / f"seed{index}").write_bytes(seed + tail)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "target", choices=("text", "blktrace", "detect", "fio")
+    )
+    parser.add_argument("seeds", nargs="*", type=Path, help="more samples")
+    parser.add_argument("--seconds", type=int, default=600)
+    args = parser.parse_args()
+    BUILD.mkdir(parents=True, exist_ok=True)
+    corpus = BUILD / f"{args.target}-corpus"
+    _seed(args.target, corpus, args.seeds)
+    compiled = args.target in ("text", "blktrace")
+    command = (_parser_command if compiled else _reader_command)(args.target)
+    limits = [
+        f"-max_total_time={args.seconds}",
+        "-max_len=2048",
+        "-timeout=20",
+    ]
+    return subprocess.run([*command, corpus, *limits], cwd=BUILD).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
