@@ -6,12 +6,17 @@ With no workload options: 100,000 random reads of 4 KiB at depth 32.
 import argparse
 
 from . import INTERRUPTED
+from ._options import (
+    add_drive_options,
+    add_run_options,
+    drive_from,
+    print_result,
+    run_options,
+)
 from ._workload import add_workload_options, workload_from, workload_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    from ._options import add_drive_options, add_run_options
-
     add_drive_options(parser)
     add_workload_options(parser)
     parser.add_argument(
@@ -23,8 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ._options import drive_from, print_result, run_options
-
     workload = workload_from(args)
     options = run_options(args) | workload_options(args)
     result = drive_from(args).run(

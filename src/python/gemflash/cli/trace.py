@@ -3,8 +3,10 @@
 import argparse
 import json
 import sys
+from typing import Any
 
 from ..errors import InputError
+from ._options import add_json_option
 from ._workload import add_reading_options, reading_options
 
 SCHEMA = 1
@@ -17,9 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="a trace, or - for standard input; several are merged by time",
     )
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON document"
-    )
+    add_json_option(parser)
     parser.add_argument(
         "-o",
         "--output",
@@ -36,9 +36,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from ..summary import table
     from ..workload import Trace
     from ..workload.convert import convert
-    from ..workload.summary import trace_lines
+    from ..workload.summary import trace_rows
 
     trace = Trace(args.files, **reading_options(args))
     losses = []
@@ -47,12 +48,12 @@ def main(args: argparse.Namespace) -> int:
     elif args.to:
         raise InputError("--to needs a file to write; add --output FILE")
     trace.scan(keep=False, progress=True)
-    facts = {"schema": SCHEMA} | trace.describe()
-    facts["warnings"] = warnings = trace.describe()["warnings"] + losses
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    facts: dict[str, Any] = {"schema": SCHEMA} | trace.describe()
+    facts["warnings"] = facts["warnings"] + losses
+    for warning in facts["warnings"]:
+        print(f"gemflash: warning: {warning}", file=sys.stderr)
     if args.json:
         print(json.dumps(facts, indent=2, allow_nan=False))
     else:
-        print("\n".join(trace_lines(facts)))
+        print(table(trace_rows(facts)))
     return 0

@@ -26,7 +26,7 @@ def length_statistics(counts: Mapping[int, int]) -> dict[str, float] | None:
 
 
 def request_length(
-    workload: "Workload", seed: int = 0
+    workload: "Workload", seed: int = 1
 ) -> dict[str, float] | None:
     """The mean, the mode and the mode's share, without a run.
 

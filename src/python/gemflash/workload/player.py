@@ -26,7 +26,7 @@ def play(
     drive: Any,
     workload: Workload,
     *,
-    seed: int = 0,
+    seed: int = 1,
     requests: int | None = None,
     warmup: int | str | None = None,
     log: str | os.PathLike[str] | None = None,

@@ -1,16 +1,12 @@
 """A trace and a run's jobs in words, for people to read."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from ..sizes import size_text
+from ..summary import Row
+
 _DEVICES_SHOWN = 8
-
-
-def _size(count: float) -> str:
-    for unit in ("B", "KiB", "MiB", "GiB"):
-        if count < 1024:
-            return f"{count:.4g} {unit}"
-        count /= 1024
-    return f"{count:,.4g} TiB"
 
 
 def _how_read(trace: dict[str, Any]) -> str:
@@ -56,63 +52,64 @@ def _oddities(trace: dict[str, Any]) -> str:
     )
 
 
-def _table(rows: dict[str, str]) -> list[str]:
-    return [f"{label:<12}{text}" for label, text in rows.items() if text]
+def _rows(texts: dict[str, str]) -> list[Row]:
+    return [(label, text) for label, text in texts.items() if text]
 
 
-def trace_lines(trace: dict[str, Any]) -> list[str]:
+def trace_rows(trace: dict[str, Any]) -> list[Row]:
     """`trace` is what Trace.describe gives."""
-    rows = {"format": _how_read(trace), "devices": _devices(trace)}
-    for label, moved in (("reads", "bytes_read"), ("writes", "bytes_written")):
-        rows[label] = f"{trace[label]:,} ({_size(trace[moved])})"
+    texts = {"Format": _how_read(trace), "Devices": _devices(trace)}
+    for kind, moved in (("reads", "bytes_read"), ("writes", "bytes_written")):
+        texts[kind.title()] = f"{trace[kind]:,} ({size_text(trace[moved])})"
     if length := trace["request_length"]:
-        rows["sizes"] = (
-            f"mean {_size(length['mean_bytes'])}; {length['mode_share']:.0%} "
-            f"are {_size(length['mode_bytes'])}"
+        texts["Sizes"] = (
+            f"mean {size_text(length['mean_bytes'])}; "
+            f"{length['mode_share']:.0%} are {size_text(length['mode_bytes'])}"
         )
-    rows["addresses"] = (
-        f"up to {_size(trace['end_address'])}; "
+    texts["Addresses"] = (
+        f"up to {size_text(trace['end_address'])}; "
         f"{trace['sequential'] / trace['requests']:.0%} follow the one before"
     )
     if trace["iops"]:
-        rows["time"] = (
-            f"{trace['seconds']:,.6g} s, at {trace['iops']:,.6g} requests a "
-            "second"
+        texts["Time"] = (
+            f"{trace['seconds']:,.6g} s, at {trace['iops']:,.6g} IOPS"
         )
-    return _table(rows | {"also": _oddities(trace)})
+    return _rows(texts | {"Also": _oddities(trace)})
 
 
-def workload_lines(result: dict[str, Any]) -> list[str]:
+def _replay(trace: dict[str, Any]) -> str:
+    words = [trace["replay"]]
+    if trace["speed"] not in (None, 1):
+        words.append(f"at {trace['speed']:g} times the speed")
+    if trace["loops"] > 1:
+        words.append(f"{trace['loops']:,} passes")
+    return ", ".join(words)
+
+
+def summary_rows(result: Mapping[str, Any]) -> list[Row]:
     """What a run's result says about its traces and jobs."""
-    lines = []
+    rows = []
     for trace in result.get("traces") or filter(None, [result.get("trace")]):
-        lines += _table(
+        rows += _rows(
             {
-                "trace": _how_read(trace),
-                "devices": _devices(trace),
-                "replay": trace["replay"]
-                + f", at speed {trace['speed']}"
-                * (trace["speed"] not in (None, 1))
-                + f", {trace['loops']} passes" * (trace["loops"] > 1),
-                "also": _oddities(trace),
+                "Trace": _how_read(trace),
+                "Devices": _devices(trace),
+                "Replay": _replay(trace),
+                "Also": _oddities(trace),
             }
         )
     if offered := result.get("offered_iops"):
         drain = f"{result['drain_seconds']:.6g} s to drain"
-        lines += _table({"offered": f"{offered:,.6g} IOPS; {drain}"})
+        rows.append(("Offered", f"{offered:,.6g} IOPS, then {drain}"))
     jobs = result.get("jobs", [])
-    if len(jobs) > 1:
-        width = max(len(job["name"]) for job in [*jobs, {"name": "job"}])
-        heads = ("requests", "IOPS", "MB/s", "mean us", "p99 us")
-        lines.append(f"{'job':<{width}}" + "".join(f"{h:>12}" for h in heads))
-        lines += [
-            f"{job['name']:<{width}}{job['requests']:>12,}{job['iops']:>12,.0f}"
-            f"{job['mb_per_s']:>12,.1f}{job['latency_us']['mean']:>12,.1f}"
-            f"{job['latency_us']['p99']:>12,.1f}"
-            for job in jobs
-        ]
-    if result.get("fairness") is not None:
-        lines += _table(
-            {"fairness": f"{result['fairness']:.3f} (Jain's index)"}
+    for job in jobs if len(jobs) > 1 else []:
+        text = (
+            "{requests:,} requests, {iops:,.0f} IOPS, {mb_per_s:,.1f} MB/s, "
+            "mean {mean:,.1f}, p99 {p99:,.1f} us"
         )
-    return lines
+        rows.append(
+            (f"Job {job['name']}", text.format(**job, **job["latency_us"]))
+        )
+    if result.get("fairness") is not None:
+        rows.append(("Fairness", f"{result['fairness']:.3f} (Jain's index)"))
+    return rows
