@@ -16,6 +16,13 @@ enum class Op : uint8_t
     Flush
 };
 
+constexpr const char *
+nameOf(Op op)
+{
+    constexpr std::array Names{"read", "write", "trim", "flush"};
+    return Names[size_t(op)];
+}
+
 enum class Outcome : uint8_t
 {
     Success,
@@ -47,6 +54,14 @@ struct Request
     StageClock clock;
     /** In verify mode, one for each sector. */
     std::vector<Tag> tags;
+
+    // The controller's own.
+    /** Units not yet read or programmed, and one while it is being issued. */
+    uint64_t pending = 0;
+    /** The next unit of a write to go into the buffer. */
+    Unit nextUnit;
+    /** Sectors of a read that the buffer had, though not their whole unit. */
+    std::vector<std::pair<uint32_t, Tag>> newerTags;
 };
 
 } // namespace gemflash

@@ -3,6 +3,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/nand/protocol.hh"
 #include "gemflash/nand/settings.hh"
 
@@ -30,6 +31,8 @@ struct BlockState
     uint8_t programs = 0;
     bool slc = false;
     bool factoryBad = false;
+    /** Fills the padding, which drive images hold too. */
+    std::array<uint8_t, 3> unused{};
 };
 
 /** A die's cells: what they hold, and the rules for changing them. */
@@ -73,6 +76,9 @@ class CellArray
     /** Media failures, keyed by seed, address and wear. */
     bool programFails(PageAddress at) const;
     bool eraseFails(PageAddress at) const;
+
+    /** The blocks' states, without their contents. */
+    void visit(Archive &archive) { archive(blocks); }
 
   private:
     size_t indexOf(PageAddress at) const

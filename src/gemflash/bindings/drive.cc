@@ -1,0 +1,94 @@
+#include "gemflash/host/drive.hh"
+
+#include "gemflash/bindings/module.hh"
+#include "gemflash/ftl/allocation_policy.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+/** Hands each choice to a Python function, as a list of tuples. */
+class PythonVictimPolicy : public VictimPolicy
+{
+  public:
+    explicit PythonVictimPolicy(py::object function)
+        : chooser(std::move(function))
+    {}
+
+    size_t choose(const Candidates &candidates) override
+    {
+        const py::gil_scoped_acquire held;
+        py::list all;
+        for (size_t i = 0; i < candidates.size(); ++i) {
+            const Candidate one = candidates[i];
+            all.append(
+                py::make_tuple(one.valid, one.capacity, one.erases, one.age));
+        }
+        return chooser(all).cast<size_t>();
+    }
+
+  private:
+    py::object chooser;
+};
+
+std::unique_ptr<Drive>
+makeDrive(const SettingTexts &texts, uint64_t seed,
+          const std::string &precondition, bool verify,
+          const std::string &image, const py::object &victimPolicy,
+          const py::object &progress)
+{
+    StartOptions options{seed, precondition, verify, image};
+    if (!victimPolicy.is_none()) {
+        options.victimPolicy =
+            std::make_shared<PythonVictimPolicy>(victimPolicy);
+    }
+    options.progress = [&progress](double share) {
+        if (PyErr_CheckSignals() != 0) {
+            throw py::error_already_set();
+        }
+        if (!progress.is_none()) {
+            progress(share);
+        }
+    };
+    return std::make_unique<Drive>(texts, options);
+}
+
+void
+bind(py::module_ &module)
+{
+    py::class_<Drive>(module, "Drive")
+        .def(py::init(&makeDrive), py::arg("settings"), py::arg("seed") = 1,
+             py::arg("precondition") = "fill", py::arg("verify") = false,
+             py::arg("image") = "", py::arg("victim_policy") = py::none(),
+             py::arg("progress") = py::none())
+        .def_static("facts",
+                    [](const SettingTexts &texts) {
+                        return toDict(Drive::facts(texts));
+                    })
+        .def("trace_bus_to", &Drive::traceBusTo)
+        .def("finish", &Drive::finish)
+        .def("save",
+             [](Drive &drive, const std::string &image) {
+                 drive.finish();
+                 drive.ssd().save(image);
+             })
+        .def("readings",
+             [](Drive &drive) { return toDict(drive.ssd().readings()); })
+        .def("meanings", [](Drive &drive) {
+            py::dict meanings;
+            for (const Reading &reading : drive.ssd().readings()) {
+                meanings[py::str(reading.name)] =
+                    py::make_tuple(int(reading.unit), reading.meaning);
+            }
+            return meanings;
+        });
+    module.def("victim_policies", &Registry<VictimPolicy>::names);
+    module.def("allocation_policies", &Registry<AllocationPolicy>::names);
+    module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);
+}
+
+const bool Added = addBindings(bind);
+
+} // namespace
+} // namespace gemflash

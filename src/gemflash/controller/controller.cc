@@ -1,0 +1,143 @@
+// Writes, trims and set-up. Reads are in controller_read.cc.
+
+#include "gemflash/controller/controller.hh"
+
+#include "gemflash/ftl/page_ftl.hh"
+
+namespace gemflash
+{
+
+void
+Controller::check(const ControllerSettings &settings, const FtlSettings &ftl,
+                  const Layout &layout)
+{
+    PageFtl::check(ftl, layout);
+    WriteBuffer::check(settings, layout);
+    ReadCache::check(settings, layout);
+}
+
+Controller::Controller(const ControllerSettings &given,
+                       const FtlSettings &ftlSettings, const Layout &shape,
+                       FlashPath &flash, ControllerClient &above,
+                       EventQueue &events, const StartOptions &options)
+    : settings(given), layout(shape), path(flash), client(above),
+      verify(options.verify), buffer(given, shape, stats, *this),
+      cache(given, shape)
+{
+    path.start(events, options.seed, verify);
+    ftl = std::make_unique<PageFtl>(ftlSettings, layout, path,
+                                    static_cast<FtlClient &>(*this), options);
+    path.reportTo(*ftl);
+    if (options.image.empty()) {
+        ftl->precondition(options);
+    } else {
+        load(options.image);
+    }
+    ftl->start(events);
+    buffer.start(events, *ftl, verify);
+}
+
+void
+Controller::submit(Request &request)
+{
+    const Op op = request.command.op;
+    if (op == Op::Flush) {
+        buffer.flush(request);
+    } else if (request.command.sectors == 0) {
+        client.done(request);
+    } else if (op == Op::Read) {
+        read(request);
+    } else if (op == Op::Write) {
+        buffer.write(request);
+    } else {
+        trim(request);
+    }
+    ftl->dispatch();
+}
+
+void
+Controller::trim(Request &request)
+{
+    const BlockCommand &command = request.command;
+    const Unit end{(command.first.value + command.sectors) /
+                   layout.unitSectors};
+    if (ftl->readOnly()) {
+        request.outcome = Outcome::ReadOnly;
+    } else {
+        for (Unit unit{divideUp(command.first.value, layout.unitSectors)};
+             unit < end; unit = unit + 1) {
+            buffer.trim(unit);
+            cache.invalidate(unit);
+            ftl->trim(unit);
+        }
+    }
+    client.done(request);
+}
+
+bool
+Controller::isCurrent(uint32_t token) const
+{
+    return buffer.isCurrent(token);
+}
+
+void
+Controller::unitWritten(uint32_t token, const FlashOp &program)
+{
+    buffer.written(token, program);
+}
+
+void
+Controller::writesChanged()
+{
+    buffer.pump();
+}
+
+void
+Controller::unitChanged(Unit unit)
+{
+    if (cache.enabled()) {
+        cache.invalidate(unit);
+    }
+}
+
+void
+Controller::requestDone(Request &request)
+{
+    client.done(request);
+}
+
+void
+Controller::windDown()
+{
+    ftl->park();
+    buffer.flushAll();
+    ftl->dispatch();
+}
+
+std::string
+Controller::describe() const
+{
+    std::string text = buffer.describe() + "; " + ftl->describe();
+    for (size_t i = 0; i < path.all().size(); ++i) {
+        if (const size_t held = path.all()[i]->outstanding()) {
+            text += format("; channel %zu holds %zu transactions", i, held);
+        }
+    }
+    return text;
+}
+
+void
+Controller::readStats(Readings &into) const
+{
+    stats.read(into, "buffer.");
+    ftl->stats.read(into, "ftl.");
+}
+
+void
+Controller::resetStats()
+{
+    stats.reset();
+    ftl->stats.reset();
+}
+
+} // namespace gemflash

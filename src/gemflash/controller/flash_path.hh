@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gemflash/channel/channel.hh"
+#include "gemflash/ftl/backend.hh"
+
+namespace gemflash
+{
+
+/** Carries the FTL's operations to their channels, and the results back. */
+class FlashPath : public Backend, private TransactionSink
+{
+  public:
+    explicit FlashPath(uint32_t count) : channels(count) {}
+
+    void attach(uint32_t index, Channel &channel);
+    /** Throws InputError unless all channels are there, and of one shape. */
+    void checkWiring() const;
+    void start(EventQueue &events, uint64_t seed, bool verify);
+    void reportTo(TransactionSink &ftl) { sink = &ftl; }
+
+    void enqueue(FlashOp &op) override;
+    void dispatch() override;
+    Die &die(uint32_t index) const override;
+
+    const std::vector<Channel *> &all() const { return channels; }
+
+  private:
+    void finished(Transaction &transaction) override;
+
+    std::vector<Channel *> channels;
+    TransactionSink *sink = nullptr;
+    /** Those with something enqueued since the last dispatch. */
+    std::vector<Channel *> stirred;
+};
+
+} // namespace gemflash

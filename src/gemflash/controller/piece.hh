@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gemflash/controller/request.hh"
+#include "gemflash/ftl/backend.hh"
+
+namespace gemflash
+{
+
+/** The part of a request that lies in a run of mapping units. */
+struct Piece
+{
+    Piece(const BlockCommand &command, Unit unit, uint32_t unitSectors,
+          uint32_t units = 1)
+    {
+        const uint64_t base = unit.value * unitSectors;
+        const uint64_t from = std::max(base, command.first.value);
+        inUnit = from - base;
+        inRequest = from - command.first.value;
+        sectors = std::min(base + uint64_t(units) * unitSectors,
+                           command.first.value + command.sectors) -
+                  from;
+    }
+
+    /** Offsets, in sectors. */
+    uint32_t inUnit;
+    uint32_t inRequest;
+    uint32_t sectors;
+};
+
+/** Who asked the FTL for a read. It goes in the top half of the token. */
+enum class Reader : uint8_t
+{
+    Request,
+    Buffer,
+    Cache
+};
+
+constexpr uint64_t
+readToken(Reader reader, uint32_t id)
+{
+    return uint64_t(reader) << 32 | id;
+}
+
+/** Charges a request for the flash operation that it waited for last. */
+inline void
+chargeFlash(StageClock &clock, const FlashOp &op, Stage before)
+{
+    const auto chargeFor = [&](Stage stage, Time length) {
+        clock.charge(stage, std::min(clock.mark + length, op.finished));
+    };
+    clock.charge(before, op.queued);
+    clock.charge(Stage::DieWait, op.started);
+    chargeFor(Stage::Channel, op.busTime);
+    chargeFor(Stage::Array, op.arrayTime);
+    clock.charge(Stage::ChannelWait, op.finished);
+}
+
+} // namespace gemflash

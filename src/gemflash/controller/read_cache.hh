@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gemflash/controller/piece.hh"
+#include "gemflash/controller/settings.hh"
+#include "gemflash/core/index_lists.hh"
+#include "gemflash/core/index_map.hh"
+#include "gemflash/core/pool.hh"
+#include "gemflash/ftl/layout.hh"
+
+namespace gemflash
+{
+
+/** Mapping units read from flash, by least recent use. */
+class ReadCache
+{
+  public:
+    struct Line
+    {
+        uint32_t id = 0;
+        Unit unit;
+        bool loading = false;
+        /** The unit changed while it loaded; only those waiting may use it. */
+        bool stale = false;
+        std::vector<Tag> tags;
+        std::vector<Request *> waiters;
+    };
+
+    /** Throws InputError for a cache that could not work. */
+    static void check(const ControllerSettings &settings,
+                      const Layout &layout);
+
+    ReadCache(const ControllerSettings &settings, const Layout &layout)
+        : capacity(settings.read_cache / layout.unitBytes)
+    {}
+
+    bool enabled() const { return capacity > 0; }
+    Line *find(Unit unit) const;
+    void touch(Line &line);
+    /** A line to load `unit` into, or null if all are loading. */
+    Line *claim(Unit unit);
+    /** The load has ended; the line is kept if its data is `good`. */
+    void loaded(Line &line, bool good);
+    void invalidate(Unit unit);
+
+  private:
+    void drop(Line &line);
+
+    size_t capacity;
+    Pool<Line> lines;
+    IndexMap<uint32_t> byUnit;
+    /** The lines that are not loading. */
+    IndexLists byUse;
+};
+
+} // namespace gemflash

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <deque>
+
+#include "gemflash/controller/controller_stats.hh"
+#include "gemflash/controller/piece.hh"
+#include "gemflash/controller/settings.hh"
+#include "gemflash/core/index_map.hh"
+#include "gemflash/core/pool.hh"
+#include "gemflash/ftl/ftl.hh"
+
+namespace gemflash
+{
+
+/**
+ * Every write passes through here, one entry for each mapping unit, and is
+ * readable here until its program succeeds. With buffer.size 0 the entries
+ * are the host's own memory: they have no limit, and nothing completes early.
+ */
+class WriteBuffer : private Process
+{
+  public:
+    struct Entry
+    {
+        enum class State : uint8_t
+        {
+            Dirty,
+            /** The sectors that it lacks are being read. */
+            Filling,
+            Ready,
+            Programming
+        };
+
+        bool has(const Piece &piece) const;
+
+        uint32_t id = 0;
+        Unit unit;
+        uint64_t sequence = 0;
+        State state = State::Dirty;
+        /** No later write or trim has replaced it. */
+        bool current = false;
+        /** The sectors that it lacked could not be read. */
+        bool lost = false;
+        uint32_t missing = 0;
+        /** By sector; meaningful only while some are missing. */
+        std::vector<bool> present;
+        std::vector<Tag> tags;
+        /** Writes that complete only when it is in flash. */
+        std::vector<Request *> waiters;
+    };
+
+    class Observer
+    {
+      public:
+        virtual ~Observer() = default;
+        virtual void unitChanged(Unit unit) = 0;
+        virtual void requestDone(Request &request) = 0;
+    };
+
+    /** Throws InputError for a buffer that could not work. */
+    static void check(const ControllerSettings &settings,
+                      const Layout &layout);
+
+    WriteBuffer(const ControllerSettings &settings, const Layout &shape,
+                BufferStats &counters, Observer &owner);
+
+    void start(EventQueue &events, Ftl &below, bool verifying);
+    bool volatileCache() const { return buffered; }
+
+    void write(Request &request);
+    void flush(Request &request);
+    /** Sends all that it holds now to flash, padded if need be. */
+    void flushAll();
+    void trim(Unit unit);
+
+    const Entry *find(Unit unit) const
+    {
+        const uint32_t *id = newest.find(unit.value);
+        return id ? &entries[*id] : nullptr;
+    }
+
+    // What the FTL reports.
+    void filled(uint32_t id, const FlashOp &read);
+    bool isCurrent(uint32_t id) const { return entries[id].current; }
+    void written(uint32_t id, const FlashOp &program);
+    /** Admits writes, starts programs and ends flushes, as far as it can. */
+    void pump();
+
+    bool empty() const { return entries.inUse() == 0; }
+    std::string describe() const;
+
+  private:
+    /** The two lists of `queues`. */
+    static constexpr size_t DirtyList = 0;
+    static constexpr size_t ReadyList = 1;
+
+    void handle(uint8_t kind, uint32_t argument) override;
+    bool admit(Request &request);
+    Entry *entryFor(Unit unit);
+    void store(Entry &entry, const Request &request, const Piece &piece);
+    void complete(Entry &entry, const Tag *old);
+    void makeReady(Entry &entry);
+    void ripen();
+    bool readyMustGo() const;
+    void send();
+    void endFlushes();
+    void failAll();
+    void release(Request &request);
+
+    const Layout &layout;
+    BufferStats &stats;
+    Observer &observer;
+    Ftl *ftl = nullptr;
+    bool verify = false;
+    bool buffered;
+    /** These two count entries. */
+    size_t capacity;
+    size_t hold;
+    Time timeout;
+
+    Pool<Entry> entries;
+    IndexMap<uint32_t> newest;
+    IndexLists queues{2};
+    IndexLists byAge;
+    size_t dirty = 0;
+    size_t filling = 0;
+    size_t ready = 0;
+    uint64_t sequence = 0;
+    /** Entries up to this one go to flash without waiting for company. */
+    uint64_t forcedUpTo = 0;
+
+    std::deque<Request *> stalled;
+    /** Each with the last entry that it covers. */
+    std::deque<std::pair<Request *, uint64_t>> flushes;
+    std::vector<UnitWrite> outgoing;
+    Time lastWrite = 0;
+    bool timerSet = false;
+};
+
+} // namespace gemflash

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <vector>
+
+#include "gemflash/core/archive.hh"
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+/**
+ * A flat hash map from 64-bit keys. Unlike the node-based maps of the
+ * standard library and of Boost before 1.81, it allocates only as it grows.
+ */
+template <class Value> class IndexMap
+{
+  public:
+    size_t size() const { return count; }
+    size_t bytes() const { return cells.size() * sizeof(Cell); }
+
+    const Value *find(uint64_t key) const
+    {
+        if (count == 0) {
+            return nullptr;
+        }
+        const Cell &cell = cells[placeOf(key)];
+        return cell.key == Vacant ? nullptr : &cell.value;
+    }
+
+    void set(uint64_t key, Value value)
+    {
+        if (2 * count >= cells.size()) {
+            grow();
+        }
+        Cell &cell = cells[placeOf(key)];
+        count += cell.key == Vacant;
+        cell = {key, value};
+    }
+
+    /** The key must be present. */
+    void erase(uint64_t key)
+    {
+        // Later cells shift back into the gap, so no tombstone is needed.
+        const size_t mask = cells.size() - 1;
+        size_t gap = placeOf(key);
+        for (size_t at = (gap + 1) & mask; cells[at].key != Vacant;
+             at = (at + 1) & mask) {
+            if (((at - homeOf(cells[at].key)) & mask) >= ((at - gap) & mask)) {
+                cells[gap] = cells[at];
+                gap = at;
+            }
+        }
+        cells[gap].key = Vacant;
+        --count;
+    }
+
+    void prefetch(uint64_t key) const
+    {
+        if (count > 0) {
+            __builtin_prefetch(&cells[homeOf(key)]);
+        }
+    }
+
+    template <class Visitor> void forEach(Visitor visit) const
+    {
+        for (const Cell &cell : cells) {
+            if (cell.key != Vacant) {
+                visit(cell.key, cell.value);
+            }
+        }
+    }
+
+    void visit(Archive &archive) { archive(cells, count, shift); }
+
+  private:
+    static constexpr uint64_t Vacant = ~uint64_t(0);
+
+    struct Cell
+    {
+        uint64_t key = Vacant;
+        Value value{};
+    };
+
+    /** Fibonacci hashing. */
+    size_t homeOf(uint64_t key) const
+    {
+        return key * 0x9e3779b97f4a7c15 >> shift;
+    }
+
+    size_t placeOf(uint64_t key) const
+    {
+        size_t at = homeOf(key);
+        while (cells[at].key != key && cells[at].key != Vacant) {
+            at = (at + 1) & (cells.size() - 1);
+        }
+        return at;
+    }
+
+    void grow()
+    {
+        std::vector<Cell> old(size_t(1) << (64 - --shift));
+        old.swap(cells);
+        for (const Cell &cell : old) {
+            if (cell.key != Vacant) {
+                cells[placeOf(cell.key)] = cell;
+            }
+        }
+    }
+
+    std::vector<Cell> cells;
+    uint64_t count = 0;
+    uint32_t shift = 59;
+};
+
+} // namespace gemflash

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gemflash/core/registry.hh"
+
+namespace gemflash
+{
+
+/** The dies in ftl.allocation_order, from the one whose turn it is. */
+class Destinations
+{
+  public:
+    virtual ~Destinations() = default;
+    virtual uint32_t size() const = 0;
+    /** Whether the die has room for a write. At least one has. */
+    virtual bool accepts(uint32_t position) const = 0;
+    /** Flash operations queued or running on the die. */
+    virtual uint32_t load(uint32_t position) const = 0;
+};
+
+class AllocationPolicy
+{
+  public:
+    virtual ~AllocationPolicy() = default;
+    /** Returns a position that accepts. The next turn follows it. */
+    virtual uint32_t choose(const Destinations &dies) = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gemflash/channel/transaction.hh"
+#include "gemflash/ftl/tag.hh"
+#include "gemflash/nand/die.hh"
+
+namespace gemflash
+{
+
+/** A transaction, with what the FTL must remember about it. */
+struct FlashOp : Transaction
+{
+    enum class Owner : uint8_t
+    {
+        Host,
+        Map,
+        Collection
+    };
+
+    /** A unit that is programmed, and its writer's name for it. */
+    struct Member
+    {
+        Unit unit;
+        uint32_t token;
+    };
+
+    uint32_t id = 0;
+    Owner owner = Owner::Host;
+    uint32_t channel = 0;
+    uint32_t group = 0;
+    Slot first;
+    /** Of a read: `count` units from `unit` on, for `token`. */
+    Unit unit;
+    uint32_t count = 0;
+    uint64_t token = 0;
+    /** The unit was lost earlier, so the read fails whatever flash gives. */
+    bool lost = false;
+    std::vector<Member> members;
+    /** In verify mode, one for each sector moved. */
+    std::vector<Tag> tags;
+};
+
+/** What lies between the FTL and the dies. */
+class Backend
+{
+  public:
+    virtual ~Backend() = default;
+    /** Nothing starts before dispatch(). A read that `failed` is lost. */
+    virtual void enqueue(FlashOp &op) = 0;
+    virtual void dispatch() = 0;
+    /** Dies are numbered channel by channel. */
+    virtual Die &die(uint32_t index) const = 0;
+};
+
+} // namespace gemflash

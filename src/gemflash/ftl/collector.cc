@@ -1,0 +1,307 @@
+#include "gemflash/ftl/collector.hh"
+
+#include <algorithm>
+#include <utility>
+
+namespace gemflash
+{
+
+using Kind = Transaction::Kind;
+
+constexpr FlashOp::Owner Own = FlashOp::Owner::Collection;
+
+Collector::Collector(const FtlSettings &settings, const Layout &shape,
+                     Space &tables, Flash &chips, FtlStats &counters,
+                     Observer &owner, Log *&debug)
+    : layout(shape), space(tables), flash(chips), stats(counters),
+      observer(owner), log(debug),
+      priority(settings.gc_preemptible ? Transaction::Priority::Ordered
+                                       : Transaction::Priority::Urgent),
+      copyback(settings.copyback), jobs(shape.dies)
+{}
+
+void
+Collector::serveNeedyDies()
+{
+    // Starting a victim changes the list, so this walks a copy.
+    needy = space.needyDies();
+    for (const uint32_t die : needy) {
+        begin(die);
+    }
+}
+
+void
+Collector::setHostIdle(bool idle)
+{
+    hostIdle = idle;
+    for (uint32_t die = 0; idle && die < layout.dies; ++die) {
+        begin(die);
+    }
+}
+
+void
+Collector::begin(uint32_t die)
+{
+    const uint32_t victim = space.takeVictim(die, hostIdle);
+    if (victim == NoIndex) {
+        return;
+    }
+    GEMFLASH_LOG(log, "die %u collects group %u with %u valid units", die,
+                 victim, space[victim].valid);
+    ++active;
+    jobs[die].victim = victim;
+    rewind(jobs[die]);
+    nextRow(die);
+}
+
+void
+Collector::rewind(Job &job) const
+{
+    job.cursor = 0;
+    job.planeRows.assign(layout.planes, 0);
+}
+
+void
+Collector::nextRow(uint32_t die)
+{
+    Job &job = jobs[die];
+    if (space[job.victim].valid == 0) {
+        job.awaitsReaders = true;
+        if (space[job.victim].readers == 0) {
+            unpinned(die);
+        }
+        return;
+    }
+    const Extent room = space.peek(die, Stream::Collection);
+    if (room.slots == 0) {
+        space.returnVictim(std::exchange(job.victim, NoIndex));
+        --active;
+        observer.victimEnded();
+        return;
+    }
+    gather(job, room);
+    if (job.moves.empty()) {
+        // What is left had its copy spoilt by a failed program.
+        rewind(job);
+        gather(job, room);
+    }
+    GEMFLASH_CHECK(!job.moves.empty());
+    readRow(die);
+}
+
+void
+Collector::gather(Job &job, const Extent &room)
+{
+    job.moves.clear();
+    const bool mayCopyBack = copyback && !layout.isSlc(job.victim);
+    while (job.moves.size() < room.slots) {
+        const uint32_t offset = room.offset + job.moves.size();
+        if (!(mayCopyBack && offset % layout.slotsPerPage == 0 &&
+              takePage(job, layout.place(layout.normal, offset).plane)) &&
+            !takeUnit(job)) {
+            return;
+        }
+    }
+}
+
+bool
+Collector::takeUnit(Job &job)
+{
+    constexpr uint32_t Ahead = 8;
+    const uint32_t used = space[job.victim].used;
+    while (job.cursor < used) {
+        const uint32_t from = job.cursor++;
+        if (from + Ahead < used) {
+            space.prefetch(space.unitAt(job.victim, from + Ahead));
+        }
+        const Unit unit = space.unitAt(job.victim, from);
+        if (space.holds(layout.slotAt(job.victim, from), unit) &&
+            !(copyback && std::any_of(job.moves.begin(), job.moves.end(),
+                                      [from](const Move &taken) {
+                                          return taken.from == from;
+                                      }))) {
+            job.moves.push_back({unit, from, false});
+            return true;
+        }
+    }
+    return false;
+}
+
+/** Takes the plane's next page that is valid throughout. */
+bool
+Collector::takePage(Job &job, uint32_t plane)
+{
+    const size_t before = job.moves.size();
+    for (uint32_t &row = job.planeRows[plane];; ++row) {
+        const uint32_t first =
+            row * layout.normal.row + plane * layout.slotsPerPage;
+        if (first >= space[job.victim].used) {
+            return false;
+        }
+        for (uint32_t from = first;
+             first >= job.cursor && from < first + layout.slotsPerPage;
+             ++from) {
+            const Unit unit = space.unitAt(job.victim, from);
+            if (space.holds(layout.slotAt(job.victim, from), unit)) {
+                job.moves.push_back({unit, from, true});
+            }
+        }
+        if (job.moves.size() == before + layout.slotsPerPage) {
+            ++row;
+            return true;
+        }
+        job.moves.resize(before);
+    }
+}
+
+void
+Collector::readRow(uint32_t die)
+{
+    Job &job = jobs[die];
+    job.tags.resize(flash.verify ? job.moves.size() * layout.unitSectors : 0);
+    for (uint32_t i = 0; i < job.moves.size();) {
+        if (job.moves[i].copyback) {
+            ++i;
+            continue;
+        }
+        // One read spans a page's valid units, and any stale ones between.
+        const uint32_t from = job.moves[i].from;
+        FlashOp &read = flash.read(layout.slotAt(job.victim, from), Own);
+        read.token = i;
+        for (++i; i < job.moves.size() && !job.moves[i].copyback &&
+                  job.moves[i].from / layout.slotsPerPage ==
+                      from / layout.slotsPerPage;
+             ++i) {
+            while (from + read.count <= job.moves[i].from) {
+                flash.extend(read, read.first + read.count);
+            }
+        }
+        read.token |= uint64_t(i) << 32;
+        ++job.outstanding;
+        flash.send(read, priority);
+    }
+    if (job.outstanding == 0) {
+        programRow(die);
+    }
+}
+
+void
+Collector::programRow(uint32_t die)
+{
+    Job &job = jobs[die];
+    const Extent extent =
+        space.allocate(die, Stream::Collection, job.moves.size());
+    stats.movedUnits += job.moves.size();
+    const uint32_t wordLine = layout.normal.wordLine;
+    for (uint32_t first = 0; first < extent.slots; first += wordLine) {
+        FlashOp &program =
+            flash.program(extent.group, extent.offset + first, Own);
+        for (uint32_t i = first; i < first + wordLine && i < job.moves.size();
+             ++i) {
+            flash.addMember(program, job.moves[i].unit, job.moves[i].from,
+                            flash.verify
+                                ? &job.tags[size_t(i) * layout.unitSectors]
+                                : nullptr);
+        }
+        if (job.moves[first].copyback) {
+            flash.copyBack(program,
+                           layout.slotAt(job.victim, job.moves[first].from));
+        }
+        ++job.outstanding;
+        flash.send(program, priority);
+    }
+}
+
+void
+Collector::commit(const Job &job, const FlashOp &program)
+{
+    if (program.failed) {
+        space.programFailed(program.group, program.at.plane);
+    }
+    for (size_t i = 0; i < program.members.size() && !program.failed; ++i) {
+        const auto [unit, from] = program.members[i];
+        // The host may have written or trimmed the unit meanwhile.
+        if (space.holds(layout.slotAt(job.victim, from), unit)) {
+            space.publish(unit, program.first + i);
+            observer.unitMoved(unit);
+        }
+    }
+    space.programmed(program.group);
+}
+
+void
+Collector::finished(const FlashOp &op)
+{
+    const uint32_t die = layout.dieOf(op.group);
+    Job &job = jobs[die];
+    const Kind kind = op.kind;
+    if (kind == Kind::Read) {
+        for (size_t i = uint32_t(op.token); i < op.token >> 32; ++i) {
+            const Move &move = job.moves[i];
+            const Slot slot = layout.slotAt(job.victim, move.from);
+            if (op.failed && space.holds(slot, move.unit)) {
+                observer.unitLost(move.unit);
+            }
+            if (flash.verify) {
+                std::copy_n(&op.tags[(slot - op.first) * layout.unitSectors],
+                            layout.unitSectors,
+                            &job.tags[i * layout.unitSectors]);
+            }
+        }
+    } else if (kind == Kind::Erase) {
+        space[job.victim].badPlanes |= uint64_t(op.failed) << op.at.plane;
+    } else {
+        commit(job, op);
+    }
+    if (--job.outstanding > 0) {
+        return;
+    }
+    if (kind == Kind::Read) {
+        programRow(die);
+    } else if (kind == Kind::Erase) {
+        end(die);
+    } else {
+        nextRow(die);
+    }
+}
+
+void
+Collector::unpinned(uint32_t die)
+{
+    if (std::exchange(jobs[die].awaitsReaders, false)) {
+        erase(die);
+    }
+}
+
+void
+Collector::erase(uint32_t die)
+{
+    Job &job = jobs[die];
+    uint64_t &badPlanes = space[job.victim].badPlanes;
+    for (uint32_t plane = 0; plane < layout.planes; ++plane) {
+        FlashOp *op =
+            badPlanes >> plane & 1 ? nullptr : flash.erase(job.victim, plane);
+        if (op) {
+            ++job.outstanding;
+            flash.send(*op, priority);
+        } else {
+            badPlanes |= uint64_t(1) << plane;
+        }
+    }
+    if (job.outstanding == 0) {
+        end(die);
+    }
+}
+
+void
+Collector::end(uint32_t die)
+{
+    const uint32_t victim = std::exchange(jobs[die].victim, NoIndex);
+    const uint64_t badPlanes = space[victim].badPlanes;
+    stats.grownBadBlocks += __builtin_popcountll(badPlanes);
+    space.release(victim, badPlanes && !flash.repair(victim, badPlanes));
+    --active;
+    observer.victimEnded();
+}
+
+} // namespace gemflash

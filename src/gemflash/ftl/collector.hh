@@ -1,0 +1,85 @@
+#pragma once
+
+#include "gemflash/core/log.hh"
+#include "gemflash/ftl/flash.hh"
+
+namespace gemflash
+{
+
+/**
+ * Empties victims, one at a time on each die and a row at a time: read,
+ * program, and at the end erase. It shares no buffer with the host.
+ */
+class Collector
+{
+  public:
+    class Observer
+    {
+      public:
+        virtual ~Observer() = default;
+        virtual void unitMoved(Unit unit) = 0;
+        virtual void unitLost(Unit unit) = 0;
+        /** A victim is done with, so the die may take writes again. */
+        virtual void victimEnded() = 0;
+    };
+
+    Collector(const FtlSettings &settings, const Layout &shape, Space &tables,
+              Flash &chips, FtlStats &counters, Observer &owner, Log *&debug);
+
+    /** Starts a victim on every die that must have one. */
+    void serveNeedyDies();
+    /** While the host is idle, dies also do their background work. */
+    void setHostIdle(bool idle);
+    /** One of its own operations has ended. */
+    void finished(const FlashOp &op);
+    /** The last reader has left a victim. */
+    void unpinned(uint32_t die);
+    uint32_t activeDies() const { return active; }
+
+  private:
+    struct Move
+    {
+        Unit unit;
+        uint32_t from;
+        bool copyback;
+    };
+
+    struct Job
+    {
+        uint32_t victim = NoIndex;
+        /** The next slot to look at, and the next row of each plane. */
+        uint32_t cursor = 0;
+        std::vector<uint32_t> planeRows;
+        std::vector<Move> moves;
+        std::vector<Tag> tags;
+        uint32_t outstanding = 0;
+        bool awaitsReaders = false;
+    };
+
+    void begin(uint32_t die);
+    void rewind(Job &job) const;
+    void nextRow(uint32_t die);
+    void gather(Job &job, const Extent &room);
+    bool takeUnit(Job &job);
+    bool takePage(Job &job, uint32_t plane);
+    void readRow(uint32_t die);
+    void programRow(uint32_t die);
+    void commit(const Job &job, const FlashOp &program);
+    void erase(uint32_t die);
+    void end(uint32_t die);
+
+    const Layout &layout;
+    Space &space;
+    Flash &flash;
+    FtlStats &stats;
+    Observer &observer;
+    Log *&log;
+    Transaction::Priority priority;
+    bool copyback;
+    bool hostIdle = false;
+    std::vector<Job> jobs;
+    uint32_t active = 0;
+    std::vector<uint32_t> needy;
+};
+
+} // namespace gemflash

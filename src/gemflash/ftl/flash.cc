@@ -1,0 +1,230 @@
+#include "gemflash/ftl/flash.hh"
+
+#include <cstring>
+
+namespace gemflash
+{
+
+using Kind = Transaction::Kind;
+
+Flash::Flash(const Layout &shape, Space &tables, Backend &below,
+             bool verifying)
+    : verify(verifying), layout(shape), space(tables), backend(below),
+      dieLoads(shape.dies),
+      blocks(size_t(shape.dies) * shape.groupsPerDie * shape.planes),
+      spares(size_t(shape.dies) * shape.planes)
+{
+    for (uint32_t die = 0; die < layout.dies; ++die) {
+        const CellArray &cells = backend.die(die).cells();
+        for (uint32_t plane = 0; plane < layout.planes; ++plane) {
+            uint32_t group = die * layout.groupsPerDie;
+            for (uint32_t block = 0; block < layout.blocksPerPlane; ++block) {
+                if (!cells.block({plane, block, 0}).factoryBad) {
+                    blockOf(group++, plane) = block;
+                }
+            }
+        }
+    }
+}
+
+PageAddress
+Flash::addressOf(uint32_t group, SlotPlace place) const
+{
+    return {place.plane, blocks[size_t(group) * layout.planes + place.plane],
+            place.page};
+}
+
+FlashOp &
+Flash::make(Kind kind, FlashOp::Owner owner, uint32_t group)
+{
+    FlashOp &op = ops.take();
+    const uint32_t die = layout.dieOf(group);
+    op.kind = kind;
+    op.owner = owner;
+    op.group = group;
+    op.slc = layout.isSlc(group);
+    op.channel = die / layout.diesPerChannel;
+    op.die = die % layout.diesPerChannel;
+    op.column = op.bytes = 0;
+    op.data = nullptr;
+    ++dieLoads[die];
+    return op;
+}
+
+FlashOp &
+Flash::read(Slot slot, FlashOp::Owner owner)
+{
+    const uint32_t group = layout.groupOf(slot);
+    FlashOp &op = make(Kind::Read, owner, group);
+    const SlotPlace place = layout.place(op.slc ? layout.slc : layout.normal,
+                                         slot - layout.slotAt(group, 0));
+    op.at = addressOf(group, place);
+    op.column = place.slot * layout.unitBytes;
+    op.bytes = layout.unitBytes;
+    op.first = slot;
+    op.count = 1;
+    ++space[group].readers;
+    return op;
+}
+
+bool
+Flash::extend(FlashOp &read, Slot slot) const
+{
+    if (slot != read.first + read.count ||
+        read.column + read.bytes == layout.pageBytes) {
+        return false;
+    }
+    ++read.count;
+    read.bytes += layout.unitBytes;
+    return true;
+}
+
+FlashOp &
+Flash::program(uint32_t group, uint32_t offset, FlashOp::Owner owner)
+{
+    FlashOp &op = make(Kind::Program, owner, group);
+    const GroupShape &shape = op.slc ? layout.slc : layout.normal;
+    op.at = addressOf(group, layout.place(shape, offset));
+    op.bytes = layout.pageBytes;
+    op.first = layout.slotAt(group, offset);
+    op.members.clear();
+    if (verify) {
+        op.tags.assign(size_t(shape.wordLine) * layout.unitSectors, EmptyTag);
+    }
+    return op;
+}
+
+void
+Flash::addMember(FlashOp &program, Unit unit, uint32_t token, const Tag *tags)
+{
+    const size_t index = program.members.size();
+    if (tags) {
+        std::copy_n(tags, layout.unitSectors,
+                    &program.tags[index * layout.unitSectors]);
+    }
+    space.label(program.first + index, unit);
+    program.members.push_back({unit, token});
+}
+
+void
+Flash::copyBack(FlashOp &program, Slot source) const
+{
+    const uint32_t group = layout.groupOf(source);
+    program.kind = Kind::Copyback;
+    program.source = addressOf(
+        group, layout.place(layout.normal, source - layout.slotAt(group, 0)));
+}
+
+FlashOp *
+Flash::erase(uint32_t group, uint32_t plane)
+{
+    const PageAddress at = addressOf(group, {plane, 0, 0});
+    if (backend.die(layout.dieOf(group)).cells().checkErase(at) ==
+        Violation::WornOut) {
+        return nullptr;
+    }
+    FlashOp &op = make(Kind::Erase, FlashOp::Owner::Collection, group);
+    op.at = at;
+    return &op;
+}
+
+void
+Flash::send(FlashOp &op, Transaction::Priority priority)
+{
+    op.priority = priority;
+    if (verify) {
+        if (op.kind == Kind::Read) {
+            op.tags.resize(op.bytes / SectorBytes);
+        }
+        op.data = reinterpret_cast<uint8_t *>(op.tags.data());
+    }
+    backend.enqueue(op);
+}
+
+void
+Flash::retire(FlashOp &op)
+{
+    --dieLoads[op.channel * layout.diesPerChannel + op.die];
+    space[op.group].readers -= op.kind == Kind::Read;
+    ops.give(op);
+}
+
+bool
+Flash::repair(uint32_t group, uint64_t badPlanes)
+{
+    std::vector<uint32_t> *pools =
+        &spares[size_t(layout.dieOf(group)) * layout.planes];
+    const auto bad = [=](uint32_t plane) { return badPlanes >> plane & 1; };
+    bool possible = true;
+    for (uint32_t plane = 0; plane < layout.planes; ++plane) {
+        possible &= !bad(plane) || !pools[plane].empty();
+    }
+    for (uint32_t plane = 0; plane < layout.planes; ++plane) {
+        if (possible && bad(plane)) {
+            blockOf(group, plane) = pools[plane].back();
+            pools[plane].pop_back();
+        } else if (!possible && !bad(plane)) {
+            pools[plane].push_back(blockOf(group, plane));
+        }
+    }
+    return possible;
+}
+
+void
+Flash::writeStartingState()
+{
+    for (uint32_t group = 0; group < layout.dies * layout.groupsPerDie;
+         ++group) {
+        const GroupShape &shape = layout.shapeOf(group);
+        const uint32_t wordLines = space[group].used / shape.wordLine;
+        CellArray &cells = backend.die(layout.dieOf(group)).cells();
+        for (uint32_t plane = 0; plane < layout.planes && plane < wordLines;
+             ++plane) {
+            BlockState &block = cells.block(addressOf(group, {plane, 0, 0}));
+            block.nextPage = divideUp(wordLines - plane, layout.planes) *
+                             shape.wordLinePages;
+            block.programs = 1;
+            block.slc = layout.isSlc(group);
+        }
+    }
+}
+
+void
+Flash::offerStartingTags()
+{
+    for (uint32_t die = 0; die < layout.dies; ++die) {
+        std::vector<uint32_t> groupOf(size_t(layout.blocksPerPlane) *
+                                      layout.planes);
+        for (uint32_t i = 0; i < layout.groupsPerDie * layout.planes; ++i) {
+            const uint32_t group =
+                die * layout.groupsPerDie + i / layout.planes;
+            const uint32_t plane = i % layout.planes;
+            if (space[group].used > 0) {
+                groupOf[blockOf(group, plane) * layout.planes + plane] = group;
+            }
+        }
+        backend.die(die).cells().setStartingContents(
+            [this, groupOf](PageAddress at, uint8_t *into) {
+                startingTags(groupOf[at.block * layout.planes + at.plane], at,
+                             into);
+            });
+    }
+}
+
+/** A page that has not been erased still has the labels it started with. */
+void
+Flash::startingTags(uint32_t group, PageAddress at, uint8_t *into) const
+{
+    const GroupShape &shape = layout.shapeOf(group);
+    const uint32_t first = at.page / shape.wordLinePages * shape.row +
+                           at.plane * shape.wordLine +
+                           at.page % shape.wordLinePages * layout.slotsPerPage;
+    for (uint32_t i = 0; i < layout.pageBytes / SectorBytes; ++i) {
+        const Unit unit = space.unitAt(group, first + i / layout.unitSectors);
+        const Tag tag = makeTag(
+            {unit.value * layout.unitSectors + i % layout.unitSectors}, 0);
+        std::memcpy(into + i * sizeof tag, &tag, sizeof tag);
+    }
+}
+
+} // namespace gemflash

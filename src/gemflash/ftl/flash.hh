@@ -1,0 +1,68 @@
+#pragma once
+
+#include "gemflash/core/pool.hh"
+#include "gemflash/ftl/backend.hh"
+#include "gemflash/ftl/space.hh"
+
+namespace gemflash
+{
+
+/** Turns groups and slots into operations on real blocks, around bad ones. */
+class Flash
+{
+  public:
+    Flash(const Layout &shape, Space &tables, Backend &below, bool verifying);
+
+    /** A read of one slot, which extend() may lengthen before send(). */
+    FlashOp &read(Slot slot, FlashOp::Owner owner);
+    /** False unless `slot` comes next in the same page. */
+    bool extend(FlashOp &read, Slot slot) const;
+    /** A program of the word line at `offset`, with no members yet. */
+    FlashOp &program(uint32_t group, uint32_t offset, FlashOp::Owner owner);
+    void addMember(FlashOp &program, Unit unit, uint32_t token,
+                   const Tag *tags);
+    /** Makes a program take its page from `source`, inside the die. */
+    void copyBack(FlashOp &program, Slot source) const;
+    /** Null if the block has reached its endurance. */
+    FlashOp *erase(uint32_t group, uint32_t plane);
+
+    void send(FlashOp &op, Transaction::Priority priority);
+    void dispatch() { backend.dispatch(); }
+    /** The operation is over; its group may be erased if no reader is left. */
+    void retire(FlashOp &op);
+
+    /** Swaps in spare blocks; if it cannot, keeps the good ones as spares. */
+    bool repair(uint32_t group, uint64_t badPlanes);
+    /** Tells the dies which pages a starting state has programmed. */
+    void writeStartingState();
+    /** In verify mode, lets the dies make up the tags of those pages. */
+    void offerStartingTags();
+
+    const std::vector<uint32_t> &loads() const { return dieLoads; }
+    size_t inFlight() const { return ops.inUse(); }
+    void visit(Archive &archive) { archive(blocks, spares); }
+
+    const bool verify;
+
+  private:
+    FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
+                  uint32_t group);
+    PageAddress addressOf(uint32_t group, SlotPlace place) const;
+    uint32_t &blockOf(uint32_t group, uint32_t plane)
+    {
+        return blocks[size_t(group) * layout.planes + plane];
+    }
+    void startingTags(uint32_t group, PageAddress at, uint8_t *into) const;
+
+    const Layout &layout;
+    Space &space;
+    Backend &backend;
+    Pool<FlashOp> ops;
+    std::vector<uint32_t> dieLoads;
+    /** By group, then plane. */
+    std::vector<uint32_t> blocks;
+    /** By die, then plane: good blocks whose groups were retired. */
+    std::vector<std::vector<uint32_t>> spares;
+};
+
+} // namespace gemflash

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "gemflash/core/stats.hh"
+
+namespace gemflash
+{
+
+struct FtlStats : StatGroup
+{
+    Counter hostUnits{this, "host_units", "Units programmed for the host"};
+    Counter updatedUnits{this, "updated_units",
+                         "Those that replaced a unit in flash"};
+    Counter movedUnits{this, "moved_units", "Units programmed by collection"};
+    Counter paddedUnits{this, "padded_units", "Slots programmed with nothing"};
+    Counter slcUnits{this, "slc_units", "Units written to the SLC cache"};
+    Counter trimmedUnits{this, "trimmed_units", "Mapped units freed by trim"};
+    Counter lostUnits{this, "lost_units",
+                      "Units lost to an uncorrectable read inside the drive"};
+    Counter hostPageReads{this, "host_page_reads",
+                          "Pages read for the host, or to modify a unit"};
+    Counter programmedBytes{this, "programmed_bytes", StatUnit::Byte,
+                            "All that was programmed"};
+    Counter collections{this, "collections", "Groups emptied and erased"};
+    Counter victimUnits{this, "victim_units",
+                        "Valid units of those groups when they were chosen"};
+    Counter backgroundCollections{this, "background_collections",
+                                  "Those begun while the host was idle"};
+    Counter folds{this, "folds", "Those that emptied the SLC cache"};
+    Counter wearMoves{this, "wear_moves", "Those that levelled wear"};
+    Counter grownBadBlocks{this, "grown_bad_blocks",
+                           "Blocks retired by failure or wear"};
+    Counter mapHits{this, "map_hits", "Look-ups in a cached translation page"};
+    Counter mapMisses{this, "map_misses", "Look-ups in an uncached one"};
+    Counter mapReads{this, "map_reads", "Translation pages read"};
+    Counter mapWrites{this, "map_writes", "Translation pages written"};
+};
+
+} // namespace gemflash

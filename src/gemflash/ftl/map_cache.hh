@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+
+#include "gemflash/core/index_lists.hh"
+#include "gemflash/ftl/ftl_stats.hh"
+#include "gemflash/ftl/layout.hh"
+
+namespace gemflash
+{
+
+/**
+ * Which translation pages of a demand-mapped FTL are in DRAM, by least recent
+ * use. Each is a mapping unit after the host's, and is read, written and
+ * collected like any other.
+ */
+class MapCache
+{
+  public:
+    MapCache(const FtlSettings &settings, const Layout &shape,
+             FtlStats &counters);
+
+    enum class Lookup : uint8_t
+    {
+        Hit,
+        /** The caller must fetch the page, and then call arrived(). */
+        Miss,
+        /** Someone else's fetch is on its way. */
+        Pending
+    };
+
+    Unit pageOf(Unit unit) const
+    {
+        return {layout.hostUnits + unit.value / layout.entriesPerMapUnit};
+    }
+    Lookup use(Unit page, bool modify);
+    void arrived(Unit page) { flagsOf(page) &= ~Loading; }
+
+    /** Dirty pages that were evicted, oldest first. */
+    const std::deque<Unit> &toWrite() const { return evicted; }
+    /** The oldest of them is on its way to flash. */
+    void written();
+    void writeAgain(Unit page);
+
+  private:
+    enum Flag : uint8_t
+    {
+        Cached = 1,
+        Loading = 2,
+        Dirty = 4,
+        Evicted = 8
+    };
+
+    uint8_t &flagsOf(Unit page)
+    {
+        return flags[page.value - layout.hostUnits];
+    }
+    void evictOldest();
+
+    const Layout &layout;
+    FtlStats &stats;
+    uint64_t capacity;
+    uint64_t cached = 0;
+    std::vector<uint8_t> flags;
+    IndexLists byUse;
+    std::deque<Unit> evicted;
+};
+
+} // namespace gemflash

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/ftl/ftl_stats.hh"
+#include "gemflash/ftl/unit_map.hh"
+#include "gemflash/ftl/victim_policy.hh"
+
+namespace gemflash
+{
+
+/** Each stream of a die fills a group of its own. */
+enum class Stream : uint8_t
+{
+    Host,
+    Collection,
+    Slc
+};
+
+/** Slots in a row, which whole word lines cover. */
+struct Extent
+{
+    uint32_t group = 0;
+    uint32_t offset = 0;
+    uint32_t slots = 0;
+};
+
+/**
+ * The FTL's tables, and the rules that keep it from running out of room. It
+ * takes no time: the timed FTL and the steady start both work through it.
+ */
+class Space
+{
+  public:
+    Space(const FtlSettings &given, const Layout &shape, FtlStats &counters,
+          std::shared_ptr<VictimPolicy> victims, uint64_t seed);
+
+    /** Maps every unit, in order, by formula. */
+    void fill();
+    /** Makes the tables arrays, as for a drive that is written all over. */
+    void expectManyWrites();
+    void forgetWear();
+
+    Slot slotOf(Unit unit) const { return map.get(unit); }
+    void prefetch(Unit unit) const { map.prefetch(unit); }
+
+    /** What was last written there, whether or not it is still valid. */
+    Unit unitAt(uint32_t group, uint32_t offset) const
+    {
+        const Slot slot = layout.slotAt(group, offset);
+        return groups[group].byFormula ? filled.unitAt(slot)
+                                       : Unit{reverse.get(slot.value)};
+    }
+
+    bool holds(Slot slot, Unit unit) const
+    {
+        return unit.value < layout.units && map.get(unit) == slot;
+    }
+
+    bool accepts(uint32_t die) const
+    {
+        return slcHasRoom(die) || hostHasRoom(die);
+    }
+
+    bool anyAccepts() const;
+    Stream hostStream(uint32_t die) const
+    {
+        return slcHasRoom(die) ? Stream::Slc : Stream::Host;
+    }
+    /** What the stream's next write can cover; no slots if it has no group. */
+    Extent peek(uint32_t die, Stream stream) const;
+    /** Takes room for `units`, at most peek()'s. End with programmed(). */
+    Extent allocate(uint32_t die, Stream stream, uint32_t units);
+    void label(Slot slot, Unit unit) { reverse.set(slot.value, unit.value); }
+    /** Points the map at `slot`, which may be Unmapped; returns the old. */
+    Slot publish(Unit unit, Slot slot);
+    void countHostUnits(uint64_t units) { unitsWritten += units; }
+    void programmed(uint32_t group);
+    void programFailed(uint32_t group, uint32_t plane);
+
+    /** Dies at their reserve, or with a group that must move. */
+    const std::vector<uint32_t> &needyDies();
+    /** A group to empty whose destination is sure, or NoIndex. */
+    uint32_t takeVictim(uint32_t die, bool hostIdle);
+    /** A failed program took the destination away. */
+    void returnVictim(uint32_t group);
+    /** The victim is empty and erased; `retire` if a block was lost. */
+    void release(uint32_t group, bool retire);
+    /** Too few good groups are left to hold the drive's capacity. */
+    bool outOfSpares() const;
+    bool hasLostGroups() const { return damaged; }
+
+    Group &operator[](uint32_t group) { return groups[group]; }
+    uint64_t validUnits() const;
+    uint64_t freeGroups() const;
+    void visit(Archive &archive);
+
+  private:
+    struct DieSpace
+    {
+        std::vector<uint32_t> free;
+        std::vector<uint32_t> freeSlc;
+        /** Full SLC groups, oldest first. */
+        std::vector<uint32_t> toFold;
+        /** Groups to move whatever the gain: failed, or holding cold data. */
+        std::vector<uint32_t> toMove;
+        std::array<uint32_t, 3> open{NoIndex, NoIndex, NoIndex};
+        /** No group of the die has fewer erases. */
+        uint32_t leastErases = 0;
+        bool collecting = false;
+        /** A free group is promised to the fold in progress. */
+        bool folding = false;
+        bool movedLast = false;
+        bool listed = false;
+
+        void visit(Archive &archive)
+        {
+            archive(free, freeSlc, toFold, toMove, open, leastErases,
+                    collecting, folding, movedLast, listed);
+        }
+    };
+
+    bool slcHasRoom(uint32_t die) const
+    {
+        const DieSpace &own = dies[die];
+        return own.open[size_t(Stream::Slc)] != NoIndex ||
+               !own.freeSlc.empty();
+    }
+
+    bool hostHasRoom(uint32_t die) const
+    {
+        const DieSpace &own = dies[die];
+        return own.open[size_t(Stream::Host)] != NoIndex ||
+               own.free.size() > layout.reserve + own.folding;
+    }
+
+    uint32_t takeFree(std::vector<uint32_t> &pool);
+    void seal(uint32_t group);
+    void close(uint32_t group);
+    void noteNeed(uint32_t die);
+    bool fitsOpenGroup(uint32_t die, uint32_t group) const;
+    uint32_t chooseToMove(uint32_t die);
+    uint32_t chooseForGain(uint32_t die);
+    void watchWear(uint32_t group);
+
+    const FtlSettings &settings;
+    const Layout &layout;
+    FtlStats &stats;
+    std::shared_ptr<VictimPolicy> policy;
+    bool leastWornFirst;
+    bool movesColdData;
+
+    Stripe filled;
+    UnitMap map;
+    PackedArray reverse;
+    std::vector<Group> groups;
+    std::vector<DieSpace> dies;
+    VictimIndex index;
+    std::vector<uint32_t> needy;
+    Random random;
+    uint64_t unitsWritten = 0;
+    uint64_t goodGroups;
+    bool damaged = false;
+};
+
+} // namespace gemflash

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "gemflash/core/random.hh"
+#include "gemflash/core/registry.hh"
+#include "gemflash/ftl/group.hh"
+#include "gemflash/ftl/victim_index.hh"
+
+namespace gemflash
+{
+
+struct Candidate
+{
+    /** Mapping units that would have to move, out of `capacity`. */
+    uint32_t valid;
+    uint32_t capacity;
+    /** Since the drive's start. */
+    uint32_t erases;
+    /** Host units written to the drive since the group was filled. */
+    uint64_t age;
+};
+
+/** A die's groups that are safe and worthwhile to collect; never empty. */
+class Candidates
+{
+  public:
+    Candidates(VictimIndex &indexed, const std::vector<Group> &all,
+               uint32_t ofDie, uint32_t groupSlots, uint64_t unitsWritten,
+               Random &stream)
+        : random(stream), index(indexed), groups(all), die(ofDie),
+          capacity(groupSlots), clock(unitsWritten)
+    {}
+
+    size_t size() const { return index.candidates(die).size(); }
+
+    Candidate operator[](size_t position) const
+    {
+        const Group &group = groups[index.candidates(die)[position]];
+        return {group.valid, capacity, group.erases, clock - group.closedAt};
+    }
+
+    /** These two come from an index, not a scan. */
+    size_t fewestValid() const { return index.cheapest(die); }
+    size_t oldest() const { return index.oldest(die); }
+
+    /** Seeded, and kept in drive images. */
+    Random &random;
+
+  private:
+    VictimIndex &index;
+    const std::vector<Group> &groups;
+    uint32_t die;
+    uint32_t capacity;
+    uint64_t clock;
+};
+
+class VictimPolicy
+{
+  public:
+    virtual ~VictimPolicy() = default;
+    /** Returns a position among the candidates. */
+    virtual size_t choose(const Candidates &candidates) = 0;
+};
+
+} // namespace gemflash

@@ -1,0 +1,68 @@
+#include "gemflash/host/drive.hh"
+
+#include "gemflash/host/facts.hh"
+#include "gemflash/host/nvme/controller.hh"
+
+namespace gemflash
+{
+
+Drive::Drive(const SettingTexts &texts, const StartOptions &options)
+    : _ssd(texts)
+{
+    const DieSettings die(texts);
+    const ChannelSettings channel(texts);
+    const Layout layout = _ssd.plan(channel, die);
+    Ssd::checkMemory(layout, options);
+    for (uint32_t i = 0; i < layout.channels; ++i) {
+        _ssd.attach(i, channels.emplace_back(channel));
+        for (uint32_t j = 0; j < layout.diesPerChannel; ++j) {
+            channels.back().attach(j, dies.emplace_back(die));
+        }
+    }
+    _ssd.start(queue, options);
+}
+
+Readings
+Drive::facts(const SettingTexts &texts)
+{
+    const DieSettings die(texts);
+    const Channel channel{ChannelSettings(texts)};
+    const Ssd ssd(texts);
+    const NvmeSettings nvme(texts);
+    return driveFacts(ssd.plan(channel.settings(), die), channel.settings(),
+                      die, ssd.hostLink(), "");
+}
+
+void
+Drive::traceBusTo(const std::string &file)
+{
+    BusTrace &opened = trace.emplace(file);
+    for (Channel &channel : channels) {
+        channel.traceTo(opened);
+    }
+}
+
+void
+Drive::runWhileBusy()
+{
+    while (_ssd.busy()) {
+        if (!queue.step()) {
+            throw RunError("the drive has stalled: " + _ssd.describe());
+        }
+    }
+}
+
+void
+Drive::finish()
+{
+    _ssd.windDown();
+    runWhileBusy();
+    // Writes that were still on their way have reached the buffer by now.
+    _ssd.windDown();
+    runWhileBusy();
+    if (trace) {
+        trace->flush();
+    }
+}
+
+} // namespace gemflash

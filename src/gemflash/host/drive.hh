@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gemflash/host/ssd.hh"
+
+namespace gemflash
+{
+
+/** A whole drive with its own clock, wired as gem5's NvmeSsd wires one. */
+class Drive
+{
+  public:
+    Drive(const SettingTexts &texts, const StartOptions &options);
+
+    /** Checks every setting, and gives sizes and times. Builds nothing. */
+    static Readings facts(const SettingTexts &texts);
+
+    EventQueue &events() { return queue; }
+    Ssd &ssd() { return _ssd; }
+    void traceBusTo(const std::string &file);
+
+    /**
+     * Ends a run: flushes the buffer and lets the flash go quiet. Throws
+     * RunError, with who waits for what, if a request can never complete.
+     */
+    void finish();
+
+  private:
+    void runWhileBusy();
+
+    EventQueue queue;
+    std::deque<Die> dies;
+    std::deque<Channel> channels;
+    Ssd _ssd;
+    std::optional<BusTrace> trace;
+};
+
+} // namespace gemflash

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gemflash/core/histogram.hh"
+#include "gemflash/host/block_device.hh"
+
+namespace gemflash
+{
+
+/** Requests as the host saw them. */
+struct HostStats : StatGroup
+{
+    HostStats();
+
+    void begin(Time now);
+    void end(const Request &request, Time latency, Time now);
+    /** Requests in flight count as submitted again. */
+    void restart(Time now, uint64_t inFlight);
+
+    Counter submitted{this, "submitted", "Requests submitted"};
+    Counter completed{this, "completed", "Requests completed, well or not"};
+    Counter reads{this, "reads", "Reads completed"};
+    Counter writes{this, "writes", "Writes completed"};
+    Counter trims{this, "trims", "Trims completed"};
+    Counter flushes{this, "flushes", "Flushes completed"};
+    Counter fuaWrites{this, "fua_writes", "Writes with force unit access"};
+    Counter unmappedReads{this, "unmapped_reads",
+                          "Reads of addresses that hold nothing"};
+    Counter failed{this, "failed", "Requests that ended in an error"};
+    Counter bytesRead{this, "bytes_read", StatUnit::Byte, "Read with success"};
+    Counter bytesWritten{this, "bytes_written", StatUnit::Byte,
+                         "Written with success"};
+
+  private:
+    struct Timing
+    {
+        Time first = Never;
+        Time last = 0;
+        Histogram all;
+        Histogram read;
+        Histogram write;
+        std::array<Wide, StageNames.size()> stages{};
+    } timing;
+};
+
+} // namespace gemflash

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/core/settings.hh"
+#include "gemflash/core/stats.hh"
+
+namespace gemflash
+{
+
+struct HostSettings : SettingGroup
+{
+    using SettingGroup::SettingGroup;
+#include "gemflash/host/settings.def"
+};
+
+/** PCIe or SATA. Each call books the wires and returns when it has crossed. */
+class Link
+{
+  public:
+    explicit Link(const HostSettings &settings);
+
+    /** Commands that the drive can hold at once. */
+    uint32_t slots() const { return sata ? SataSlots : NoIndex; }
+    /** Bytes a second of a long transfer to the host; 0 for no limit. */
+    double ceiling() const;
+
+    Time command(Time now);
+    Time dataToDrive(Time now, uint64_t bytes);
+    Time dataToHost(Time now, uint64_t bytes);
+    /** It cannot pass the request's own data, which arrives at `dataDone`. */
+    Time completion(Time now, Time dataDone);
+
+    struct Stats : StatGroup
+    {
+        Counter toDrive{this, "time.to_drive", StatUnit::Picosecond,
+                        "The link busy towards the drive"};
+        Counter toHost{this, "time.to_host", StatUnit::Picosecond,
+                       "The link busy towards the host"};
+    } stats;
+
+  private:
+    enum class Way : uint8_t
+    {
+        ToDrive,
+        ToHost
+    };
+
+    static constexpr uint32_t SataSlots = 32;
+
+    void usePcie(const std::string &name);
+    /** Waits its turn. */
+    Time send(Way way, Time now, uint64_t wireBytes);
+    /** A small packet slips between those of a long transfer, delaying it. */
+    Time slipIn(Way way, Time now, uint64_t wireBytes);
+    uint64_t framed(Way way, uint64_t bytes) const;
+
+    bool sata = false;
+    /** Bytes a second on the wire, or 0 for an ideal link. */
+    uint64_t rate = 0;
+    uint64_t payload;
+    Time latency;
+    /** By Way. SATA is half duplex, and uses only the first. */
+    std::array<Time, 2> freeAt{};
+};
+
+} // namespace gemflash

@@ -1,0 +1,230 @@
+#include "gemflash/host/ssd.hh"
+
+#include "gemflash/core/packed_array.hh"
+#include "gemflash/host/facts.hh"
+
+namespace gemflash
+{
+
+Ssd::Ssd(const SettingTexts &texts)
+    : hostSettings(texts), controllerSettings(texts), ftlSettings(texts),
+      link(hostSettings), path(ftlSettings.channels)
+{
+    stats.derive("elapsed", StatUnit::Picosecond,
+                 "Since the statistics were reset",
+                 [this] { return double(now() - statsSince); });
+    stats.derive("events", StatUnit::Count, "Events that the model ran",
+                 [this] { return double(clock->eventsRun() - eventsSince); });
+}
+
+Layout
+Ssd::plan(const ChannelSettings &channel, const DieSettings &die) const
+{
+    die.check();
+    const Layout planned(ftlSettings, channel, die,
+                         controllerSettings.buffer_size > 0);
+    Controller::check(controllerSettings, ftlSettings, planned);
+    return planned;
+}
+
+void
+Ssd::checkMemory(const Layout &planned, const StartOptions &options)
+{
+    const bool steady = options.precondition == "steady";
+    const uint64_t needed = planned.memoryBytes(steady);
+    if (needed > machineMemory()) {
+        refuseSetting("geometry.blocks",
+                      format("the drive would take about %.1f GiB, and this "
+                             "machine has %.1f; use fewer blocks or dies%s",
+                             double(needed) / 0x1p30,
+                             double(machineMemory()) / 0x1p30,
+                             steady ? ", a larger ftl.mapping_unit, or "
+                                      "--precondition fill"
+                                    : ""));
+    }
+}
+
+void
+Ssd::start(EventQueue &events, const StartOptions &options)
+{
+    setting::choice(
+        {options.precondition, "precondition", "empty|fill|steady"});
+    path.checkWiring();
+    layout = plan(path.all().front()->settings(), path.die(0).settings());
+    checkMemory(*layout, options);
+    controller.emplace(controllerSettings, ftlSettings, *layout, path,
+                       static_cast<ControllerClient &>(*this), events,
+                       options);
+    controller->setLog(log);
+    join(events);
+    clock = &events;
+    statsSince = now();
+    if (options.verify) {
+        oracle.emplace(!options.image.empty() ? Oracle::Start::Either
+                       : options.precondition == "empty"
+                           ? Oracle::Start::Empty
+                           : Oracle::Start::Filled,
+                       layout->unitSectors);
+    }
+}
+
+uint64_t
+Ssd::capacitySectors() const
+{
+    return layout->hostUnits * layout->unitSectors;
+}
+
+void
+Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
+{
+    GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
+                   command.first.value <= capacitySectors() - command.sectors);
+    Request &request = controller->requests.take();
+    request.command = command;
+    request.outcome = Outcome::Success;
+    request.unmapped = false;
+    request.clock = {now()};
+    if (request.id == tickets.size()) {
+        tickets.emplace_back();
+    }
+    tickets[request.id] = {&client, cookie, now(), 0};
+    GEMFLASH_LOG(log, "request %u: %s %lu sectors at %lu", request.id,
+                 nameOf(command.op), command.sectors, command.first.value);
+    stats.begin(now());
+    if (oracle) {
+        oracle->submitted(request);
+    }
+    if (outstanding() > link.slots()) {
+        queued.push_back(&request);
+    } else {
+        cross(request);
+    }
+}
+
+/** Sends the command, and a write's data, over the link. */
+void
+Ssd::cross(Request &request)
+{
+    request.clock.charge(Stage::HostQueue, now());
+    Time arrival = link.command(now());
+    if (request.command.op == Op::Write) {
+        arrival =
+            link.dataToDrive(now(), request.command.sectors * SectorBytes) +
+            (arrival - now());
+    }
+    request.clock.charge(Stage::Link, arrival);
+    if (arrival == now()) {
+        controller->submit(request);
+    } else {
+        schedule(arrival, Arrived, request.id);
+    }
+}
+
+void
+Ssd::dataReady(Request &request, uint32_t sectors)
+{
+    tickets[request.id].dataDone =
+        link.dataToHost(now(), uint64_t(sectors) * SectorBytes);
+}
+
+void
+Ssd::done(Request &request)
+{
+    GEMFLASH_CHECK(request.clock.mark == now());
+    const Time arrival = link.completion(now(), tickets[request.id].dataDone);
+    request.clock.charge(Stage::Link, arrival);
+    if (arrival == now()) {
+        defer(Completed, request.id);
+    } else {
+        schedule(arrival, Completed, request.id);
+    }
+}
+
+void
+Ssd::handle(uint8_t kind, uint32_t id)
+{
+    if (kind == Arrived) {
+        controller->submit(controller->requests[id]);
+    } else {
+        complete(controller->requests[id]);
+    }
+}
+
+void
+Ssd::complete(Request &request)
+{
+    const Ticket ticket = tickets[request.id];
+    const Completion completion{request.command, request.outcome,
+                                ticket.cookie, ticket.submitted, now()};
+    GEMFLASH_LOG(log, "request %u: done", request.id);
+    stats.end(request, now() - ticket.submitted, now());
+    if (oracle) {
+        oracle->completed(request);
+    }
+    controller->requests.give(request);
+    if (!queued.empty()) {
+        Request &next = *queued.front();
+        queued.pop_front();
+        cross(next);
+    }
+    ticket.client->completed(completion);
+}
+
+std::string
+Ssd::describe() const
+{
+    return format("%zu requests are outstanding, %zu of them in the host's "
+                  "queue; ",
+                  outstanding(), queued.size()) +
+           controller->describe();
+}
+
+Readings
+Ssd::ownReadings() const
+{
+    Readings all;
+    stats.read(all, "host.");
+    link.stats.read(all, "link.");
+    controller->readStats(all);
+    return all;
+}
+
+Readings
+Ssd::readings() const
+{
+    Readings all = ownReadings();
+    const Readings facts = driveFacts(*layout, path.all().front()->settings(),
+                                      path.die(0).settings(), link, "facts.");
+    all.insert(all.end(), facts.begin(), facts.end());
+    for (size_t i = 0; i < path.all().size(); ++i) {
+        path.all()[i]->readAll(all, format("channel%zu.", i));
+    }
+    return all;
+}
+
+void
+Ssd::resetStats()
+{
+    stats.restart(now(), outstanding());
+    statsSince = now();
+    eventsSince = clock->eventsRun();
+    link.stats.reset();
+    controller->resetStats();
+    for (Channel *channel : path.all()) {
+        channel->resetStats();
+        for (uint32_t i = 0; i < channel->dieCount(); ++i) {
+            channel->die(i).resetStats();
+        }
+    }
+}
+
+void
+Ssd::setLog(Log *to)
+{
+    log = to;
+    if (controller) {
+        controller->setLog(to);
+    }
+}
+
+} // namespace gemflash

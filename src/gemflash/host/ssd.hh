@@ -1,0 +1,102 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "gemflash/controller/controller.hh"
+#include "gemflash/host/host_stats.hh"
+#include "gemflash/host/link.hh"
+#include "gemflash/host/oracle.hh"
+
+namespace gemflash
+{
+
+/** All of a drive above its channels: link, controller and FTL. */
+class Ssd : public BlockDevice, private Process, private ControllerClient
+{
+  public:
+    explicit Ssd(const SettingTexts &texts);
+
+    void attach(uint32_t index, Channel &channel)
+    {
+        path.attach(index, channel);
+    }
+    /** The layout that such channels and dies would have. Checks it too. */
+    Layout plan(const ChannelSettings &channel, const DieSettings &die) const;
+    /** Throws InputError if the tables would not fit in this machine. */
+    static void checkMemory(const Layout &planned,
+                            const StartOptions &options);
+    /** Starts everything attached. Throws InputError if it cannot work. */
+    void start(EventQueue &events, const StartOptions &options);
+
+    uint64_t capacitySectors() const override;
+    uint32_t unitSectors() const override { return layout->unitSectors; }
+    bool hasVolatileCache() const override
+    {
+        return controller->volatileCache();
+    }
+    void submit(const BlockCommand &command, BlockClient &client,
+                uint64_t cookie) override;
+
+    size_t outstanding() const { return controller->requests.inUse(); }
+    /** A request, or the drive's own work, is in progress. */
+    bool busy() const { return outstanding() > 0 || controller->busy(); }
+    /** Flushes the buffer and starts no more background work. */
+    void windDown() { controller->windDown(); }
+    /** Who waits for what. */
+    std::string describe() const;
+    /** Only after windDown(), once no longer busy. */
+    void save(const std::string &image) { controller->save(image); }
+    const Link &hostLink() const { return link; }
+
+    /** Without the channels' and dies'. */
+    Readings ownReadings() const;
+    Readings readings() const;
+    /** The channels' and dies' too. */
+    void resetStats();
+    void setLog(Log *to);
+
+  private:
+    enum Event : uint8_t
+    {
+        Completed,
+        Arrived
+    };
+
+    /** The host's side of a request. */
+    struct Ticket
+    {
+        BlockClient *client;
+        uint64_t cookie;
+        Time submitted;
+        /** When the last data so far will have crossed the link. */
+        Time dataDone;
+    };
+
+    void handle(uint8_t kind, uint32_t id) override;
+    void dataReady(Request &request, uint32_t sectors) override;
+    void done(Request &request) override;
+    void cross(Request &request);
+    void complete(Request &request);
+
+    HostSettings hostSettings;
+    ControllerSettings controllerSettings;
+    FtlSettings ftlSettings;
+    Link link;
+    FlashPath path;
+    HostStats stats;
+    Log *log = nullptr;
+    const EventQueue *clock = nullptr;
+    Time statsSince = 0;
+    uint64_t eventsSince = 0;
+
+    std::optional<Layout> layout;
+    std::optional<Controller> controller;
+    std::optional<Oracle> oracle;
+    /** By request id. */
+    std::vector<Ticket> tickets;
+    /** Requests for which the link has no slot yet. */
+    std::deque<Request *> queued;
+};
+
+} // namespace gemflash

@@ -1,0 +1,98 @@
+"""Options and output that several commands share."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from ..drive import Drive
+    from ..result import Result
+
+
+def add_setting_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting; repeatable",
+    )
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON document"
+    )
+
+
+def add_drive_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("drive")
+    group.add_argument(
+        "--drive",
+        metavar="PRESET_OR_FILE",
+        help="see `gemflash drives` (default: tlc-nvme)",
+    )
+    add_setting_option(group)
+    start = group.add_mutually_exclusive_group()
+    start.add_argument(
+        "--precondition",
+        choices=["empty", "fill", "steady"],
+        help="the starting state (default: fill)",
+    )
+    start.add_argument(
+        "--image", metavar="FILE", help="start from a saved drive image"
+    )
+    group.add_argument("--seed", type=int, default=1, metavar="N")
+    group.add_argument(
+        "--verify",
+        action="store_true",
+        help="check that every read returns the right write",
+    )
+    add_json_option(parser)
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--save-image", metavar="FILE", help="save the drive's final state"
+    )
+    parser.add_argument(
+        "--bus-trace", metavar="FILE", help="write every bus cycle, as CSV"
+    )
+
+
+def run_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"save_image": args.save_image, "bus_trace": args.bus_trace}
+
+
+def settings_from(args: argparse.Namespace) -> dict[str, str]:
+    settings = {}
+    for assignment in args.set:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment}: write it as KEY=VALUE")
+        # Lists and quoted text may be written as they are in a drive file.
+        if value[:1] + value[-1:] == "[]":
+            value = value[1:-1]
+        settings[key.strip()] = value.replace('"', "")
+    return settings
+
+
+def drive_from(args: argparse.Namespace) -> "Drive":
+    from ..drive import Drive
+
+    return Drive(
+        args.drive,
+        settings_from(args),
+        precondition=args.precondition or "fill",
+        seed=args.seed,
+        verify=args.verify,
+        image=args.image,
+    )
+
+
+def print_result(result: "Result", args: argparse.Namespace) -> None:
+    for warning in result.warnings:
+        print(f"gemflash: warning: {warning}", file=sys.stderr)
+    print(result.to_json() if args.json else result.summary())

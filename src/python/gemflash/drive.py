@@ -1,0 +1,230 @@
+"""A drive to run workloads on, without gem5."""
+
+import operator
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import config
+from .errors import InputError, RunError
+from .native import core
+from .result import Result
+from .sizes import describe
+
+if TYPE_CHECKING:
+    from .workload import Workload
+
+PRECONDITIONS = ("empty", "fill", "steady")
+# A smaller drive reaches its steady state in a second or two.
+_LEAST_UNITS_TO_CACHE = 1 << 23
+
+PathLike = str | os.PathLike[str]
+
+
+class Candidate(NamedTuple):
+    """A group of blocks that could be collected."""
+
+    valid: int
+    """Mapping units that would have to move, out of `capacity`."""
+    capacity: int
+    erases: int
+    age: int
+    """Host units written to the drive since the group was filled."""
+
+
+VictimPolicy = Callable[[Sequence[Candidate]], int]
+
+
+class Drive:
+    """Checked settings and a starting state. Every run starts afresh.
+
+    `drive` is a preset's name or a TOML file. `image`, a file saved by an
+    earlier run, replaces `precondition`. `victim_policy` replaces `ftl.gc`:
+    given a die's candidates, it returns the position of its choice.
+    """
+
+    def __init__(
+        self,
+        drive: config.DriveSource = None,
+        settings: Mapping[str, object] | None = None,
+        *,
+        precondition: str = "fill",
+        seed: int = 1,
+        verify: bool = False,
+        image: PathLike | None = None,
+        victim_policy: VictimPolicy | None = None,
+    ) -> None:
+        if precondition not in PRECONDITIONS:
+            raise InputError(
+                f"precondition: '{precondition}' is unknown; use one of "
+                + ", ".join(PRECONDITIONS)
+            )
+        if not hasattr(seed, "__index__") or not 0 <= seed < 2**64:
+            raise InputError(
+                f"seed: cannot use {seed!r}; give a whole number from 0 to "
+                "2^64 - 1"
+            )
+        self.settings = config.resolve(drive, settings)
+        self.precondition = precondition
+        self.seed = operator.index(seed)
+        self.verify = verify
+        self.image = None if image is None else os.fspath(image)
+        self.victim_policy = victim_policy
+        with self.settings.blamed():
+            self.facts: dict[str, Any] = core.Drive.facts(self.settings)
+
+    @property
+    def capacity(self) -> int:
+        """In bytes."""
+        return int(self.facts["capacity_bytes"])
+
+    def describe(self) -> dict[str, Any]:
+        """Its settings, capacity, effective spare and ceilings."""
+        return {"drive": config.nested(self.settings), **describe(self.facts)}
+
+    def run(
+        self,
+        workload: "Workload",
+        *,
+        save_image: PathLike | None = None,
+        bus_trace: PathLike | None = None,
+        **options: Any,
+    ) -> Result:
+        """Plays a Job, a Trace, a list of them, or a table of requests.
+
+        `save_image` keeps the drive's state at the end, and `bus_trace`
+        every bus cycle. For the other options see `workload.play`.
+        """
+        from .workload import play
+
+        for name, path in ("save_image", save_image), ("bus_trace", bus_trace):
+            _check_writable(name, path)
+        native = self._build(options.get("progress", False))
+        if bus_trace is not None:
+            native.trace_bus_to(os.fsencode(bus_trace))
+        played = play(native, workload, seed=self.seed, **options)
+        native.finish()
+        result = Result.from_readings(
+            native.readings(),
+            self.settings,
+            seed=self.seed,
+            precondition=self.precondition,
+            image=self.image,
+            extra=played,
+        )
+        if save_image is not None:
+            native.save(os.fsencode(save_image))
+        return result
+
+    def save_image(self, path: PathLike, *, progress: bool = False) -> None:
+        """Keeps the starting state, without running anything."""
+        _check_writable("save_image", path)
+        self._build(progress).save(os.fsencode(path))
+
+    def _build(self, progress: bool) -> Any:
+        units = self.facts["physical_bytes"] // self.facts["unit_bytes"]
+        image = self.image
+        if (
+            image is None
+            and self.precondition == "steady"
+            and self.victim_policy is None
+            and units >= _LEAST_UNITS_TO_CACHE
+        ):
+            image = str(self._steady_image(progress))
+        return self._native(image, progress)
+
+    def _native(self, image: str | None, progress: bool) -> Any:
+        if image == "":
+            raise InputError("image: the file name is empty")
+        with self.settings.blamed(), _aging_bar(progress) as advance:
+            return core.Drive(
+                self.settings,
+                self.seed,
+                self.precondition,
+                self.verify,
+                os.fsencode(image or ""),
+                self.victim_policy and _checked(self.victim_policy),
+                advance,
+            )
+
+    def _steady_image(self, progress: bool) -> Path:
+        from .cache import cached, fingerprint
+
+        # Times do not matter to a steady start, so a sweep of them shares one.
+        shaping = (
+            *("geometry.", "ftl.", "wear.pe_cycles"),
+            *("nand.cell", "nand.one_shot", "nand.bad_blocks"),
+        )
+        key = fingerprint(
+            [
+                Path(core.__file__),
+                str(self.seed),
+                str(self.facts["program_unit_bytes"]),
+                str(self.facts["working_bytes"]),
+                *(
+                    f"{key}={value}"
+                    for key, value in self.settings.items()
+                    if key.startswith(shaping)
+                ),
+            ]
+        )
+
+        def build(_: Path, output: Path) -> None:
+            self._native(None, progress).save(os.fsencode(output / "image"))
+
+        return cached("steady", key, build) / "image"
+
+
+def _check_writable(name: str, path: PathLike | None) -> None:
+    """Finds out before a long run, not after it."""
+    if path is None:
+        return
+    target = Path(path)
+    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+        raise InputError(
+            f"{name}: cannot write in {target.parent}; make that folder, or "
+            "name another"
+        )
+    if target.exists() and not target.is_file():
+        raise InputError(f"{name}: {target} is not a plain file; name one")
+
+
+def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:
+    def choose(rows: list[Any]) -> int:
+        chosen = policy([Candidate(*row) for row in rows])
+        if not hasattr(chosen, "__index__") or not 0 <= chosen < len(rows):
+            raise RunError(
+                f"victim_policy returned {chosen!r}; return a position from "
+                f"0 to {len(rows) - 1}"
+            )
+        return operator.index(chosen)
+
+    return choose
+
+
+@contextmanager
+def _aging_bar(shown: bool) -> Iterator[Callable[[float], None] | None]:
+    bars: list[Any] = []
+
+    def advance(share: float) -> None:
+        if not bars:
+            from tqdm import tqdm
+
+            bars.append(
+                tqdm(
+                    desc="Reaching the steady state",
+                    total=100,
+                    leave=False,
+                    bar_format="{desc}: {percentage:3.0f}% {bar} {remaining}",
+                )
+            )
+        bars[0].update(int(100 * share) - bars[0].n)
+
+    try:
+        yield advance if shown and sys.stderr.isatty() else None
+    finally:
+        for bar in bars:
+            bar.close()

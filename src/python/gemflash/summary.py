@@ -1,0 +1,64 @@
+"""A result in a few lines, for people."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .sizes import size_text
+
+Row = tuple[str, str]
+
+
+def table(rows: list[Row]) -> str:
+    width = max(len(label) for label, _ in rows)
+    return "\n".join(f"{label:<{width}}  {text}" for label, text in rows)
+
+
+def summarise(document: Mapping[str, Any]) -> str:
+    lines = [table(list(_rows(document)))]
+    if "workload" in document:
+        from .workload.summary import workload_lines
+
+        lines += workload_lines(dict(document))
+    return "\n".join(lines)
+
+
+def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
+    requests, geometry = document["requests"], document["drive"]["geometry"]
+    yield (
+        "Drive",
+        f"{size_text(document['capacity']['capacity_bytes'])} of "
+        f"{document['drive']['nand']['cell'].upper()}, "
+        f"{geometry['channels']} channels x {geometry['ways']} ways x "
+        f"{geometry['dies']} dies, start: {document['precondition']}",
+    )
+    kinds = ("reads", "writes", "trims", "flushes", "failed")
+    counts = ", ".join(f"{requests[k]:,} {k}" for k in kinds if requests[k])
+    yield (
+        "Requests",
+        f"{requests['completed']:,} of {requests['submitted']:,} completed "
+        f"in {document['seconds']:.6g} s" + (f" ({counts})" if counts else ""),
+    )
+    yield (
+        "Throughput",
+        f"{document['iops']:,.0f} IOPS, {document['mb_per_s']:,.1f} MB/s",
+    )
+    for kind in ("read", "write"):
+        if requests[f"{kind}s"]:
+            points = document["latency_us"][kind]
+            yield (
+                f"{kind.title()} latency",
+                f"mean {points['mean']:,.1f}, p50 {points['p50']:,.1f}, "
+                f"p99 {points['p99']:,.1f}, p99.9 {points['p999']:,.1f}, "
+                f"max {points['max']:,.1f} us",
+            )
+    stages = sorted(document["breakdown_us"].items(), key=lambda s: -s[1])
+    shown = [f"{n.replace('_', ' ')} {t:,.1f}" for n, t in stages if t >= 0.05]
+    if shown:
+        yield "Mean by stage", ", ".join(shown) + " us"
+    if document["waf"] is not None:
+        collections = document["stats"]["ftl"]["collections"]
+        yield (
+            "Amplification",
+            f"{document['waf']:.3f}, with {collections:,} collections",
+        )
+    yield "Flash energy", f"{document['energy_j']:.4g} J"
