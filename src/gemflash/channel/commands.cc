@@ -104,10 +104,31 @@ Sequencer::sendReads(const Batch &batch, size_t from, size_t to, ReadMode last)
     }
 }
 
+/** The die takes this even while its other planes read on their own. */
+void
+Sequencer::setRetryLevel(const Chain &chain)
+{
+    constexpr uint32_t FeatureBytes = 4;
+    retryLevel = chain.batch.front()->retry;
+    bus.command(opcode::SetLunFeatures);
+    bus.address(chain.target.lun, 1);
+    bus.address(ReadRetryFeature, 1);
+    bus.wait(bus.timing.tADL);
+    bus.preamble(Direction::In);
+    bus.data(Direction::In, FeatureBytes, bus.timing.burst(FeatureBytes));
+    bus.wait(bus.timing.tWB);
+    bus.showBusy(bus.cursor() + die.settings().t_feat, chain.plane);
+    bus.wait(die.settings().t_feat);
+    die.feature(ReadRetryFeature) = {retryLevel};
+}
+
 Need
 Sequencer::sense(Chain &chain)
 {
     const Batch &batch = chain.batch;
+    if (batch.front()->retry != retryLevel) {
+        setRetryLevel(chain);
+    }
     if (batch.front()->kind == Transaction::Kind::Read) {
         const Violation broken = sendReads(
             batch, 0, batch.size(),

@@ -66,6 +66,7 @@ DieQueue::joins(const Transaction &transaction, const Batch &batch) const
     const Transaction &first = *batch.front();
     return transaction.at.page == first.at.page &&
            transaction.kind == first.kind && transaction.slc == first.slc &&
+           transaction.retry == first.retry &&
            std::none_of(batch.begin(), batch.end(),
                         [&](const Transaction *member) {
                             return member->at.plane == transaction.at.plane;

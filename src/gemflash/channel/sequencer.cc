@@ -146,7 +146,8 @@ Sequencer::takeCacheRead(Chain &chain, Time now)
     }
     DieQueue::List *list = queue.next(now);
     if (!list || list->front().kind != Kind::Read ||
-        queue.partial(list->front()) || !queue.legal(list->front())) {
+        list->front().retry != retryLevel || queue.partial(list->front()) ||
+        !queue.legal(list->front())) {
         return false;
     }
     queue.takeBatch(*list, chain.other, now);

@@ -56,6 +56,7 @@ class Sequencer
 
     Violation sendReads(const Batch &batch, size_t from, size_t to,
                         ReadMode last);
+    void setRetryLevel(const Chain &chain);
     Need sense(Chain &chain);
     Need shift(Chain &chain);
     Need openUnload(Chain &chain);
@@ -79,6 +80,7 @@ class Sequencer
     uint32_t wordLinePages;
     bool suspendsErases;
     bool suspendsPrograms;
+    uint8_t retryLevel = 0;
     /** Reads that may still run in this suspension. */
     uint32_t parkedReads = 0;
     /** Whose head follows the cache program in progress. */

@@ -36,6 +36,8 @@ struct Transaction
     Priority priority = Priority::Ordered;
     /** The block is used as SLC. */
     bool slc = false;
+    /** A read's retry level, which is set as a feature if it changes. */
+    uint8_t retry = 0;
     /** On its channel: way * dies per way + die. */
     uint32_t die = 0;
     PageAddress at;

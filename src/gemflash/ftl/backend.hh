@@ -35,6 +35,8 @@ struct FlashOp : Transaction
     uint64_t token = 0;
     /** The unit was lost earlier, so the read fails whatever flash gives. */
     bool lost = false;
+    /** Set by the back end: the block reads so badly that it should move. */
+    bool reclaim = false;
     std::vector<Member> members;
     /** In verify mode, one for each sector moved. */
     std::vector<Tag> tags;

@@ -47,6 +47,8 @@ Flash::make(Kind kind, FlashOp::Owner owner, uint32_t group)
     op.die = die % layout.diesPerChannel;
     op.column = op.bytes = 0;
     op.data = nullptr;
+    op.retry = 0;
+    op.reclaim = false;
     ++dieLoads[die];
     return op;
 }

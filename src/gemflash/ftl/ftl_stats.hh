@@ -26,7 +26,12 @@ struct FtlStats : StatGroup
     Counter backgroundCollections{this, "background_collections",
                                   "Those begun while the host was idle"};
     Counter folds{this, "folds", "Those that emptied the SLC cache"};
-    Counter wearMoves{this, "wear_moves", "Those that levelled wear"};
+    Counter forcedMoves{
+        this, "forced_moves",
+        "Those done for failure, wear or reclaim, not for room"};
+    Counter wearMoves{this, "wear_moves", "Cold groups marked to move"};
+    Counter reclaims{this, "reclaims",
+                     "Groups marked to move as they read badly"};
     Counter grownBadBlocks{this, "grown_bad_blocks",
                            "Blocks retired by failure or wear"};
     Counter mapHits{this, "map_hits", "Look-ups in a cached translation page"};

@@ -153,7 +153,7 @@ Layout::unitsThatFit(uint64_t groups) const
 uint64_t
 Layout::memoryBytes(bool fullTables) const
 {
-    constexpr uint64_t PerBlock = 20;
+    constexpr uint64_t PerBlock = 24;
     constexpr uint64_t PerGroup = 72;
     const uint64_t perDie = 8192 + 16 * uint64_t(pagesPerBlock) +
                             8 * uint64_t(normal.slots / normal.wordLine) +

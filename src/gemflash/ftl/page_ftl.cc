@@ -220,6 +220,9 @@ PageFtl::finished(Transaction &transaction)
     } else {
         programEnded(op);
     }
+    if (op.reclaim && space.reclaim(group)) {
+        collector.serveNeedyDies();
+    }
     flash.retire(op);
     if (!isRead) {
         collector.serveNeedyDies();

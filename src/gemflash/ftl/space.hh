@@ -78,6 +78,8 @@ class Space
     void programmed(uint32_t group);
     void programFailed(uint32_t group, uint32_t plane);
 
+    /** Has a closed group moved soon; false if that is not news. */
+    bool reclaim(uint32_t group);
     /** Dies at their reserve, or with a group that must move. */
     const std::vector<uint32_t> &needyDies();
     /** A group to empty whose destination is sure, or NoIndex. */
@@ -102,7 +104,7 @@ class Space
         std::vector<uint32_t> freeSlc;
         /** Full SLC groups, oldest first. */
         std::vector<uint32_t> toFold;
-        /** Groups to move whatever the gain: failed, or holding cold data. */
+        /** Groups to move whatever the gain: failed, disturbed or cold. */
         std::vector<uint32_t> toMove;
         std::array<uint32_t, 3> open{NoIndex, NoIndex, NoIndex};
         /** No group of the die has fewer erases. */

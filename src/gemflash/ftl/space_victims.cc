@@ -20,6 +20,21 @@ Space::noteNeed(uint32_t die)
     }
 }
 
+bool
+Space::reclaim(uint32_t group)
+{
+    const uint32_t die = layout.dieOf(group);
+    std::vector<uint32_t> &toMove = dies[die].toMove;
+    if (groups[group].state != State::Closed || layout.isSlc(group) ||
+        std::find(toMove.begin(), toMove.end(), group) != toMove.end()) {
+        return false;
+    }
+    ++stats.reclaims;
+    toMove.push_back(group);
+    noteNeed(die);
+    return true;
+}
+
 const std::vector<uint32_t> &
 Space::needyDies()
 {
@@ -91,7 +106,7 @@ Space::takeVictim(uint32_t die, bool hostIdle)
     uint32_t id = chooseToMove(die);
     own.movedLast = id != NoIndex;
     if (own.movedLast) {
-        stats.wearMoves += groups[id].badPlanes == 0;
+        ++stats.forcedMoves;
     } else if (!pressed && hostIdle && !own.toFold.empty()) {
         id = own.toFold.front();
         own.toFold.erase(own.toFold.begin());
@@ -176,6 +191,7 @@ Space::watchWear(uint32_t erased)
         }
     }
     if (coldest != NoIndex && tooFar(groups[coldest].erases)) {
+        ++stats.wearMoves;
         own.toMove.push_back(coldest);
     }
 }

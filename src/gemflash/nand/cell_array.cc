@@ -121,6 +121,17 @@ CellArray::erase(PageAddress at)
     stored.erase(indexOf(at));
 }
 
+void
+CellArray::visit(Archive &archive)
+{
+    archive(blocks);
+    if (archive.loading()) {
+        for (BlockState &state : blocks) {
+            state.programmedAt = 0;
+        }
+    }
+}
+
 bool
 CellArray::programFails(PageAddress at) const
 {

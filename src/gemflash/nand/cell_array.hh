@@ -25,6 +25,10 @@ enum class Contents : uint8_t
 struct BlockState
 {
     uint32_t erases = 0;
+    /** Pages sensed since the last erase, which disturb the rest. */
+    uint32_t reads = 0;
+    /** The run's second, from 1, of its first program; 0 if before the run. */
+    uint32_t programmedAt = 0;
     /** Pages below this one are programmed. */
     uint16_t nextPage = 0;
     /** How often the last of them was programmed. */
@@ -78,7 +82,7 @@ class CellArray
     bool eraseFails(PageAddress at) const;
 
     /** The blocks' states, without their contents. */
-    void visit(Archive &archive) { archive(blocks); }
+    void visit(Archive &archive);
 
   private:
     size_t indexOf(PageAddress at) const

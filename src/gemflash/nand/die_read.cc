@@ -25,6 +25,7 @@ Die::sense(Time from, bool toCache, bool partial)
         Plane &plane = planes[at.plane];
         Register &into = toCache ? plane.cache : plane.data;
         array.read(at, into.bytes);
+        ++array.block(at).reads;
         into.full = true;
         into.forCopyback = false;
         into.from = partial ? cursor : 0;

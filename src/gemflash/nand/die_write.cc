@@ -143,6 +143,9 @@ Die::commitProgram(Time now, bool cache)
             // What a failed program leaves is of no use.
             std::fill(latches[i].begin(), latches[i].end(), 0x55);
         }
+        if (at.page == 0) {
+            array.block(at).programmedAt = now / Second + 1;
+        }
         array.program(at, slcProgram, latches[i]);
         GEMFLASH_LOG(log, "program plane %u block %u page %u", at.plane,
                      at.block, at.page);

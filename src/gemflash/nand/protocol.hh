@@ -106,6 +106,9 @@ enum class ProgramMode : uint8_t
     Latch = opcode::ProgramLatch
 };
 
+/** Vendor (Micron): the feature that shifts the read levels. */
+constexpr uint8_t ReadRetryFeature = 0x89;
+
 constexpr uint32_t PartialReadBytes = 4096;
 
 namespace status

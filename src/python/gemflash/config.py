@@ -53,9 +53,7 @@ class Settings(dict[str, str]):
 
 
 def presets() -> dict[str, Path]:
-    return {
-        path.stem: path for path in sorted(CONFIGS.glob("drives/*.toml"))
-    }
+    return {path.stem: path for path in sorted(CONFIGS.glob("drives/*.toml"))}
 
 
 def resolve(

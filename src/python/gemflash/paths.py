@@ -4,7 +4,9 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries copies of the checkout's src/gemflash and configs.
-ROOT = PACKAGE / "share" if (PACKAGE / "share").is_dir() else PACKAGE.parents[2]
+ROOT = (
+    PACKAGE / "share" if (PACKAGE / "share").is_dir() else PACKAGE.parents[2]
+)
 INCLUDE = ROOT / "src"
 MODEL = INCLUDE / "gemflash"
 CONFIGS = ROOT / "configs"

@@ -70,7 +70,9 @@ class Result:
         try:
             document = json.loads(Path(path).read_bytes())
         except (OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot read a result: {error}") from None
+            raise InputError(
+                f"{path}: cannot read a result: {error}"
+            ) from None
         if not isinstance(document, dict) or document.get("schema") != SCHEMA:
             raise InputError(
                 f"{path}: not a result of schema {SCHEMA}; save one with "

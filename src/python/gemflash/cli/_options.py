@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -96,3 +98,15 @@ def print_result(result: "Result", args: argparse.Namespace) -> None:
     for warning in result.warnings:
         print(f"gemflash: warning: {warning}", file=sys.stderr)
     print(result.to_json() if args.json else result.summary())
+
+
+def made_folder(option: str, folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"{option}: cannot write in {folder}: {error.strerror}; name "
+            "another folder"
+        ) from None
+    return folder

@@ -1,0 +1,25 @@
+"""Figures that need no display."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def panels(path: Path, title: str, columns: int = 1) -> Iterator[list[Any]]:
+    """Gives a row of Matplotlib axes, and then saves the figure."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    # Names from users' files are text, even with dollar signs in them.
+    with matplotlib.rc_context({"text.parse_math": False}):
+        figure = Figure(figsize=(1 + 5 * columns, 4), layout="constrained")
+        figure.suptitle(title)
+        row = list(figure.subplots(1, columns, squeeze=False)[0])
+        yield row
+        for axes in row:
+            axes.grid(alpha=0.3)
+            if axes.get_legend_handles_labels()[0] and not axes.get_legend():
+                axes.legend(fontsize="small")
+        figure.savefig(path, dpi=110)
