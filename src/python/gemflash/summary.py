@@ -14,12 +14,12 @@ def table(rows: list[Row]) -> str:
 
 
 def summarise(document: Mapping[str, Any]) -> str:
-    lines = [table(list(_rows(document)))]
+    rows = list(_rows(document))
     if "workload" in document:
-        from .workload.summary import workload_lines
+        from .workload.summary import summary_rows
 
-        lines += workload_lines(dict(document))
-    return "\n".join(lines)
+        rows += summary_rows(document)
+    return table(rows)
 
 
 def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
