@@ -193,7 +193,9 @@ def test_format_erases_and_changes_the_block_size(host):
     assert host.read(sectors // 8 - 1, 1) == bytes(PAGE)
 
 
-def test_format_and_io_exclude_each_other(host):
+def test_format_and_io_exclude_each_other():
+    # On an ideal link a format takes no time, so nothing can overlap it.
+    host = Host({"host.link": "pcie3x4"}).start()
     host.eagerness = 1
     host.submit(0, Admin.FORMAT, 0)
     host.submit(0, Admin.FORMAT, 1)
