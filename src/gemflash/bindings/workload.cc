@@ -1,9 +1,7 @@
 #include "gemflash/bindings/module.hh"
+#include "gemflash/host/drive.hh"
 #include "gemflash/workload/request_log.hh"
 #include "gemflash/workload/runner.hh"
-#if __has_include("gemflash/host/drive.hh")
-#include "gemflash/host/drive.hh"
-#endif
 
 namespace gemflash
 {
@@ -13,7 +11,6 @@ namespace
 // COMMAND in workload/replay.py has this layout.
 static_assert(sizeof(TimedCommand) == 32 && offsetof(BlockCommand, fua) == 1);
 
-#if __has_include("gemflash/host/drive.hh")
 /** One run of a workload on a drive. */
 struct Player
 {
@@ -112,13 +109,11 @@ struct Player
     std::unique_ptr<RequestLog> log;
     Runner runner;
 };
-#endif
 
 void
 bind(py::module_ &module)
 {
     module.attr("OPEN_LOOP_DEPTH") = Plan::OpenLoop;
-#if __has_include("gemflash/host/drive.hh")
     py::class_<Player>(module, "Player")
         .def(py::init<Drive &, const std::optional<std::string> &>(),
              py::keep_alive<1, 2>())
@@ -133,7 +128,6 @@ bind(py::module_ &module)
         .def("warming_up", &Player::warmingUp)
         .def("lengths", &Player::lengths)
         .def("jobs", &Player::jobs);
-#endif
 }
 
 const bool Added = addBindings(bind);

@@ -8,7 +8,9 @@ namespace gemflash
 
 Generator::Generator(const JobConfig &job, uint64_t capacitySectors,
                      uint64_t seed, uint32_t stream, uint32_t copy)
-    : config(job), shape(job), endless(job.requests || job.time_based),
+    : config(job), shape(job),
+      endless(job.time_based || (job.requests && job.io_size.empty() &&
+                                 !job.texts().count("loops"))),
       poisson(job.rate_process == "poisson"),
       random(seed, Purpose::Workload, stream, job.randseed),
       passesLeft(job.loops)

@@ -42,7 +42,7 @@ def detect(head: bytes, trace: Trace, *, whole: bool) -> Layout:
     lines = numbered_lines(head, whole=whole)
     if not lines:
         raise InputError("it is empty; give a trace that has requests in it")
-    if len(lines[0][1]) > core.LONGEST_LINE:
+    if len(lines) == 1 and len(lines[0][1]) > core.LONGEST_LINE:
         raise _rejected(
             *lines[0],
             f"the line is over the limit of {core.LONGEST_LINE:,} bytes; "

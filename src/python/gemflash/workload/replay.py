@@ -152,12 +152,13 @@ class Replay:
         trims = op == TRIM
         first = (offset + slack * trims) // sector
         end = (offset + size + slack * (~trims & (size > 0))) // sector
-        sectors = np.minimum(np.maximum(end, first) - first, capacity)
+        sectors = np.maximum(end, first) - first
         first += self._starts[records["device"]]
         first[op == FLUSH] = 0
         outside = first + np.maximum(sectors, np.uint64(1)) > capacity
         if outside.any():
             self.description["wrapped"] += int(np.count_nonzero(outside))
+            sectors = np.minimum(sectors, capacity)
             first = np.minimum(first % capacity, capacity - sectors)
         commands = np.zeros(len(records), COMMAND)
         commands["op"], commands["fua"] = op, records["fua"]

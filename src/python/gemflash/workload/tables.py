@@ -115,6 +115,7 @@ class _Table:
             )
         address = unit_named("address-unit", trace.address_unit)
         reading.format = kind
+        reading.devices = reading.devices or [""]
         reading.address_unit = address or columns["offset"].unit or "bytes"
         reading.size_unit = (
             unit_named("size-unit", trace.size_unit)
