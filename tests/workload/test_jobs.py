@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gemflash import InputError, Job
+from gemflash import Drive, InputError, Job
 from gemflash.workload import request_length
 
 MS = 10**9
@@ -190,6 +190,13 @@ def test_a_warm_up_with_requests_outstanding_leaves_whole_counts(logged):
 def test_a_warm_up_may_not_take_the_whole_workload(drive):
     with pytest.raises(InputError, match="shorten the warm-up"):
         drive.run(Job(size="40k"), warmup=100)
+
+
+def test_a_timed_job_whose_requests_take_no_time_is_refused():
+    drive = Drive("reference", precondition="empty")
+    with pytest.raises(InputError, match="would never end"):
+        drive.run(Job(runtime=1, time_based=True))
+    assert drive.run(Job()).to_dict()["jobs"][0]["requests"] == 100_000
 
 
 def test_ramp_time_is_left_out_of_the_job(logged):

@@ -1,5 +1,6 @@
 """Replaying traces, tables and logs."""
 
+import filecmp
 import pickle
 
 import numpy as np
@@ -11,7 +12,7 @@ from gemflash.workload.spool import Spool
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gemflash import InputError, Job, Trace
+from gemflash import Drive, InputError, Job, Trace
 
 MS = 10**9
 MIB = 1 << 20
@@ -177,6 +178,16 @@ def test_a_log_replays_to_the_same_completions(drive, logged, tmp_path, name):
     assert rows == logged(jobs)[1]
     assert second["latency_us"] == first["latency_us"]
     assert second["requests"] == first["requests"]
+
+
+@pytest.mark.parametrize("rw", ["randread", "randrw"])
+@pytest.mark.parametrize("copies", [1, 4])
+def test_events_of_one_instant_replay_in_one_order(tmp_path, rw, copies):
+    drive, logs = Drive("reference"), [tmp_path / name for name in "ab"]
+    job = Job(rw=rw, iodepth=32, numjobs=copies, requests=10000)
+    drive.run(job, log=logs[0])
+    drive.run(Trace(logs[0]), log=logs[1])
+    assert filecmp.cmp(*logs, shallow=False)
 
 
 def test_a_newer_log_is_refused(saved):

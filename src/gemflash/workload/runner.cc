@@ -1,5 +1,7 @@
 #include "gemflash/workload/runner.hh"
 
+#include <utility>
+
 #include "gemflash/workload/generator.hh"
 
 namespace gemflash
@@ -84,12 +86,19 @@ Runner::start()
 bool
 Runner::run(uint64_t count)
 {
-    for (; count > 0; --count) {
-        if (done() || !events.step()) {
-            return false;
+    stepping = true;
+    for (; count > 0 && !done() && events.step(); --count) {
+        if (hungry != NoIndex) {
+            const uint32_t job = std::exchange(hungry, NoIndex);
+            if (events.nextTime() > now()) {
+                feed(job);
+            } else {
+                sleep(job, now());
+            }
         }
     }
-    return true;
+    stepping = false;
+    return count == 0;
 }
 
 void
@@ -138,6 +147,21 @@ Runner::handle(uint8_t /*kind*/, uint32_t job)
 {
     lanes[job].asleep = false;
     feed(job);
+}
+
+/**
+ * The next request goes in after every other event of this instant, as a timed
+ * one does, so that a log replays to the same completions. Mostly there is no
+ * other, and then run() saves the cost of an event.
+ */
+void
+Runner::refill(uint32_t job)
+{
+    if (stepping && (hungry == NoIndex || hungry == job)) {
+        hungry = job;
+    } else {
+        sleep(job, now());
+    }
 }
 
 void
@@ -210,12 +234,9 @@ Runner::completed(const Completion &completion)
 
     if (lane.state == State::Draining) {
         close(lane);
-    } else if (completion.completed > completion.submitted) {
-        feed(job);
-    } else {
+    } else if (!lane.asleep) {
         checkProgress(lane);
-        // Through the agenda, or one event would run the whole job.
-        sleep(job, now());
+        refill(job);
     }
     if (heldSince != Never && outstanding == 0 && !done()) {
         endWarmUp();
@@ -228,8 +249,8 @@ Runner::checkProgress(const Lane &lane) const
     const bool endsByTime = warming
                                 ? now() < warmUntil
                                 : lane.plan.endless && requestLimit == NoLimit;
-    if ((endsByTime || now() < lane.measuredFrom) &&
-        lane.instant > MostInstantRequests) {
+    if (lane.instant > MostInstantRequests &&
+        (endsByTime || now() < lane.measuredFrom)) {
         throw InputError("a timed job would never end, because its requests "
                          "take no time on this drive; count in requests, or "
                          "read addresses that hold data");

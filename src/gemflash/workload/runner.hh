@@ -117,6 +117,7 @@ class Runner : public Process, private BlockClient
     void completed(const Completion &completion) override;
     void startGroup();
     void sleep(uint32_t job, Time until);
+    void refill(uint32_t job);
     void feed(uint32_t job);
     void submit(uint32_t job, Time due);
     void checkProgress(const Lane &lane) const;
@@ -132,6 +133,10 @@ class Runner : public Process, private BlockClient
     uint64_t _submitted = 0;
     uint64_t requestLimit = NoLimit;
     Lengths _lengths;
+
+    /** Within run(), which feeds the job `hungry` after the present event. */
+    bool stepping = false;
+    uint32_t hungry = NoIndex;
 
     bool warming = false;
     uint64_t warmRequests = 0;
