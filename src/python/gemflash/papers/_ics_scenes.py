@@ -1,0 +1,93 @@
+"""The scenes of the ICS paper's figures 2 and 3, rebuilt from its text.
+
+One channel has three ways of two dies. Programs are under way when a 16 KiB
+read of way 1, die 1 starts its transfer, at about 763 us. The program of way
+0, die 0 ends in the middle of that transfer.
+"""
+
+import csv
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from ..drive import Drive
+
+_PAGE = 16384
+# The fill and the writes visit the dies in one order: way by way, die 0 first.
+_WORD_LINE = 3 * _PAGE
+_SCENE = {
+    "geometry.channels": 1,
+    "geometry.ways": 3,
+    "geometry.dies": 2,
+    "geometry.planes": 1,
+    "geometry.blocks": 64,
+    "ftl.over_provisioning": 0.28,
+    "buffer.size": 0,
+    # One round of polls falls within the transfer.
+    "channel.poll_interval": "15us",
+}
+_STATUS_ENHANCED = 0x78
+
+Request = tuple[float, str, int, int]
+
+
+class Scene(NamedTuple):
+    status_reads: int
+    """From the start of the transfer to the transaction after it."""
+    delay_ps: int
+    """What the status reads that follow the transfer take."""
+    sneaked_commands: int
+
+
+def _read(at_us: float, way: int, die: int, size: int) -> Request:
+    return at_us / 1e6, "read", (3 * die + way) * _WORD_LINE, size
+
+
+def play(scheme: str) -> Scene:
+    # Under ICS the second interrupt is a read's, in a way of its own.
+    programs, more = {
+        "wocs": (4, [_read(700, 0, 0, _PAGE)]),
+        "dcs": (4, [_read(700, 0, 0, _PAGE)]),
+        "pcs": (4, []),
+        "ics": (2, [_read(735, 2, 1, 4096)]),
+    }[scheme]
+    requests: list[Request] = [
+        (0, "write", (100 + n) * _WORD_LINE, _WORD_LINE)
+        for n in range(programs)
+    ]
+    drive = Drive("ics", {**_SCENE, "channel.status": scheme})
+    with tempfile.TemporaryDirectory() as folder:
+        trace = Path(folder, "bus.csv")
+        drive.run([*requests, _read(683, 1, 1, _PAGE), *more], bus_trace=trace)
+        lines = trace.read_text().splitlines()
+    rows = csv.DictReader(line for line in lines if line[0] != "#")
+    return _count([row for row in rows if row["kind"] != "busy"])
+
+
+def _count(rows: list[dict[str, str]]) -> Scene:
+    bursts = [
+        i
+        for i, row in enumerate(rows)
+        if (row["kind"], row["way"], row["die"]) == ("dout", "1", "1")
+    ]
+    during = rows[bursts[0] : bursts[-1]]
+    # A status read is five rows: 78h, three address cycles and the byte.
+    after = rows[bursts[-1] + 1 :]
+    polls = 0
+    while (
+        5 * polls < len(after)
+        and after[5 * polls]["value"] == str(_STATUS_ENHANCED)
+        and (
+            polls == 0
+            or after[5 * polls]["start_ps"] == after[5 * polls - 1]["end_ps"]
+        )
+    ):
+        polls += 1
+    return Scene(
+        status_reads=polls + sum(row["kind"] == "status" for row in during),
+        delay_ps=polls
+        and int(after[5 * polls - 1]["end_ps"]) - int(after[0]["start_ps"]),
+        sneaked_commands=sum(
+            (row["kind"], row["value"]) == ("cmd", "0") for row in during
+        ),
+    )

@@ -1,0 +1,84 @@
+"""No wrong read, lost request or stall, on any drive that is accepted.
+
+Verify mode raises on a wrong read, and a stall raises too.
+"""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from small_drives import least_spare, mixed_jobs, random_settings, small, writes
+
+from gemflash import Drive, Job
+from gemflash.native import core
+
+
+def run_random_drive(seed, requests, **kinds):
+    rng = Random(seed)
+    drive = Drive(
+        "reference",
+        random_settings(rng, **kinds),
+        precondition=rng.choice(["empty", "fill", "steady"]),
+        seed=seed,
+        verify=True,
+    )
+    result = drive.run(mixed_jobs(rng, requests), requests=requests)
+    assert result.requests.submitted == result.requests.completed == requests
+    assert sum(result.breakdown_us.values()) == pytest.approx(
+        result.latency_us.mean
+    )
+    assert result.stats.ftl.valid_units <= (
+        drive.facts["mapped_bytes"] // drive.facts["unit_bytes"]
+    )
+    return result
+
+
+@settings(max_examples=250)
+@given(st.integers(0, 2**32))
+def test_healthy_drives_serve_every_request(seed):
+    assert run_random_drive(seed, 3000).requests.failed == 0
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 2**32))
+def test_failing_drives_fail_requests_only_once_read_only(seed):
+    result = run_random_drive(seed, 3000, failures=True)
+    assert result.stats.ftl.read_only or result.requests.failed == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(200))
+def test_a_million_requests(seed):
+    assert run_random_drive(seed, 1_000_000).requests.failed == 0
+
+
+@pytest.mark.parametrize("victims", core.victim_policies())
+@pytest.mark.parametrize("allocation", core.allocation_policies())
+@pytest.mark.parametrize("scheduler", core.scheduling_policies())
+def test_every_policy_works_with_the_least_spare(
+    victims, allocation, scheduler
+):
+    changes = {
+        "geometry.dies": 3,
+        "geometry.planes": 2,
+        "geometry.blocks": 8,
+        "ftl.gc": victims,
+        "ftl.allocation": allocation,
+        "channel.scheduler": scheduler,
+    }
+    changes["ftl.over_provisioning"] = least_spare(small(
+        changes | {"ftl.over_provisioning": 1}).settings)
+    drive = small(changes)
+    result = drive.run(Job(rw="randrw", iodepth=9, requests=2000))
+    assert result.requests.completed == 2000
+    assert result.stats.ftl.collections > 0
+    assert result.stats.ftl.valid_units == drive.capacity // 4096
+
+
+def test_one_die_of_64_blocks_with_7_percent_spare_finishes():
+    drive = small(
+        {"geometry.blocks": 64, "ftl.over_provisioning": 0.07},
+        precondition="steady",
+    )
+    assert drive.run(writes(5000, iodepth=32)).requests.completed == 5000

@@ -1,0 +1,123 @@
+"""Drives small enough to wear out in a test."""
+
+import re
+
+from gemflash import Drive, InputError, Job
+from gemflash.native import core
+
+KIB = 1024
+
+
+def small(changes=None, **options):
+    """One die of one plane: 32 blocks of 16 pages of 4 KiB, 400 usable."""
+    settings = {
+        "geometry.channels": 1,
+        "geometry.ways": 1,
+        "geometry.dies": 1,
+        "geometry.planes": 1,
+        "geometry.blocks": 32,
+        "geometry.pages": 16,
+        "geometry.page_size": "4KiB",
+        "ftl.mapping_unit": 0,
+        "ftl.over_provisioning": 0.28,
+    }
+    options.setdefault("verify", True)
+    return Drive("reference", settings | (changes or {}), **options)
+
+
+def writes(count, **keys):
+    return Job(**{"rw": "randwrite", "bs": "4k", "requests": count} | keys)
+
+
+def least_spare(settings):
+    """The over-provisioning that the drive itself says is the least."""
+    try:
+        Drive("reference", settings | {"ftl.over_provisioning": 0})
+    except InputError as error:
+        return float(re.search(r"at least ([\d.]+), or more", str(error))[1])
+    raise AssertionError("a drive with no spare was accepted")
+
+
+def random_settings(rng, *, failures=False):
+    """A tiny, odd drive with any mix of features. `rng` is a Random."""
+    pick, coin = rng.choice, lambda p=0.5: rng.random() < p
+    cell = pick(["slc", "mlc", "tlc", "qlc"])
+    bits = ["slc", "mlc", "tlc", "qlc"].index(cell) + 1
+    one_shot = coin()
+    page, unit = pick(
+        [(512, 512), (1536, 1536), (4096, 4096), (8192, 4096), (12288, 4096)]
+    )
+    planes = rng.randint(1, 3)
+    row = page * planes * (bits if one_shot else 1)
+    cached = coin(0.3)
+    settings = {
+        "geometry.channels": rng.randint(1, 3),
+        "geometry.ways": rng.randint(1, 2),
+        "geometry.dies": rng.randint(1, 3),
+        "geometry.planes": planes,
+        "geometry.blocks": rng.randint(12, 24),
+        "geometry.pages": bits * rng.randint(3, 7),
+        "geometry.page_size": page,
+        "nand.cell": cell,
+        "nand.one_shot": one_shot,
+        "nand.suspend": pick(["none", "erase", "all"]),
+        "nand.independent_planes": coin(0.3),
+        "nand.t_read_4k": pick(["auto", "auto", "40us"]),
+        "nand.bad_blocks": rng.randint(0, 2),
+        "nand.endurance": 10**9,
+        "channel.multi_plane": coin(0.8),
+        "channel.cache_read": coin(),
+        "channel.cache_program": coin(),
+        "channel.scheduler": pick(core.scheduling_policies()),
+        "channel.status": pick(["ideal", "dcs", "wocs", "pcs", "ics"]),
+        "channel.poll_interval": "9us",
+        "ftl.mapping": pick(["page", "page", "demand"]),
+        "ftl.mapping_unit": unit,
+        "ftl.map_cache": unit * rng.randint(1, 3),
+        "ftl.allocation": pick(core.allocation_policies()),
+        "ftl.allocation_order": "".join(rng.sample("CWDP", 4)),
+        "ftl.gc": pick(core.victim_policies()),
+        "ftl.gc_free_blocks": rng.randint(1, 2),
+        "ftl.gc_preemptible": coin(),
+        "ftl.gc_idle_blocks": rng.randint(0, 2),
+        "ftl.idle_delay": pick(["20us", "5ms"]),
+        "ftl.copyback": coin() and not (one_shot and bits > 1),
+        "ftl.wear_leveling": pick(["none", "dynamic", "static"]),
+        "ftl.wear_spread": rng.randint(2, 9),
+        "ftl.slc_blocks": rng.randint(0, 2) if bits > 1 else 0,
+        "ftl.steady_passes": 2,
+        "buffer.size": pick([0, row, row * 3, row * 20]),
+        "buffer.hold": pick([0, 0.5, 1]),
+        "buffer.timeout": pick(["30us", "100ms"]),
+        "buffer.read_cache": unit * 6 if cached else 0,
+        "buffer.read_ahead": unit * rng.randint(0, 4) if cached else 0,
+        "host.link": pick(["ideal", "sata2", "pcie3x1"]),
+    }
+    if failures:
+        settings["nand.program_fail_rate"] = pick([0, 0.001, 0.02, 1])
+        settings["nand.erase_fail_rate"] = pick([0, 0.01, 0.1])
+        settings["nand.endurance"] = pick([2, 10, 10**9])
+    settings["ftl.over_provisioning"] = least_spare(settings) + pick(
+        [0, 0.05, 0.3, 0.6, 1]
+    )
+    return settings
+
+
+def mixed_jobs(rng, requests):
+    """Reads, writes, trims and flushes that collide, with no end but a cap."""
+    sizes = "512/20:1536/10:4k/50:9k/20"
+    shared = {"bssplit": sizes, "blockalign": 512, "requests": requests}
+    return [
+        Job(rw="randrw", iodepth=rng.choice([1, 8, 40]), **shared),
+        Job(
+            rw="randrw",
+            rwmixread=30,
+            random_distribution="zipf:1.2",
+            iodepth=rng.randint(1, 4),
+            fsync=rng.choice([0, 7, 60]),
+            sync=rng.random() < 0.2,
+            **shared,
+        ),
+        Job(rw="read", bs="2k", rate_iops=300, requests=requests),
+        Job(rw="randtrim", bs="8k", rate_iops=20, requests=requests),
+    ]
