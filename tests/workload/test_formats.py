@@ -134,6 +134,25 @@ def test_a_header_over_a_known_format_changes_nothing(saved, name, header):
     assert totals(path) == {"format": name} | TOTALS
 
 
+@pytest.mark.parametrize("how", ["bars", "european", "quotes"])
+def test_blkparse_through_a_spreadsheet(saved, how):
+    text = TABLE_SAVINGS[how](
+        OTHERS["blkparse"].replace(",", "_").replace("\n ", "\n")
+    )
+    path = saved(text.replace("_", ","))
+    assert totals(path) == {"format": "blkparse"} | TOTALS
+
+
+def test_odd_offsets_are_bytes_with_a_warning_unless_overruled(saved):
+    path = saved("op,offset,size\nr,100,4096\n")
+    facts = Trace(path).describe()
+    assert facts["end_address"] == 4196
+    assert "--address-unit" in facts["warnings"][0]
+    assert totals(path, address_unit="sectors")["end_address"] == 4196 * 512
+    mixed = totals(path, address_unit="sectors", size_unit="bytes")
+    assert mixed["end_address"] == 100 * 512 + 4096
+
+
 def test_a_header_overrules_a_look_alike(saved):
     text = (
         "time,op,offset,size,latency\n1,R,1048576,4096,9\n2.5,W,2097152,8192,9"

@@ -33,8 +33,13 @@ def _parser_command(target: str) -> list[str | Path]:
     program = BUILD / target
     subprocess.run(
         [
-            *(*CLANG, "-fsanitize=fuzzer", HERE / "parsers.cc", *SOURCES),
-            *(f"-DFUZZ_BINARY={int(target == 'blktrace')}", "-o", program),
+            *CLANG,
+            "-fsanitize=fuzzer",
+            f"-DFUZZ_BINARY={int(target == 'blktrace')}",
+            HERE / "parsers.cc",
+            *SOURCES,
+            "-o",
+            program,
         ],
         check=True,
     )
@@ -58,7 +63,9 @@ def _reader_command(target: str) -> list[str | Path]:
             *("-isystem", pybind11.get_include()),
             *("-isystem", sysconfig.get_path("include")),
             *(MODEL / "bindings" / f"{name}.cc" for name in names),
-            *(*SOURCES, "-o", package / "_core.so"),
+            *SOURCES,
+            "-o",
+            package / "_core.so",
         ],
         check=True,
     )

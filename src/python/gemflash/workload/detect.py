@@ -19,8 +19,10 @@ from .sample import Sample, numbered_lines
 from .trace import Trace
 from .units import date_unit, settle_delimited, settle_five_columns
 
+# An index perhaps, the device, CPU, sequence, time, process and action.
 _BLKPARSE = re.compile(
-    rb'\s*(\d+\s+)?"?\d+,\d+"?(\s+\d+){2}\s+\d+[.,]\d+\s+\d+\s+[a-z]+\s',
+    rb'[\s"]*(\d+[\s";|]+)?\d+,\d+([\s";|]+|",+"?)\d+\W+\d+\W+'
+    rb"\d+[.,]\d+\W+\d+\W+[a-z]{1,2}\W+[a-z]{1,6}\b",
     re.IGNORECASE,
 )
 _IOLOG = re.compile(rb"fio\W+version\W+([23])\W+iolog", re.IGNORECASE)
@@ -91,7 +93,7 @@ def _overrule(layout: Layout, trace: Trace) -> None:
         layout.time_unit = unit
     if unit := unit_named("address-unit", trace.address_unit):
         # A size whose unit is its own, as in SPC, keeps it.
-        if layout.size_unit == layout.address_unit != "":
+        if layout.size_unit in ("", layout.address_unit):
             layout.size_unit = unit
         layout.address_unit = unit
     if unit := unit_named("size-unit", trace.size_unit):
@@ -109,6 +111,7 @@ def _line_grammar(
     for number, line in lines:
         if wanted in (None, "blkparse") and (event := _BLKPARSE.match(line)):
             layout = _blkparse()
+            layout.separator = event[2].decode().strip('" \t')[:1] or " "
             layout.lead = int(bool(event[1]))
             layout.lines_before = number - 1
             return layout

@@ -77,21 +77,35 @@ def settle_five_columns(layout: Layout, sample: Sample) -> None:
     layout.format = name if layout.time_unit else "delimited"
 
 
+def _settle_addresses(
+    layout: Layout, sample: Sample, offsets: int, sizes: int
+) -> None:
+    lengths = [length for length in sample.values(sizes) if length > 0]
+    like_bytes = _aligned(lengths) >= 0.5
+    if layout.address_unit:
+        layout.size_unit = layout.size_unit or (
+            "bytes" if like_bytes else layout.address_unit
+        )
+        return
+    if layout.size_unit not in ("", "bytes"):
+        layout.address_unit = layout.size_unit
+        return
+    sure = bool(layout.size_unit) or like_bytes
+    if not (sure and _aligned(sample.values(offsets)) >= 0.5):
+        # An "offset" is nearly always in bytes, unlike an "address".
+        named = "offset" in "".join(sample.header[offsets:][:1]).lower()
+        if not (named and (sure or median(lengths) >= 256)):
+            raise _ask_address("addresses")
+        layout.warnings.append(
+            "few of its requests are whole sectors, if its offsets are in "
+            "bytes as assumed; --address-unit settles it"
+        )
+    layout.address_unit = layout.size_unit = "bytes"
+
+
 def settle_delimited(layout: Layout, sample: Sample) -> None:
     at = {role: layout.lead + n for role, n in layout.positions.items()}
-    offsets_aligned = _aligned(sample.values(at["offset"])) >= 0.5
-    if not layout.size_unit:
-        sizes = sample.values(at["size"])
-        if _aligned(sizes) >= 0.5:
-            layout.size_unit = "bytes"
-        elif layout.address_unit:
-            layout.size_unit = layout.address_unit
-        else:
-            raise _ask_address("addresses and sizes")
-    if not layout.address_unit:
-        if layout.size_unit == "bytes" and not offsets_aligned:
-            raise _ask_address("addresses, few of them multiples of 512,")
-        layout.address_unit = layout.size_unit
+    _settle_addresses(layout, sample, at["offset"], at["size"])
     if "time" in at and not layout.time_unit:
         layout.time_unit = date_unit(sample.values(at["time"]))
         if not layout.time_unit and has_fractions(sample.texts(at["time"])):
