@@ -3,31 +3,64 @@
 #include "gemflash/controller/controller.hh"
 
 #include "gemflash/ftl/page_ftl.hh"
+#include "gemflash/ftl/waf_ftl.hh"
 
 namespace gemflash
 {
 
 void
 Controller::check(const ControllerSettings &settings, const FtlSettings &ftl,
-                  const Layout &layout)
+                  const DieSettings &die, const Layout &layout)
 {
     PageFtl::check(ftl, layout);
+    if (ftl.mapping == "waf") {
+        WafFtl::check(ftl, die, settings.waf);
+    }
     WriteBuffer::check(settings, layout);
     ReadCache::check(settings, layout);
+    // These check their settings as they are made.
+    const Dram dram(settings);
+    const BitErrors errors(settings);
+    const Code code(settings, layout.unitBytes);
 }
 
 Controller::Controller(const ControllerSettings &given,
                        const FtlSettings &ftlSettings, const Layout &shape,
-                       FlashPath &flash, ControllerClient &above,
-                       EventQueue &events, const StartOptions &options)
-    : settings(given), layout(shape), path(flash), client(above),
-      verify(options.verify), buffer(given, shape, stats, *this),
-      cache(given, shape)
+                       FlashPath &flash, Memory *memory,
+                       ControllerClient &above, EventQueue &events,
+                       const StartOptions &options)
+    : settings(given), layout(shape), path(flash),
+      mapping(ftlSettings.mapping), hardware{Firmware(given),
+                                             Fabric(given, ftlSettings, shape,
+                                                    memory, events),
+                                             Ecc(given, shape, options.seed)},
+      client(&above), verify(options.verify),
+      buffer(given, shape, stats, *this), cache(given, shape)
 {
     path.start(events, options.seed, verify);
-    ftl = std::make_unique<PageFtl>(ftlSettings, layout, path,
-                                    static_cast<FtlClient &>(*this), options);
-    path.reportTo(*ftl);
+    if (HostStages::needed(settings, hardware)) {
+        client =
+            &hostStages.emplace(layout, hardware, requests,
+                                static_cast<Server &>(*this), above, events);
+    }
+    Backend *backend = &path;
+    if (FlashStages::needed(settings, hardware)) {
+        backend =
+            &flashStages.emplace(settings, layout, hardware, path, events);
+    }
+    FtlClient &self = *this;
+    if (mapping == "waf") {
+        ftl = std::make_unique<WafFtl>(ftlSettings, settings.waf, layout,
+                                       *backend, self, options);
+    } else {
+        ftl = std::make_unique<PageFtl>(ftlSettings, layout, *backend, self,
+                                        options);
+    }
+    if (flashStages) {
+        flashStages->reportTo(*ftl, mapping != "waf");
+    } else {
+        path.reportTo(*ftl);
+    }
     if (options.image.empty()) {
         ftl->precondition(options);
     } else {
@@ -40,11 +73,21 @@ Controller::Controller(const ControllerSettings &given,
 void
 Controller::submit(Request &request)
 {
+    if (hostStages) {
+        hostStages->submit(request);
+    } else {
+        serve(request);
+    }
+}
+
+void
+Controller::serve(Request &request)
+{
     const Op op = request.command.op;
     if (op == Op::Flush) {
         buffer.flush(request);
     } else if (request.command.sectors == 0) {
-        client.done(request);
+        client->done(request);
     } else if (op == Op::Read) {
         read(request);
     } else if (op == Op::Write) {
@@ -71,7 +114,7 @@ Controller::trim(Request &request)
             ftl->trim(unit);
         }
     }
-    client.done(request);
+    client->done(request);
 }
 
 bool
@@ -101,9 +144,20 @@ Controller::unitChanged(Unit unit)
 }
 
 void
+Controller::unitStored(Unit unit, const std::vector<Tag> &tags)
+{
+    // A line that is still loading the unit's old data keeps its place.
+    if (ReadCache::Line *line =
+            cache.find(unit) ? nullptr : cache.claim(unit)) {
+        line->tags = tags;
+        cache.loaded(*line, true);
+    }
+}
+
+void
 Controller::requestDone(Request &request)
 {
-    client.done(request);
+    client->done(request);
 }
 
 void
@@ -131,6 +185,7 @@ Controller::readStats(Readings &into) const
 {
     stats.read(into, "buffer.");
     ftl->stats.read(into, "ftl.");
+    hardware.readStats(into);
 }
 
 void
@@ -138,6 +193,7 @@ Controller::resetStats()
 {
     stats.reset();
     ftl->stats.reset();
+    hardware.resetStats();
 }
 
 } // namespace gemflash

@@ -1,34 +1,34 @@
 #pragma once
 
-#include "gemflash/controller/flash_path.hh"
+#include <optional>
+
+#include "gemflash/controller/flash_stages.hh"
+#include "gemflash/controller/host_stages.hh"
 #include "gemflash/controller/read_cache.hh"
 #include "gemflash/controller/write_buffer.hh"
 
 namespace gemflash
 {
 
-class ControllerClient
-{
-  public:
-    virtual ~ControllerClient() = default;
-    /** Some sectors of a read can go to the host. */
-    virtual void dataReady(Request &request, uint32_t sectors) = 0;
-    /** Must not call submit(). */
-    virtual void done(Request &request) = 0;
-};
-
 /** Serves requests from the buffers and the FTL. */
-class Controller : private FtlClient, private WriteBuffer::Observer
+class Controller : private FtlClient,
+                   private WriteBuffer::Observer,
+                   private HostStages::Server
 {
   public:
     /** Throws InputError for settings that cannot work together. */
     static void check(const ControllerSettings &settings,
-                      const FtlSettings &ftl, const Layout &layout);
+                      const FtlSettings &ftl, const DieSettings &die,
+                      const Layout &layout);
 
-    /** Starts the channels, and brings the flash to its starting state. */
+    /**
+     * Starts the channels, and brings the flash to its starting state.
+     * `memory`, unless null, replaces the DRAM of the settings.
+     */
     Controller(const ControllerSettings &given, const FtlSettings &ftlSettings,
-               const Layout &shape, FlashPath &flash, ControllerClient &above,
-               EventQueue &events, const StartOptions &options);
+               const Layout &shape, FlashPath &flash, Memory *memory,
+               ControllerClient &above, EventQueue &events,
+               const StartOptions &options);
 
     Pool<Request> requests;
     void submit(Request &request);
@@ -48,11 +48,13 @@ class Controller : private FtlClient, private WriteBuffer::Observer
     void setLog(Log *to) { ftl->log = to; }
 
   private:
+    void serve(Request &request) override;
     void unitsRead(const FlashOp &read) override;
     bool isCurrent(uint32_t token) const override;
     void unitWritten(uint32_t token, const FlashOp &program) override;
     void writesChanged() override;
     void unitChanged(Unit unit) override;
+    void unitStored(Unit unit, const std::vector<Tag> &tags) override;
     void requestDone(Request &request) override;
 
     void read(Request &request);
@@ -61,9 +63,10 @@ class Controller : private FtlClient, private WriteBuffer::Observer
     ReadCache::Line *loadLine(Unit unit);
     void readAhead(Unit first, Unit end);
     void cacheLoaded(const FlashOp &read);
-    void deliver(Request &request, const Piece &piece, const Tag *unitTags);
+    void deliver(Request &request, const Piece &piece, const Tag *unitTags,
+                 Origin origin);
     void arrived(Request &request, const FlashOp &read, Unit unit,
-                 uint32_t units);
+                 uint32_t units, Origin origin);
     void endRead(Request &request);
     void trim(Request &request);
 
@@ -74,7 +77,12 @@ class Controller : private FtlClient, private WriteBuffer::Observer
     const ControllerSettings &settings;
     const Layout &layout;
     FlashPath &path;
-    ControllerClient &client;
+    const std::string &mapping;
+    Hardware hardware;
+    /** Absent while the hardware takes no time, so that they cost none. */
+    std::optional<HostStages> hostStages;
+    std::optional<FlashStages> flashStages;
+    ControllerClient *client;
     bool verify;
     BufferStats stats;
     WriteBuffer buffer;

@@ -10,7 +10,8 @@ namespace
 
 /** The settings that the tables depend on. All others may change. */
 std::vector<std::pair<const char *, std::string>>
-shapeOf(const Layout &layout, const DieSettings &die)
+shapeOf(const Layout &layout, const DieSettings &die,
+        const std::string &mapping)
 {
     using std::to_string;
     return {
@@ -27,7 +28,7 @@ shapeOf(const Layout &layout, const DieSettings &die)
         {"wear.pe_cycles", to_string(die.pe_cycles)},
         {"ftl.mapping_unit", sizeText(layout.unitBytes)},
         {"ftl.slc_blocks", to_string(layout.slcGroups)},
-        {"ftl.mapping", layout.entriesPerMapUnit ? "demand" : "page"},
+        {"ftl.mapping", mapping},
         {"ftl.over_provisioning",
          "a capacity of " + sizeText(layout.hostUnits * layout.unitBytes)}};
 }
@@ -37,7 +38,8 @@ shapeOf(const Layout &layout, const DieSettings &die)
 void
 Controller::visit(Archive &archive, const std::string &image)
 {
-    for (const auto &[key, ours] : shapeOf(layout, path.die(0).settings())) {
+    for (const auto &[key, ours] :
+         shapeOf(layout, path.die(0).settings(), mapping)) {
         std::string stored = ours;
         archive(stored);
         if (stored != ours) {

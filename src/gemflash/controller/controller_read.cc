@@ -43,7 +43,7 @@ Controller::readUnit(Request &request, Unit unit)
         if (entry->lost) {
             request.outcome = Outcome::MediaError;
         }
-        deliver(request, piece(), entry->tags.data());
+        deliver(request, piece(), entry->tags.data(), Origin::Buffer);
         return;
     }
     if (entry && verify) {
@@ -62,7 +62,7 @@ Controller::readUnit(Request &request, Unit unit)
         ++request.pending;
     } else {
         request.unmapped = true;
-        deliver(request, piece(), nullptr);
+        deliver(request, piece(), nullptr, Origin::Nowhere);
     }
 }
 
@@ -83,7 +83,7 @@ Controller::readFromCache(Request &request, Unit unit)
     } else {
         cache.touch(*line);
         deliver(request, {request.command, unit, layout.unitSectors},
-                line->tags.data());
+                line->tags.data(), Origin::Buffer);
     }
     return true;
 }
@@ -120,7 +120,7 @@ Controller::unitsRead(const FlashOp &read)
     const auto id = uint32_t(read.token);
     switch (Reader(read.token >> 32)) {
         case Reader::Request:
-            arrived(requests[id], read, read.unit, read.count);
+            arrived(requests[id], read, read.unit, read.count, Origin::Flash);
             break;
         case Reader::Buffer:
             buffer.filled(id, read);
@@ -140,7 +140,7 @@ Controller::cacheLoaded(const FlashOp &read)
             line.tags.assign(tags, tags + layout.unitSectors);
         }
         for (Request *request : line.waiters) {
-            arrived(*request, read, line.unit, 1);
+            arrived(*request, read, line.unit, 1, Origin::Buffer);
         }
         cache.loaded(line, !read.failed);
     }
@@ -148,14 +148,15 @@ Controller::cacheLoaded(const FlashOp &read)
 
 void
 Controller::arrived(Request &request, const FlashOp &read, Unit unit,
-                    uint32_t units)
+                    uint32_t units, Origin origin)
 {
     if (read.failed) {
         request.outcome = Outcome::MediaError;
     }
     deliver(request, {request.command, unit, layout.unitSectors, units},
             verify ? &read.tags[(unit - read.unit) * layout.unitSectors]
-                   : nullptr);
+                   : nullptr,
+            origin);
     request.pending -= units;
     if (request.pending == 0) {
         chargeFlash(request.clock, read, Stage::Map);
@@ -165,13 +166,14 @@ Controller::arrived(Request &request, const FlashOp &read, Unit unit,
 
 /** `unitTags` is null for a unit that is unmapped. */
 void
-Controller::deliver(Request &request, const Piece &piece, const Tag *unitTags)
+Controller::deliver(Request &request, const Piece &piece, const Tag *unitTags,
+                    Origin origin)
 {
     for (uint32_t i = 0; verify && i < piece.sectors; ++i) {
         request.tags[piece.inRequest + i] =
             unitTags ? unitTags[piece.inUnit + i] : EmptyTag;
     }
-    client.dataReady(request, piece.sectors);
+    client->dataReady(request, piece.sectors, origin);
 }
 
 void
@@ -180,7 +182,7 @@ Controller::endRead(Request &request)
     for (const auto &[sector, tag] : request.newerTags) {
         request.tags[sector] = tag;
     }
-    client.done(request);
+    client->done(request);
 }
 
 } // namespace gemflash

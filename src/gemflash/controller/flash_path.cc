@@ -68,6 +68,7 @@ FlashPath::dispatch()
 void
 FlashPath::finished(Transaction &transaction)
 {
+    lastFinished = transaction.finished;
     sink->finished(transaction);
 }
 

@@ -23,12 +23,15 @@ class FlashPath : public Backend, private TransactionSink
     Die &die(uint32_t index) const override;
 
     const std::vector<Channel *> &all() const { return channels; }
+    /** When the last operation ended. */
+    Time lastActivity() const { return lastFinished; }
 
   private:
     void finished(Transaction &transaction) override;
 
     std::vector<Channel *> channels;
     TransactionSink *sink = nullptr;
+    Time lastFinished = 0;
     /** Those with something enqueued since the last dispatch. */
     std::vector<Channel *> stirred;
 };

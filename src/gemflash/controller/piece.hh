@@ -50,11 +50,23 @@ chargeFlash(StageClock &clock, const FlashOp &op, Stage before)
     const auto chargeFor = [&](Stage stage, Time length) {
         clock.charge(stage, std::min(clock.mark + length, op.finished));
     };
-    clock.charge(before, op.queued);
+    const FlashOp::Passage &passage = op.passage;
+    const bool staged = passage.entered != Never;
+    clock.charge(before, staged ? passage.entered : op.queued);
+    if (staged) {
+        clock.charge(Stage::Firmware, passage.issued);
+        clock.charge(Stage::Transfer, passage.fetched);
+        clock.charge(Stage::Ecc, passage.encoded);
+        clock.charge(op.retry > 0 ? Stage::Retry : Stage::DieWait, op.queued);
+    }
     clock.charge(Stage::DieWait, op.started);
     chargeFor(Stage::Channel, op.busTime);
     chargeFor(Stage::Array, op.arrayTime);
     clock.charge(Stage::ChannelWait, op.finished);
+    if (staged) {
+        clock.charge(Stage::Ecc, passage.decoded);
+        clock.charge(Stage::Transfer, passage.delivered);
+    }
 }
 
 } // namespace gemflash

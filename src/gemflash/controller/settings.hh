@@ -9,6 +9,12 @@ struct ControllerSettings : SettingGroup
 {
     using SettingGroup::SettingGroup;
 #include "gemflash/controller/settings.def"
+
+    /** A write may complete before it is in flash. */
+    bool writesBack() const
+    {
+        return buffer_size > 0 && buffer_policy == "write-back";
+    }
 };
 
 } // namespace gemflash

@@ -25,14 +25,23 @@ WriteBuffer::check(const ControllerSettings &settings, const Layout &layout)
                                      "use at least " +
                                          sizeText(least) + ", or 0");
     }
+    if (settings.buffer_policy == "write-through" &&
+        settings.read_cache == 0) {
+        refuseSetting("buffer.policy",
+                      "write-through keeps what it writes in the read cache; "
+                      "set buffer.read_cache, or use uncached");
+    }
 }
 
 WriteBuffer::WriteBuffer(const ControllerSettings &settings,
                          const Layout &shape, BufferStats &counters,
                          Observer &owner)
     : layout(shape), stats(counters), observer(owner),
-      buffered(settings.buffer_size > 0),
-      capacity(buffered ? settings.buffer_size / shape.unitBytes : SIZE_MAX),
+      buffered(settings.writesBack()),
+      writesThrough(settings.buffer_policy == "write-through"),
+      capacity(settings.buffer_size > 0
+                   ? settings.buffer_size / shape.unitBytes
+                   : SIZE_MAX),
       // The newest entry stays, as the next write may well complete it.
       hold(buffered ? std::min(std::max<size_t>(1, settings.buffer_hold *
                                                        double(capacity)),
@@ -156,7 +165,7 @@ void
 WriteBuffer::flush(Request &request)
 {
     request.pending = 1;
-    // With no buffer, every write that has completed is in flash.
+    // Unless it writes back, every write that has completed is in flash.
     if (!buffered) {
         release(request);
         return;
@@ -327,6 +336,9 @@ WriteBuffer::written(uint32_t id, const FlashOp &program)
     entry.waiters.clear();
     if (entry.current) {
         newest.erase(entry.unit.value);
+        if (writesThrough && !entry.lost) {
+            observer.unitStored(entry.unit, entry.tags);
+        }
     }
     byAge.remove(0, id);
     entries.give(entry);

@@ -54,6 +54,8 @@ class WriteBuffer : private Process
       public:
         virtual ~Observer() = default;
         virtual void unitChanged(Unit unit) = 0;
+        /** For write-through: the unit is in flash, and leaves the buffer. */
+        virtual void unitStored(Unit unit, const std::vector<Tag> &tags) = 0;
         virtual void requestDone(Request &request) = 0;
     };
 
@@ -112,7 +114,9 @@ class WriteBuffer : private Process
     Observer &observer;
     Ftl *ftl = nullptr;
     bool verify = false;
+    /** Writes complete before they are in flash. */
     bool buffered;
+    bool writesThrough;
     /** These two count entries. */
     size_t capacity;
     size_t hold;

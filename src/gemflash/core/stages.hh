@@ -18,12 +18,17 @@ enum class Stage : uint8_t
     DieWait,
     Array,
     ChannelWait,
-    Channel
+    Channel,
+    /** DMA, the interconnect, and data's time in DRAM. */
+    Transfer,
+    Ecc,
+    /** All of a read's attempts before its last. */
+    Retry
 };
 
-constexpr std::array StageNames{"host_queue", "link",         "firmware",
-                                "buffer",     "map",          "die_wait",
-                                "array",      "channel_wait", "channel"};
+constexpr std::array StageNames{
+    "host_queue", "link",         "firmware", "buffer",   "map", "die_wait",
+    "array",      "channel_wait", "channel",  "transfer", "ecc", "retry"};
 
 /** Gives each moment of a request's life to one stage, so the parts sum. */
 struct StageClock

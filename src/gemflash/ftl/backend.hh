@@ -24,6 +24,19 @@ struct FlashOp : Transaction
         uint32_t token;
     };
 
+    /** When it left each stage of the controller; 0 for one that it skipped.
+     */
+    struct Passage
+    {
+        /** Never, if the controller has no such stages. */
+        Time entered = Never;
+        Time issued = 0;
+        Time fetched = 0;
+        Time encoded = 0;
+        Time decoded = 0;
+        Time delivered = 0;
+    };
+
     uint32_t id = 0;
     Owner owner = Owner::Host;
     uint32_t channel = 0;
@@ -37,6 +50,7 @@ struct FlashOp : Transaction
     bool lost = false;
     /** Set by the back end: the block reads so badly that it should move. */
     bool reclaim = false;
+    Passage passage;
     std::vector<Member> members;
     /** In verify mode, one for each sector moved. */
     std::vector<Tag> tags;

@@ -1,6 +1,5 @@
 #include "gemflash/host/drive.hh"
 
-#include "gemflash/host/facts.hh"
 #include "gemflash/host/nvme/controller.hh"
 
 namespace gemflash
@@ -29,8 +28,8 @@ Drive::facts(const SettingTexts &texts)
     const Channel channel{ChannelSettings(texts)};
     const Ssd ssd(texts);
     const NvmeSettings nvme(texts);
-    return driveFacts(ssd.plan(channel.settings(), die), channel.settings(),
-                      die, ssd.hostLink(), "");
+    return ssd.facts(ssd.plan(channel.settings(), die), channel.settings(),
+                     die, "");
 }
 
 void

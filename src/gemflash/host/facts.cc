@@ -2,15 +2,18 @@
 
 #include <numeric>
 
+#include "gemflash/controller/endurance.hh"
+#include "gemflash/controller/fabric.hh"
 #include "gemflash/nand/page_times.hh"
 
 namespace gemflash
 {
 
 Readings
-driveFacts(const Layout &layout, const ChannelSettings &channel,
-           const DieSettings &die, const Link &link, const std::string &prefix)
+driveFacts(const Layout &layout, const DriveSettings &settings,
+           const Link &link, const std::string &prefix)
 {
+    const auto &[controller, ftl, channel, die] = settings;
     Readings facts;
     const auto whole = [&](const char *name, uint64_t value) {
         facts.push_back({prefix + name, StatUnit::Count, "", double(value)});
@@ -55,6 +58,16 @@ driveFacts(const Layout &layout, const ChannelSettings &channel,
     real("i_idle", die.i_idle);
     real("block_overhead", die.block_overhead);
     real("page_overhead", die.page_overhead);
+    whole("independent_planes", die.independent_planes);
+    whole("link_slots", link.slots() == NoIndex ? 0 : link.slots());
+    whole("link_half_duplex", link.halfDuplex());
+    whole("cores", controller.firmware_cores);
+    whole("dma_engines", controller.dma_engines);
+    whole("dram_bytes",
+          Fabric::mapBytes(ftl, layout) + Fabric::dataBytes(controller));
+    whole("rated_cycles", ratedCycles(controller, die, layout.unitBytes));
+    real("wear_ratio", controller.rating_wear_ratio);
+    real("writes_per_day", controller.rating_writes_per_day);
     return facts;
 }
 

@@ -1,14 +1,22 @@
 #pragma once
 
+#include "gemflash/controller/settings.hh"
 #include "gemflash/ftl/layout.hh"
 #include "gemflash/host/link.hh"
 
 namespace gemflash
 {
 
-/** Sizes, times and rates that follow from the settings, as plain numbers. */
-Readings driveFacts(const Layout &layout, const ChannelSettings &channel,
-                    const DieSettings &die, const Link &link,
-                    const std::string &prefix);
+struct DriveSettings
+{
+    const ControllerSettings &controller;
+    const FtlSettings &ftl;
+    const ChannelSettings &channel;
+    const DieSettings &die;
+};
+
+/** Sizes and times that follow from the settings, as plain numbers. */
+Readings driveFacts(const Layout &layout, const DriveSettings &settings,
+                    const Link &link, const std::string &prefix);
 
 } // namespace gemflash

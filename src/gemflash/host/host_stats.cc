@@ -6,10 +6,8 @@ namespace gemflash
 HostStats::HostStats()
 {
     derive("time", StatUnit::Picosecond,
-           "From the first submission to the last completion", [this] {
-               return double(timing.last -
-                             std::min(timing.first, timing.last));
-           });
+           "From the first submission to the last completion",
+           [this] { return double(span(0)); });
     timing.all.describe(*this, "latency");
     timing.read.describe(*this, "latency.read");
     timing.write.describe(*this, "latency.write");

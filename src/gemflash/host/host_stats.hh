@@ -15,6 +15,12 @@ struct HostStats : StatGroup
     void end(const Request &request, Time latency, Time now);
     /** Requests in flight count as submitted again. */
     void restart(Time now, uint64_t inFlight);
+    /** From the first submission until `until`, or a later completion. */
+    Time span(Time until) const
+    {
+        const Time last = std::max(timing.last, until);
+        return last - std::min(timing.first, last);
+    }
 
     Counter submitted{this, "submitted", "Requests submitted"};
     Counter completed{this, "completed", "Requests completed, well or not"};

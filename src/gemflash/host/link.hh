@@ -22,6 +22,7 @@ class Link
 
     /** Commands that the drive can hold at once. */
     uint32_t slots() const { return sata ? SataSlots : NoIndex; }
+    bool halfDuplex() const { return sata; }
     /** Bytes a second of a long transfer to the host; 0 for no limit. */
     double ceiling() const;
 

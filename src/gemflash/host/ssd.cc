@@ -13,6 +13,9 @@ Ssd::Ssd(const SettingTexts &texts)
     stats.derive("elapsed", StatUnit::Picosecond,
                  "Since the statistics were reset",
                  [this] { return double(now() - statsSince); });
+    stats.derive("active", StatUnit::Picosecond,
+                 "From the first submission until the flash went quiet too",
+                 [this] { return double(stats.span(path.lastActivity())); });
     stats.derive("events", StatUnit::Count, "Events that the model ran",
                  [this] { return double(clock->eventsRun() - eventsSince); });
 }
@@ -22,9 +25,17 @@ Ssd::plan(const ChannelSettings &channel, const DieSettings &die) const
 {
     die.check();
     const Layout planned(ftlSettings, channel, die,
-                         controllerSettings.buffer_size > 0);
-    Controller::check(controllerSettings, ftlSettings, planned);
+                         controllerSettings.writesBack());
+    Controller::check(controllerSettings, ftlSettings, die, planned);
     return planned;
+}
+
+Readings
+Ssd::facts(const Layout &planned, const ChannelSettings &channel,
+           const DieSettings &die, const std::string &prefix) const
+{
+    return driveFacts(planned, {controllerSettings, ftlSettings, channel, die},
+                      link, prefix);
 }
 
 void
@@ -52,7 +63,7 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     path.checkWiring();
     layout = plan(path.all().front()->settings(), path.die(0).settings());
     checkMemory(*layout, options);
-    controller.emplace(controllerSettings, ftlSettings, *layout, path,
+    controller.emplace(controllerSettings, ftlSettings, *layout, path, memory,
                        static_cast<ControllerClient &>(*this), events,
                        options);
     controller->setLog(log);
@@ -121,7 +132,7 @@ Ssd::cross(Request &request)
 }
 
 void
-Ssd::dataReady(Request &request, uint32_t sectors)
+Ssd::dataReady(Request &request, uint32_t sectors, Origin)
 {
     tickets[request.id].dataDone =
         link.dataToHost(now(), uint64_t(sectors) * SectorBytes);
@@ -193,9 +204,9 @@ Readings
 Ssd::readings() const
 {
     Readings all = ownReadings();
-    const Readings facts = driveFacts(*layout, path.all().front()->settings(),
-                                      path.die(0).settings(), link, "facts.");
-    all.insert(all.end(), facts.begin(), facts.end());
+    const Readings fixed = facts(*layout, path.all().front()->settings(),
+                                 path.die(0).settings(), "facts.");
+    all.insert(all.end(), fixed.begin(), fixed.end());
     for (size_t i = 0; i < path.all().size(); ++i) {
         path.all()[i]->readAll(all, format("channel%zu.", i));
     }

@@ -21,8 +21,13 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     {
         path.attach(index, channel);
     }
+    /** Before start(): replaces the DRAM that the settings describe. */
+    void useMemory(Memory &external) { memory = &external; }
     /** The layout that such channels and dies would have. Checks it too. */
     Layout plan(const ChannelSettings &channel, const DieSettings &die) const;
+    /** Sizes and times that follow from the settings alone. */
+    Readings facts(const Layout &planned, const ChannelSettings &channel,
+                   const DieSettings &die, const std::string &prefix) const;
     /** Throws InputError if the tables would not fit in this machine. */
     static void checkMemory(const Layout &planned,
                             const StartOptions &options);
@@ -47,7 +52,6 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     std::string describe() const;
     /** Only after windDown(), once no longer busy. */
     void save(const std::string &image) { controller->save(image); }
-    const Link &hostLink() const { return link; }
 
     /** Without the channels' and dies'. */
     Readings ownReadings() const;
@@ -74,7 +78,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     };
 
     void handle(uint8_t kind, uint32_t id) override;
-    void dataReady(Request &request, uint32_t sectors) override;
+    void dataReady(Request &request, uint32_t sectors, Origin origin) override;
     void done(Request &request) override;
     void cross(Request &request);
     void complete(Request &request);
@@ -84,6 +88,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     FtlSettings ftlSettings;
     Link link;
     FlashPath path;
+    Memory *memory = nullptr;
     HostStats stats;
     Log *log = nullptr;
     const EventQueue *clock = nullptr;

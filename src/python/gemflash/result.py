@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import __version__, bang, config
+from . import __version__, bang, config, endurance, utilisation
 from .errors import InputError
 from .sizes import MB, PS_PER_S, describe
 
@@ -104,6 +104,7 @@ class Result:
             "capacity": describe(facts),
             **_performance(stats),
             **_flash_work(facts, stats),
+            **utilisation.outputs(facts, stats),
             **(extra or {}),
             "stats": stats,
         }
@@ -166,8 +167,10 @@ def _flash_work(
         channel["energy"] = _energy_by_stage(channel["dies"])
     energy = _energy_by_stage(dies)
     idle = sum(die["time"]["idle"] for die in dies) / PS_PER_S
+    waf = programmed / written if written else None
     return {
-        "waf": programmed / written if written else None,
+        "waf": waf,
+        "endurance": endurance.rating(facts, waf),
         "energy_j": sum(energy.values()),
         "energy_by_stage_j": energy,
         "design": bang.outputs(facts, stats, idle),
@@ -192,6 +195,8 @@ def _warnings(stats: Mapping[str, Any]) -> list[str]:
         )
     if stats["ftl"].get("read_only"):
         found.append("the drive ran out of spare blocks and is read-only")
+    if lost := stats["ecc"]["uncorrectable_reads"]:
+        found.append(f"{lost:,} reads of flash could not be corrected")
     if host["failed"]:
         found.append(f"{host['failed']:,} requests ended in an error")
     if host["completed"] and not host["time"]:

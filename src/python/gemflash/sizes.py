@@ -15,6 +15,8 @@ def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
         "capacity_bytes": facts["capacity_bytes"],
         "physical_bytes": facts["physical_bytes"],
         "program_unit_bytes": facts["program_unit_bytes"],
+        "dram_bytes": facts["dram_bytes"],
+        "rated_cycles": facts["rated_cycles"],
         "units_per_group": facts["group_bytes"] // facts["unit_bytes"],
         # Of the flash that takes part in collection: the closed forms for
         # write amplification need these, not the nominal figure.
@@ -34,7 +36,7 @@ def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def size_text(size: float) -> str:
-    for unit in ("B", "KiB", "MiB", "GiB", "TiB"):  # noqa: B007
+    for unit in ("B", "KiB", "MiB", "GiB", "TiB"):
         if size < 1024 or unit == "TiB":
             break
         size /= 1024

@@ -62,3 +62,31 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
             f"{document['waf']:.3f}, with {collections:,} collections",
         )
     yield "Flash energy", f"{document['energy_j']:.4g} J"
+    # A result that an earlier release saved has none of what follows.
+    if "bottleneck" in document:
+        yield from _controller_rows(document)
+
+
+def _controller_rows(document: Mapping[str, Any]) -> Iterator[Row]:
+    ecc, rating = document["stats"]["ecc"], document["endurance"]
+    if ecc["raw_errors"]:
+        yield (
+            "Bit errors",
+            f"{ecc['raw_errors'] / ecc['codewords']:,.1f} in each codeword; "
+            f"{ecc['retries']:,} retries, {ecc['soft_reads']:,} soft reads, "
+            f"{ecc['uncorrectable_reads']:,} uncorrectable",
+        )
+    if rating["bytes"] is not None:
+        fills = document["drive"]["endurance"]["writes_per_day"]
+        yield (
+            "Endurance",
+            f"{rating['bytes'] / 1e12:,.1f} TB written, or "
+            f"{rating['years']:,.2f} years at {fills} DWPD, from "
+            f"{rating['cycles']:,} cycles and this amplification",
+        )
+    shares = sorted(document["utilisation"].items(), key=lambda s: -s[1])
+    yield (
+        "Utilisation",
+        ", ".join(f"{n.replace('_', ' ')} {share:.0%}" for n, share in shares),
+    )
+    yield "Bottleneck", document["bottleneck"]["sentence"]

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/controller/settings.hh"
+
+namespace gemflash
+{
+
+/** What a block has been through. */
+struct Stress
+{
+    double cycles = 0;
+    double days = 0;
+    double readsPerPage = 0;
+
+    bool operator==(const Stress &other) const
+    {
+        return cycles == other.cycles && days == other.days &&
+               readsPerPage == other.readsPerPage;
+    }
+};
+
+/** The raw bit error rate of a read at the default voltages. */
+class BitErrors
+{
+  public:
+    /** Throws InputError for a formula or table that is not whole. */
+    explicit BitErrors(const ControllerSettings &given);
+
+    /** At most one half. */
+    double rate(const Stress &stress) const;
+
+  private:
+    enum class Model : uint8_t
+    {
+        None,
+        Fixed,
+        Formula,
+        Table
+    };
+
+    void checkTable() const;
+    double byFormula(const Stress &stress) const;
+    double byTable(const Stress &stress) const;
+
+    const ControllerSettings &settings;
+    Model model;
+};
+
+} // namespace gemflash

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "gemflash/controller/settings.hh"
+
+namespace gemflash
+{
+
+/**
+ * An error-correcting code, and the ladder of reads that it climbs: attempt 0
+ * is the plain read, then come the retry levels, and then the soft reads.
+ */
+class Code
+{
+  public:
+    /** Throws InputError for settings that contradict each other. */
+    Code(const ControllerSettings &given, uint32_t unitBytes);
+
+    /** Of a codeword, parity included. */
+    uint32_t bits() const { return _bits; }
+    uint32_t lastAttempt() const { return settings.retry_levels + softReads; }
+    /** Soft reads add to what the last retry level read. */
+    uint32_t levelOf(uint32_t attempt) const
+    {
+        return std::min(attempt, settings.retry_levels);
+    }
+    double errorRate(double raw, uint32_t attempt) const;
+    /** The most wrong bits that the attempt corrects. */
+    uint32_t strength(uint32_t attempt) const;
+
+    Time encodeTime() const;
+    Time decodeTime(uint32_t errors, uint32_t attempt) const;
+
+  private:
+    const ControllerSettings &settings;
+    bool ldpc;
+    uint32_t softReads;
+    uint32_t _bits;
+    /** Cycles of one pass over a codeword. */
+    uint64_t pass;
+};
+
+} // namespace gemflash

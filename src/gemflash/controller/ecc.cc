@@ -1,0 +1,109 @@
+#include "gemflash/controller/ecc.hh"
+
+#include <boost/random/binomial_distribution.hpp>
+#include <numeric>
+
+#include "gemflash/core/random.hh"
+
+namespace gemflash
+{
+
+Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
+    : settings(given), layout(shape), seed(noise), errors(given),
+      code(given, shape.unitBytes),
+      decoders(given.ecc == "none" ? 0 : shape.channels,
+               Servers(given.ecc_decoders))
+{
+    stats.derive(
+        "time.mean", StatUnit::Picosecond, "A decoder was busy, mean of all",
+        [this] { return decoders.meanBusy() / settings.ecc_decoders; });
+    stats.derive(
+        "time.most", StatUnit::Picosecond, "The same, on the busiest channel",
+        [this] { return decoders.mostBusy() / settings.ecc_decoders; });
+}
+
+double
+Ecc::rawRate(Time now, const BlockState &block)
+{
+    const uint64_t second = now / Second;
+    const double age = block.programmedAt == 0
+                           ? settings.retention + double(second)
+                           : double(second + 1 - block.programmedAt);
+    const uint32_t readsPerPage = block.reads / layout.pagesPerBlock;
+    const Stress stress{double(block.erases), age / 86400,
+                        double(readsPerPage)};
+    Memo &memo =
+        memos[(block.erases + 7 * readsPerPage + 31 * block.programmedAt) %
+              memos.size()];
+    if (!(memo.stress == stress)) {
+        memo = {stress, errors.rate(stress)};
+    }
+    return block.slc ? memo.rate * settings.slc_error_factor : memo.rate;
+}
+
+Time
+Ecc::decode(Time now, FlashOp &read, const BlockState &block)
+{
+    if (read.id >= undecoded.size()) {
+        undecoded.resize(size_t(read.id) + 1);
+    }
+    std::vector<uint32_t> &left = undecoded[read.id];
+    const uint32_t attempt = read.retry;
+    if (attempt == 0) {
+        left.resize(read.bytes / settings.ecc_codeword);
+        std::iota(left.begin(), left.end(),
+                  read.column / settings.ecc_codeword);
+        ++stats.reads;
+        stats.codewords += left.size();
+    }
+    const double rate = code.errorRate(rawRate(now, block), attempt);
+    const boost::random::binomial_distribution<int> draw(int(code.bits()),
+                                                         rate);
+    // The same cells give the same errors until their stress changes.
+    const uint64_t place =
+        uint64_t(read.channel * layout.diesPerChannel + read.die) << 32 |
+        read.at.plane << 16 | read.at.page;
+    Time end = now;
+    size_t kept = 0;
+    for (const uint32_t codeword : left) {
+        Random noise(seed, Purpose::BitErrors, place,
+                     uint64_t(read.at.block) << 32 | block.erases,
+                     codeword << 8 | code.levelOf(attempt));
+        const uint32_t wrong = rate > 0 ? draw(noise) : 0;
+        stats.rawErrors += attempt == 0 ? wrong : 0;
+        end = std::max(end, decoders[read.channel].book(
+                                now, code.decodeTime(wrong, attempt)));
+        if (wrong > code.strength(attempt)) {
+            left[kept++] = codeword;
+        }
+    }
+    left.resize(kept);
+    stats.failedCodewords += attempt == 0 ? kept : 0;
+    read.failed = kept > 0;
+    return end;
+}
+
+bool
+Ecc::retry(FlashOp &read)
+{
+    if (!read.failed) {
+        return false;
+    }
+    if (read.retry == code.lastAttempt()) {
+        ++stats.lostReads;
+        stats.lostCodewords += undecoded[read.id].size();
+        return false;
+    }
+    ++read.retry;
+    ++(read.retry > settings.retry_levels ? stats.softReads : stats.retries);
+    return true;
+}
+
+void
+Ecc::resetStats()
+{
+    stats.reset();
+    decoders.resetBusy();
+}
+
+} // namespace gemflash

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "gemflash/controller/bit_errors.hh"
+#include "gemflash/controller/code.hh"
+#include "gemflash/controller/servers.hh"
+#include "gemflash/ftl/backend.hh"
+#include "gemflash/ftl/layout.hh"
+
+namespace gemflash
+{
+
+/** Every channel's decoders. They draw each codeword's errors too. */
+class Ecc
+{
+  public:
+    Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise);
+
+    bool enabled() const { return !decoders.empty(); }
+    Time encodeTime() const { return enabled() ? code.encodeTime() : 0; }
+
+    /**
+     * Decodes what `read` brought from `block`, and returns when that ends.
+     * Sets `failed` if some codeword is still wrong.
+     */
+    Time decode(Time now, FlashOp &read, const BlockState &block);
+    /** After a decode. If true, the read is ready to be sent again. */
+    bool retry(FlashOp &read);
+
+    void resetStats();
+
+    struct Stats : StatGroup
+    {
+        Counter reads{this, "reads", "Flash reads decoded, without retries"};
+        Counter codewords{this, "codewords", "Codewords of those reads"};
+        Counter rawErrors{this, "raw_errors", "Wrong bits in those codewords"};
+        Counter failedCodewords{this, "failed_codewords",
+                                "Those that the first read did not decode"};
+        Counter retries{this, "retries", "Reads at another voltage"};
+        Counter softReads{this, "soft_reads", "Reads for soft information"};
+        Counter lostCodewords{this, "uncorrectable_codewords",
+                              "Codewords that no attempt decoded"};
+        Counter lostReads{this, "uncorrectable_reads",
+                          "Flash reads with such a codeword"};
+    } stats;
+
+  private:
+    struct Memo
+    {
+        Stress stress{-1};
+        double rate = 0;
+    };
+
+    double rawRate(Time now, const BlockState &block);
+
+    const ControllerSettings &settings;
+    const Layout &layout;
+    uint64_t seed;
+    BitErrors errors;
+    Code code;
+    /** By channel. */
+    ServerGroup decoders;
+    /** Saves the powers of the formula for blocks in a like state. */
+    std::array<Memo, 64> memos;
+    /** By FlashOp::id: the codewords of its page not yet decoded. */
+    std::vector<std::vector<uint32_t>> undecoded;
+};
+
+} // namespace gemflash

@@ -1,0 +1,181 @@
+"""Find the cheapest design that meets a target.
+
+Runs every combination of --vary from the cheapest up, and stops at the first
+that meets all the targets with no failed request. Exits 1 if none does.
+"""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ._options import add_drive_options, drive_from
+from ._workload import add_workload_options, workload_from, workload_options
+
+if TYPE_CHECKING:
+    from ..cheapest import Design
+    from ..drive import Drive
+    from ..result import Result
+
+_TARGETS = {
+    "min_iops": "the fewest requests a second",
+    "min_mb_per_s": "the least bandwidth",
+    "max_mean_us": "the longest mean latency",
+    "max_p99_us": "the longest 99th percentile of latency",
+    "min_years": "the shortest endurance rating",
+}
+
+
+def _flag(target: str) -> str:
+    return "--" + target.replace("_", "-")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("search")
+    group.add_argument(
+        "--vary",
+        action="append",
+        required=True,
+        metavar="KEY=A,B,C",
+        help="the values that a setting may take; repeatable",
+    )
+    group.add_argument(
+        "--price",
+        action="append",
+        default=[],
+        metavar="PART=COST",
+        help="of one die, channel, dram, core, decoder or dma (default 1 "
+        "each), or of a setting's value, as in host.link:pcie4x4=5",
+    )
+    for target, meaning in _TARGETS.items():
+        group.add_argument(
+            _flag(target), type=float, metavar="N", help=meaning
+        )
+    add_drive_options(parser)
+    add_workload_options(parser)
+
+
+def _pairs(option: str, given: list[str], form: str) -> dict[str, str]:
+    pairs = {}
+    for text in given:
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not value or key in pairs:
+            raise InputError(
+                f"{option} {text}: write each one once, as {form}"
+            )
+        pairs[key] = value
+    return pairs
+
+
+def _prices(args: argparse.Namespace) -> dict[str, float]:
+    prices = {}
+    for name, text in _pairs("--price", args.price, "PART=COST").items():
+        try:
+            prices[name] = float(text)
+        except ValueError:
+            raise InputError(f"--price {name}={text}: give a number") from None
+    return prices
+
+
+def _targets(args: argparse.Namespace) -> dict[str, float]:
+    given = {name: getattr(args, name) for name in _TARGETS}
+    targets = {name: at for name, at in given.items() if at is not None}
+    if not targets:
+        raise InputError(
+            f"no target: give one of {', '.join(map(_flag, _TARGETS))}"
+        )
+    for name, bound in targets.items():
+        if not 0 < bound < math.inf:
+            raise InputError(f"{_flag(name)} {bound}: give a number above 0")
+    return targets
+
+
+def _figures(result: "Result") -> dict[str, Any]:
+    return {
+        "iops": result.iops,
+        "mb_per_s": result.mb_per_s,
+        "mean_us": result.latency_us.mean,
+        "p99_us": result.latency_us.p99,
+        "years": result.endurance.years,
+        "failed": result.requests.failed,
+        "bottleneck": result.bottleneck.part,
+    }
+
+
+def _meets(result: "Result", targets: Mapping[str, float]) -> bool:
+    figures = _figures(result)
+    if "min_years" in targets and figures["years"] is None:
+        raise InputError("--min-years needs a workload that writes")
+    return not figures["failed"] and all(
+        figures[name[4:]] >= bound
+        if name.startswith("min")
+        else figures[name[4:]] <= bound
+        for name, bound in targets.items()
+    )
+
+
+def _line(design: "Design") -> str:
+    name = " ".join(f"{key}={value}" for key, value in design.changes.items())
+    if design.result is None:
+        return f"refused  {name}: {design.refusal}"
+    figures = _figures(design.result)
+    return (
+        f"{'MEETS' if design.meets else 'misses':<8} cost {design.cost:g}  "
+        f"{name}: {figures['iops']:,.0f} IOPS, {figures['mb_per_s']:,.1f} "
+        f"MB/s, p99 {figures['p99_us']:,.1f} us, "
+        + (f"{figures['failed']:,} failed, " if figures["failed"] else "")
+        + f"limit: {figures['bottleneck']}"
+    )
+
+
+def _row(design: "Design") -> dict[str, Any]:
+    return {
+        "settings": design.changes,
+        "cost": None if design.refusal else design.cost,
+        "refusal": design.refusal,
+        "meets": design.meets,
+        "figures": _figures(design.result) if design.result else None,
+    }
+
+
+def main(args: argparse.Namespace) -> int:
+    from ..cheapest import grid, search
+
+    def build(changes: Mapping[str, object]) -> "Drive":
+        varied = [f"{key}={value}" for key, value in changes.items()]
+        return drive_from(
+            argparse.Namespace(**vars(args) | {"set": args.set + varied})
+        )
+
+    targets = _targets(args)
+    varied = _pairs("--vary", args.vary, "KEY=A,B,C")
+    designs = search(
+        grid({key: text.split(",") for key, text in varied.items()}),
+        workload_from(args),
+        lambda result: _meets(result, targets),
+        build=build,
+        prices=_prices(args),
+        progress=True,
+        **workload_options(args),
+    )
+    shown = [design for design in designs if design.result or design.refusal]
+    last = [design.result for design in designs if design.result][-1]
+    best = next((design for design in designs if design.meets), None)
+    for warning in last.warnings:
+        print(f"gemflash: warning: {warning}", file=sys.stderr)
+    if args.json:
+        document = {
+            "schema": 1,
+            "targets": targets,
+            "cheapest": _row(best) if best else None,
+            "designs": list(map(_row, shown)),
+            "result": last.to_dict() if best else None,
+        }
+        print(json.dumps(document, indent=2, allow_nan=False))
+    else:
+        print(*map(_line, shown), sep="\n")
+        print(f"\n{last.summary()}" if best else "No design meets the target.")
+    return 0 if best else 1
