@@ -280,7 +280,10 @@ Sequencer::rewrite(Chain &chain)
                 ? die.refuse(Violation::PlaneRule, copy->at)
             : wordLinePages > 1
                 ? die.refuse(Violation::Unsupported, copy->at)
-                : die.openProgram(bus.cursor(), copy->at, 0, true, false);
+                : die.openProgram(bus.cursor(), copy->at, 0, true, copy->slc);
+        if (copy->slc) {
+            bus.command(opcode::SlcPrefix);
+        }
         bus.command(opcode::ChangeWriteColumn);
         bus.columnAndRow(0, copy->at);
         bus.confirm(uint8_t(mode));

@@ -28,6 +28,7 @@ DieQueue::legal(const Transaction &transaction) const
 {
     const CellArray &cells = die.cells();
     if (!cells.holds(transaction.at) ||
+        transaction.column >= die.settings().page_size ||
         uint64_t(transaction.column) + transaction.bytes >
             die.settings().page_size) {
         return false;
