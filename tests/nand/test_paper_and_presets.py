@@ -1,0 +1,38 @@
+"""NANDFlashSim's claims, and the presets of parts."""
+
+import json
+from pathlib import Path
+
+import pytest
+from gemflash.nand.checker import check
+
+from gemflash import Drive, Job
+
+PARTS = [f"nandflashsim-{part}" for part in ("slc", "mlc1", "mlc2", "qdp")]
+
+
+def test_every_claim_holds(command, tmp_path):
+    status, out, _ = command(
+        "reproduce", "nandflashsim", "--json", "--plots", tmp_path
+    )
+    claims = json.loads(out)
+    assert [claim for claim in claims if not claim["holds"]] == []
+    assert (status, len(claims)) == (0, 20)
+    assert len(list(Path(tmp_path).glob("*.png"))) == 5
+
+
+@pytest.mark.parametrize(
+    "preset", [*PARTS, "tlc-nvme", "qlc-nvme", "low-latency-slc"]
+)
+def test_a_preset_is_a_whole_drive_that_keeps_the_rules(preset, tmp_path):
+    job = Job(rw="randrw", bs="64k", iodepth=8, requests=60)
+    result = Drive(preset, verify=True).run(
+        job, bus_trace=tmp_path / "bus.csv"
+    )
+    assert result.to_dict()["requests"]["completed"] == 60
+    assert list(check(tmp_path / "bus.csv", preset)) == []
+
+
+def test_the_qlc_die_programs_at_its_published_rate():
+    ceilings = Drive("qlc-nvme").describe()["ceilings_mb_per_s"]
+    assert ceilings["die_program"] / 16 == pytest.approx(30, rel=0.01)
