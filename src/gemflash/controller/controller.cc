@@ -163,6 +163,7 @@ Controller::requestDone(Request &request)
 void
 Controller::windDown()
 {
+    hardware.endServing();
     ftl->park();
     buffer.flushAll();
     ftl->dispatch();
@@ -186,6 +187,7 @@ Controller::readStats(Readings &into) const
     stats.read(into, "buffer.");
     ftl->stats.read(into, "ftl.");
     hardware.readStats(into);
+    hardware.readServingTimes(into);
 }
 
 void

@@ -35,6 +35,7 @@ class Controller : private FtlClient,
 
     /** Flushes the buffer and starts no more background work. */
     void windDown();
+    bool woundDown() const { return !hardware.served.empty(); }
     bool busy() const { return ftl->busy(); }
     bool volatileCache() const { return buffer.volatileCache(); }
     /** Writes that completed but are not in flash. */

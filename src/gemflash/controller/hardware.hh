@@ -13,6 +13,7 @@ struct Hardware
     Firmware firmware;
     Fabric fabric;
     Ecc ecc;
+    Readings served = {};
 
     void readStats(Readings &into) const
     {
@@ -21,8 +22,32 @@ struct Hardware
         ecc.stats.read(into, "ecc.");
     }
 
+    /** What follows is only the emptying of the buffer. */
+    void endServing()
+    {
+        if (served.empty()) {
+            readStats(served);
+        }
+    }
+
+    /** The times again, without that, which would hide what requests met. */
+    void readServingTimes(Readings &into) const
+    {
+        Readings all = served;
+        if (all.empty()) {
+            readStats(all);
+        }
+        for (Reading &reading : all) {
+            if (reading.unit == StatUnit::Picosecond) {
+                reading.name.insert(0, "serving.");
+                into.push_back(reading);
+            }
+        }
+    }
+
     void resetStats()
     {
+        served.clear();
         firmware.stats.reset();
         fabric.resetStats();
         ecc.resetStats();

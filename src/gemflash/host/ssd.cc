@@ -16,6 +16,13 @@ Ssd::Ssd(const SettingTexts &texts)
     stats.derive("active", StatUnit::Picosecond,
                  "From the first submission until the flash went quiet too",
                  [this] { return double(stats.span(path.lastActivity())); });
+    stats.derive("serving", StatUnit::Picosecond,
+                 "The span of the serving times: as active, but without a "
+                 "run's final flush",
+                 [this] {
+                     return double(stats.span(
+                         controller->woundDown() ? 0 : path.lastActivity()));
+                 });
     stats.derive("events", StatUnit::Count, "Events that the model ran",
                  [this] { return double(clock->eventsRun() - eventsSince); });
 }

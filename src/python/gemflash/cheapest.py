@@ -67,6 +67,15 @@ def cost(drive: Drive, prices: Mapping[str, float]) -> float:
     )
 
 
+def sustained_share(result: Result) -> float:
+    """What is left of a run's rates if they count the buffer's emptying.
+
+    Else a slow design would pass for as long as its buffer has room.
+    """
+    host = result.stats.host
+    return float(host.time / host.active) if host.active else 1.0
+
+
 def search(
     designs: Iterable[Changes],
     workload: "Workload",

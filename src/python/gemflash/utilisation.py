@@ -57,7 +57,7 @@ def _die_time(facts: Tree, die: Tree) -> float:
 def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
     """A part that takes no time, or has no limit, is left out."""
     host, channels = stats["host"], stats["channels"]
-    span = host["active"]
+    serving, span = stats["serving"], host["serving"]
     shares = {}
     if facts["link_bytes_per_s"]:
         ways = stats["link"]["time"].values()
@@ -69,16 +69,17 @@ def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
             [held * host["completed"] / slots], host["time"]
         )
     if cores := facts["cores"]:
-        busy = sum(stats["firmware"]["time"].values())
+        busy = sum(serving["firmware"]["time"].values())
         shares["firmware"] = _share([busy / cores], span)
     if engines := facts["dma_engines"]:
-        shares["dma"] = _share([stats["dma"]["time"] / engines], span)
+        shares["dma"] = _share([serving["dma"]["time"] / engines], span)
     for name in ("interconnect", "dram", "ecc"):
-        time = stats[name]["time"]
+        time = serving[name]["time"]
         if time["most"]:
             shares[name] = Share(
                 *(_share([time[key]], span).mean for key in ("mean", "most"))
             )
+    span = host["active"]
     buses = [channel["time"] for channel in channels]
     # Polls fill a bus that has nothing else to do, so they do not count.
     shares["channels"] = _share(

@@ -2,6 +2,7 @@
 
 Runs every combination of --vary from the cheapest up, and stops at the first
 that meets all the targets with no failed request. Exits 1 if none does.
+Rates count the time that the write buffer takes to empty.
 """
 
 import argparse
@@ -94,9 +95,11 @@ def _targets(args: argparse.Namespace) -> dict[str, float]:
 
 
 def _figures(result: "Result") -> dict[str, Any]:
+    from ..cheapest import sustained_share
+
     return {
-        "iops": result.iops,
-        "mb_per_s": result.mb_per_s,
+        "iops": result.iops * sustained_share(result),
+        "mb_per_s": result.mb_per_s * sustained_share(result),
         "mean_us": result.latency_us.mean,
         "p99_us": result.latency_us.p99,
         "years": result.endurance.years,

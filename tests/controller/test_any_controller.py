@@ -1,0 +1,83 @@
+"""No wrong read, lost request or stall, with any mix of the hardware."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from small_drives import mixed_jobs, random_settings
+
+from gemflash import Drive
+
+
+def random_hardware(rng, drive):
+    pick = rng.choice
+    ecc = pick(["none", "bch", "ldpc"])
+    policies = ["write-back", "uncached"]
+    policies += ["write-through"] * bool(drive["buffer.read_cache"])
+    return {
+        "buffer.policy": pick(policies),
+        "firmware.cores": pick([0, 1, 3]),
+        "firmware.clock": pick(["20MHz", "1GHz"]),
+        "interconnect.type": pick(["none", "bus", "crossbar"]),
+        "interconnect.clock": pick(["5MHz", "1GHz"]),
+        "dma.engines": pick([0, 1, 5]),
+        "dma.setup": pick([0, "3us"]),
+        "dram.type": pick(["none", "ddr2", "ddr4"]),
+        "dram.rate": pick(["10MT/s", "800MT/s"]),
+        "dram.buffers": rng.randint(1, 3),
+        "dram.stages_reads": pick([True, False]),
+        "ecc.type": ecc,
+        "ecc.codeword": 512,
+        "ecc.strength": 8,
+        "ecc.soft_reads": rng.randint(0, 2),
+        "errors.model": "none" if ecc == "none" else "fixed",
+        "errors.rate": pick([1e-5, 1e-3, 3e-3]),
+        "retry.levels": rng.randint(0, 4),
+        "reclaim.retries": pick([0, 0, 3]),
+        "reclaim.reads": pick([0, 0, 40]),
+    }
+
+
+def run(seed, *, waf=False, failures=False):
+    rng = Random(seed)
+    drive = random_settings(rng, failures=failures)
+    drive |= random_hardware(rng, drive)
+    if waf:
+        drive |= {"ftl.mapping": "waf", "ftl.waf": rng.choice([1, 1.3, 5])}
+        drive |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}
+        drive["nand.endurance"] = rng.choice([1, 2, 10**9])
+    start = rng.choice(["fill", "steady"] + ["empty"] * (not waf))
+    result = Drive(
+        "reference", drive, precondition=start, seed=seed, verify=not waf
+    ).run(mixed_jobs(rng, 1500), requests=1500)
+    assert result.requests.completed == 1500
+    assert sum(result.breakdown_us.values()) == pytest.approx(
+        result.latency_us.mean
+    )
+    for part, share in result.utilisation.items():
+        assert 0 <= share <= result.busiest_utilisation[part] + 1e-9 <= 1.001
+    stats = result.stats
+    assert (
+        stats.ecc.uncorrectable_reads
+        or stats.ftl.read_only
+        or not result.requests.failed
+    )
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 2**32), st.booleans())
+def test_with_a_map(seed, failures):
+    run(seed, failures=failures)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 2**32))
+def test_with_a_factor(seed):
+    run(seed, waf=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1500))
+def test_many_more(seed):
+    run(seed, waf=seed % 5 == 0, failures=seed % 5 == 1)
