@@ -21,18 +21,18 @@ bchBits(uint32_t data, uint32_t strength)
 } // namespace
 
 Code::Code(const ControllerSettings &given, uint32_t unitBytes)
-    : settings(given), ldpc(given.ecc == "ldpc"),
+    : settings(given), ldpc(given.ecc_type == "ldpc"),
       softReads(ldpc ? given.soft_reads : 0),
       _bits(ldpc ? uint32_t(std::ceil(8 * double(given.ecc_codeword) /
                                       given.ecc_code_rate))
                  : bchBits(8 * given.ecc_codeword, given.ecc_strength)),
       pass(divideUp(_bits, 8 * given.ecc_width))
 {
-    if (given.ecc == "none" && given.error_model != "none") {
+    if (given.ecc_type == "none" && given.error_model != "none") {
         refuseSetting("ecc.type", "nothing would correct the bit errors; use "
                                   "bch or ldpc, or set errors.model to none");
     }
-    if (given.ecc != "none" && unitBytes % given.ecc_codeword != 0) {
+    if (given.ecc_type != "none" && unitBytes % given.ecc_codeword != 0) {
         refuseSetting("ecc.codeword",
                       sizeText(given.ecc_codeword) +
                           " does not divide the mapping unit of " +

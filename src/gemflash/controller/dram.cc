@@ -43,9 +43,9 @@ Dram::Dram(const ControllerSettings &given) : settings(given)
                      }
                      return double(most);
                  });
-    const auto *type =
-        std::find_if(std::begin(Generations), std::end(Generations),
-                     [&](const auto &one) { return given.dram == one.name; });
+    const auto *type = std::find_if(
+        std::begin(Generations), std::end(Generations),
+        [&](const auto &one) { return given.dram_type == one.name; });
     if (type == std::end(Generations)) {
         return;
     }

@@ -11,7 +11,7 @@ namespace gemflash
 Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
     : settings(given), layout(shape), seed(noise), errors(given),
       code(given, shape.unitBytes),
-      decoders(given.ecc == "none" ? 0 : shape.channels,
+      decoders(given.ecc_type == "none" ? 0 : shape.channels,
                Servers(given.ecc_decoders))
 {
     stats.derive(

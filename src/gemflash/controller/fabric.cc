@@ -38,10 +38,11 @@ Fabric::Fabric(const ControllerSettings &given, const FtlSettings &ftl,
                const Layout &layout, Memory *external, EventQueue &events)
     : settings(given), mapSize(mapBytes(ftl, layout)),
       dataSize(dataBytes(given)), dram(given),
-      memory(external || given.dram == "none" ? external : &dram),
-      paths(given.interconnect == "none"  ? 0
-            : given.interconnect == "bus" ? 1
-                                          : 2 * (1 + size_t(layout.channels))),
+      memory(external || given.dram_type == "none" ? external : &dram),
+      paths(given.interconnect_type == "none" ? 0
+            : given.interconnect_type == "bus"
+                ? 1
+                : 2 * (1 + size_t(layout.channels))),
       freeEngines(given.dma_engines ? given.dma_engines : NoIndex)
 {
     join(events);
