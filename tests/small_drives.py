@@ -2,8 +2,9 @@
 
 import re
 
-from gemflash import Drive, InputError, Job
 from gemflash.native import core
+
+from gemflash import Drive, InputError, Job
 
 KIB = 1024
 

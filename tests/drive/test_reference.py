@@ -57,7 +57,9 @@ def test_no_ceiling_is_passed(preset, rw):
 
 
 def test_the_bus_is_never_idle_while_transfers_wait():
-    result = run({"geometry.channels": 1}, rw="read", iodepth=64, requests=4000)
+    result = run(
+        {"geometry.channels": 1}, rw="read", iodepth=64, requests=4000
+    )
     # Only the first tR, and the last few pages' sensing, leave it unused.
     assert result.stats.channels[0]["time"]["idle"] < 2 * 75e6
 

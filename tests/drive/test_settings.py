@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
-from small_drives import small
-
-from gemflash import Drive, InputError, Job
 from gemflash.config import presets
 from gemflash.paths import MODEL
 from gemflash.schema import declared_in, drive_settings
+from small_drives import small
+
+from gemflash import Drive, InputError, Job
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,13 @@ def test_the_least_spare_that_is_named_is_the_least(blocks):
 
 def test_a_drive_too_large_for_memory_is_refused_with_an_estimate(command):
     status, _, error = command(
-        *("run", "--precondition", "steady", "--set", "geometry.blocks=1000000"),
+        *(
+            "run",
+            "--precondition",
+            "steady",
+            "--set",
+            "geometry.blocks=1000000",
+        ),
         *("--set", "geometry.channels=64"),
     )
     assert status == 2
@@ -130,4 +136,6 @@ def test_python_sees_every_declaration():
     for file in {setting.file for setting in drive_settings().values()}:
         count = file.read_text().count("GEMFLASH_SETTING(")
         assert len(declared_in(file)) == count, file
-    assert drive_settings()["geometry.planes"].file == MODEL / "nand/settings.def"
+    assert (
+        drive_settings()["geometry.planes"].file == MODEL / "nand/settings.def"
+    )

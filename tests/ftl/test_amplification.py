@@ -44,7 +44,10 @@ def test_the_closed_forms_give_their_published_values():
 @pytest.mark.parametrize("policy", ["greedy", "fifo"])
 @pytest.mark.parametrize(
     "changes",
-    [{}, {"geometry.channels": 2, "geometry.planes": 2, "geometry.blocks": 256}],
+    [
+        {},
+        {"geometry.channels": 2, "geometry.planes": 2, "geometry.blocks": 256},
+    ],
     ids=["one-plane", "four-planes"],
 )
 def test_uniform_writes_follow_the_closed_form(policy, spare, changes):

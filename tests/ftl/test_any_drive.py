@@ -6,12 +6,18 @@ Verify mode raises on a wrong read, and a stall raises too.
 from random import Random
 
 import pytest
+from gemflash.native import core
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_drives import least_spare, mixed_jobs, random_settings, small, writes
+from small_drives import (
+    least_spare,
+    mixed_jobs,
+    random_settings,
+    small,
+    writes,
+)
 
 from gemflash import Drive, Job
-from gemflash.native import core
 
 
 def run_random_drive(seed, requests, **kinds):
@@ -67,8 +73,9 @@ def test_every_policy_works_with_the_least_spare(
         "ftl.allocation": allocation,
         "channel.scheduler": scheduler,
     }
-    changes["ftl.over_provisioning"] = least_spare(small(
-        changes | {"ftl.over_provisioning": 1}).settings)
+    changes["ftl.over_provisioning"] = least_spare(
+        small(changes | {"ftl.over_provisioning": 1}).settings
+    )
     drive = small(changes)
     result = drive.run(Job(rw="randrw", iodepth=9, requests=2000))
     assert result.requests.completed == 2000

@@ -18,7 +18,9 @@ LOAD_US = 0.15 + 0.412 + 0.025 + 4096 / 333 + 0.0315 + 0.025 + 0.1
 
 
 def test_a_buffered_write_completes_at_once_and_reads_back():
-    result = small(BUFFER).run([(0, "write", 0, 4096), (1e-3, "read", 0, 4096)])
+    result = small(BUFFER).run(
+        [(0, "write", 0, 4096), (1e-3, "read", 0, 4096)]
+    )
     assert result.latency_us.max == 0
     assert result.stats.buffer.read_hits == 1
 
@@ -39,7 +41,10 @@ def test_a_quiet_buffer_is_programmed_after_its_timeout():
     requests = [(0, "write", 0, 4096), (0.02, "read", 0, 4096)]
     for timeout, hits in ("10ms", 0), ("30ms", 1):
         stats = small(BUFFER | {"buffer.timeout": timeout}).run(requests).stats
-        assert (stats.buffer.read_hits, stats.buffer.timeouts) == (hits, 1 - hits)
+        assert (stats.buffer.read_hits, stats.buffer.timeouts) == (
+            hits,
+            1 - hits,
+        )
 
 
 def test_held_data_absorbs_rewrites():
@@ -82,7 +87,9 @@ def test_read_ahead_lets_a_depth_of_one_use_every_channel():
 
 
 def test_random_reads_are_not_read_ahead():
-    drive = small({"buffer.read_cache": "128KiB", "buffer.read_ahead": "32KiB"})
+    drive = small(
+        {"buffer.read_cache": "128KiB", "buffer.read_ahead": "32KiB"}
+    )
     requests = [(i, "read", i * 40 * KIB, 4096) for i in range(10)]
     assert drive.run(requests).stats.buffer.read_ahead_units == 0
 
@@ -92,9 +99,9 @@ SLC = ONE_SHOT | {"ftl.slc_blocks": 2, "buffer.size": 0}
 
 
 def test_the_slc_cache_is_fast_until_it_is_full():
-    first, second = small(SLC).run(
-        [writes(32), writes(10, stonewall=True)]
-    ).jobs
+    first, second = (
+        small(SLC).run([writes(32), writes(10, stonewall=True)]).jobs
+    )
     # The SLC prefix is one more command cycle.
     assert 1e6 / first["iops"] == pytest.approx(0.025 + LOAD_US + 200)
     assert 1e6 / second["iops"] > 750

@@ -11,7 +11,9 @@ def test_background_collection_makes_room_for_the_next_burst():
         writes(48, stonewall=True, startdelay="5s", randseed=i) for i in (1, 2)
     ]
     foreground, background = (
-        small({"ftl.gc_idle_blocks": blocks}, precondition="steady").run(bursts)
+        small({"ftl.gc_idle_blocks": blocks}, precondition="steady").run(
+            bursts
+        )
         for blocks in (0, 4)
     )
     assert foreground.stats.ftl.background_collections == 0
@@ -81,8 +83,11 @@ def test_dynamic_wear_levelling_takes_the_least_worn_free_block():
     for kind in ("none", "dynamic"):
         spreads.clear()
         small(
-            {"ftl.wear_leveling": kind, "ftl.gc_free_blocks": 8,
-             "ftl.over_provisioning": 1},
+            {
+                "ftl.wear_leveling": kind,
+                "ftl.gc_free_blocks": 8,
+                "ftl.over_provisioning": 1,
+            },
             victim_policy=watch,
         ).run(writes(30_000, random_distribution="zipf:0.9"))
         most.append(max(spreads))

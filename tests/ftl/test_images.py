@@ -53,7 +53,9 @@ def test_a_used_drive_keeps_its_map_and_goes_on(tmp_path_factory, seed):
     rng = Random(seed)
     chosen = random_settings(rng)
     jobs = mixed_jobs(rng, 1500)
-    before = Drive("reference", chosen).run(jobs, requests=1500, save_image=path)
+    before = Drive("reference", chosen).run(
+        jobs, requests=1500, save_image=path
+    )
     loaded = Drive("reference", chosen, image=path, verify=True)
     after = loaded.run([(0, "read", 0, 512)])
     assert after.stats.ftl.valid_units == before.stats.ftl.valid_units
@@ -92,7 +94,10 @@ def test_an_image_of_another_drive_is_refused_by_key(image, key, value):
         (lambda data: data[:-1], "truncated"),
         (lambda data: data[:25], "truncated"),
         (lambda data: data + b"x", "damaged"),
-        (lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], "damaged"),
+        (
+            lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:],
+            "damaged",
+        ),
         (lambda data: data[:20] + b"\x09" + data[21:], "version 9"),
         (lambda data: b"", "not a gemflash drive image"),
         (lambda data: b"blocks = 3\n" * 9, "not a gemflash drive image"),
@@ -107,7 +112,9 @@ def test_a_spoilt_image_is_refused_with_the_reason(image, spoil, reason):
 def test_a_run_that_fails_leaves_the_old_image(image):
     saved = image.read_bytes()
     with pytest.raises(ZeroDivisionError):
-        small(victim_policy=lambda _: 1 // 0).run(writes(999), save_image=image)
+        small(victim_policy=lambda _: 1 // 0).run(
+            writes(999), save_image=image
+        )
     assert image.read_bytes() == saved
     assert list(image.parent.iterdir()) == [image]
 

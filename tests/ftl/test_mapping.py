@@ -35,8 +35,13 @@ def test_a_partial_write_of_nothing_reads_nothing():
 
 @pytest.mark.parametrize(("unit", "moved"), [("4KiB", 4), ("16KiB", 16)])
 def test_a_read_moves_whole_units(unit, moved):
-    drive = small({"geometry.page_size": "16KiB", "ftl.mapping_unit": unit,
-                   "ftl.over_provisioning": 0.5})
+    drive = small(
+        {
+            "geometry.page_size": "16KiB",
+            "ftl.mapping_unit": unit,
+            "ftl.over_provisioning": 0.5,
+        }
+    )
     result = drive.run([(0, "read", 4096, 512)])
     assert result.stats.channels[0]["bytes_out"] == moved * KIB
 
@@ -79,7 +84,9 @@ def test_writes_and_the_fill_follow_the_allocation_order(order, expected):
 def test_least_busy_allocation_avoids_a_die_that_is_reading():
     requests = [*[(0, "read", 0, 4096)] * 5, (0, "write", 4096, 4096)]
     dies = [
-        per_die(small(WIDE | {"ftl.allocation": name}).run(requests), "programs")
+        per_die(
+            small(WIDE | {"ftl.allocation": name}).run(requests), "programs"
+        )
         for name in ("round-robin", "least-busy")
     ]
     assert dies == [[1, 0, 0, 0], [0, 0, 1, 0]]

@@ -9,7 +9,7 @@ struct FtlStats : StatGroup
 {
     Counter hostUnits{this, "host_units", "Units programmed for the host"};
     Counter updatedUnits{this, "updated_units",
-                         "Those that replaced a unit in flash"};
+                         "Those that the host had written before in this run"};
     Counter movedUnits{this, "moved_units", "Units programmed by collection"};
     Counter paddedUnits{this, "padded_units", "Slots programmed with nothing"};
     Counter slcUnits{this, "slc_units", "Units written to the SLC cache"};

@@ -153,7 +153,20 @@ PageFtl::write(const UnitWrite *units, size_t count)
         stats.hostUnits += taken;
         space.countHostUnits(taken);
     }
+    for (size_t i = 0; i < taken; ++i) {
+        countUpdate(units[i].unit);
+    }
     return taken;
+}
+
+void
+PageFtl::countUpdate(Unit unit)
+{
+    const uint64_t bit = uint64_t(1) << unit.value % 64;
+    const uint64_t *found = written.find(unit.value / 64);
+    const uint64_t word = found ? *found : 0;
+    stats.updatedUnits += (word & bit) != 0;
+    written.set(unit.value / 64, word | bit);
 }
 
 size_t
@@ -258,8 +271,7 @@ PageFtl::programEnded(const FlashOp &program)
         const Unit unit = program.members[i].unit;
         const uint32_t token = program.members[i].token & ~LostFlag;
         if (!program.failed && (!forHost || client.isCurrent(token))) {
-            const Slot old = space.publish(unit, program.first + i);
-            stats.updatedUnits += forHost && old != Unmapped;
+            space.publish(unit, program.first + i);
             setLost(unit, program.members[i].token & LostFlag);
             unitMoved(unit);
         }

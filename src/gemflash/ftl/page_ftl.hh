@@ -58,6 +58,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void sendGathered();
     void readEnded(FlashOp &read);
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
+    void countUpdate(Unit unit);
     void programEnded(const FlashOp &program);
     void setLost(Unit unit, bool isLost);
     void checkEndOfLife();
@@ -82,6 +83,8 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     FlashOp *gathered = nullptr;
     /** Units whose reads fail until they are written again. */
     IndexMap<uint64_t> lost;
+    /** A sparse bitmap of the units that the host has written. */
+    IndexMap<uint64_t> written;
     bool writesBlocked = false;
     bool worn = false;
     bool endDeferred = false;

@@ -27,7 +27,7 @@ Drive::facts(const SettingTexts &texts)
     const DieSettings die(texts);
     const Channel channel{ChannelSettings(texts)};
     const Ssd ssd(texts);
-    const NvmeSettings nvme(texts);
+    NvmeSettings(texts).check();
     return ssd.facts(ssd.plan(channel.settings(), die), channel.settings(),
                      die, "");
 }

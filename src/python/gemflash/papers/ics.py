@@ -93,7 +93,11 @@ def reproduce(plots: Path | None) -> list[Claim]:
 def _equations() -> list[Claim]:
     wocs, pcs, ics, dcs = map(_ics_scenes.play, ("wocs", "pcs", "ics", "dcs"))
     rows = [
-        ("Equation 1: status reads after a transfer, WOCS", 4, wocs.status_reads),
+        (
+            "Equation 1: status reads after a transfer, WOCS",
+            4,
+            wocs.status_reads,
+        ),
         ("Equation 2: their cycles of 2.5 ns", 304, wocs.delay_ps / CLOCK_PS),
         ("Equation 3: status reads of a transfer, PCS", 7, pcs.status_reads),
         ("Equation 4: status reads of a transfer, ICS", 2, ics.status_reads),
@@ -190,7 +194,9 @@ def _lines(
     metric: str = "iops",
 ) -> None:
     for scheme in RIVALS:
-        shares = [1 - mean_loss(scheme, point_at(v), metric) / 100 for v in values]
+        shares = [
+            1 - mean_loss(scheme, point_at(v), metric) / 100 for v in values
+        ]
         axes.plot(list(map(str, values)), shares, "o-", label=scheme.upper())
     axes.set(xlabel=label, ylabel=f"{metric}, relative to DCS")
 
@@ -201,7 +207,10 @@ def _draw(folder: Path) -> None:
             for i, scheme in enumerate(RIVALS):
                 axes.bar(
                     [n + (i - 1) / 4 for n in range(len(names))],
-                    [1 - loss(scheme, BASE, f"{metric}-{n}") / 100 for n in names],
+                    [
+                        1 - loss(scheme, BASE, f"{metric}-{n}") / 100
+                        for n in names
+                    ],
                     width=1 / 4,
                     label=scheme.upper(),
                 )

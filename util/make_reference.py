@@ -1,0 +1,54 @@
+"""Prints docs/reference.md from the declarations in the C++ sources."""
+
+import re
+from collections.abc import Iterator
+
+from gemflash.native import core
+from gemflash.schema import Setting, drive_settings
+
+from gemflash import Drive
+
+UNITS = ("count", "bytes", "ps", "J", "ratio")
+HEAD = """\
+# Settings and statistics
+
+Made by `util/make_reference.py`. The defaults are those of a drive file that
+extends nothing; `gemflash drives NAME` prints a preset's values."""
+STATISTICS = """
+## Statistics
+
+They are under `stats` in a result, and in gem5's `stats.txt`.
+
+| Name | Unit | Meaning |
+|-|-|-|"""
+
+
+def row(setting: Setting) -> str:
+    values = setting.range.replace("|", ", ").replace("..", " to ")
+    values = "true, false" if setting.kind == "flag" else values
+    default = f"`{setting.default}`" if setting.default else ""
+    return f"| `{setting.key}` | {default} | {values} | {setting.meaning} |"
+
+
+def lines() -> Iterator[str]:
+    yield HEAD
+    sections: dict[str, list[Setting]] = {}
+    for key, setting in drive_settings().items():
+        sections.setdefault(key.partition(".")[0], []).append(setting)
+    for section, settings in sections.items():
+        yield f"\n## {section}\n"
+        yield "| Key | Default | Values | Meaning |\n|-|-|-|-|"
+        yield from map(row, settings)
+    yield STATISTICS
+    meanings = core.Drive(Drive().settings, precondition="empty").meanings()
+    general = {
+        re.sub(r"\b(channel|die)\d+\.", r"\1s[N].", name): described
+        for name, described in meanings.items()
+        if not name.startswith("facts.")
+    }
+    for name, (unit, meaning) in general.items():
+        yield f"| `{name}` | {UNITS[unit]} | {meaning} |"
+
+
+if __name__ == "__main__":
+    print(*lines(), sep="\n")

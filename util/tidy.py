@@ -1,0 +1,49 @@
+"""Runs clang-tidy on every C and C++ file, a process for each core."""
+
+import subprocess
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pybind11
+from gemflash.cache import job_count
+
+ROOT = Path(__file__).resolve().parents[1]
+FLAGS = [
+    *("-std=c++17", "-Wall", "-Wextra", f"-I{ROOT / 'src'}"),
+    *("-isystem", pybind11.get_include()),
+    *("-isystem", sysconfig.get_path("include")),
+]
+
+
+def passes(file: Path) -> bool:
+    flags = FLAGS if file.suffix == ".cc" else []
+    done = subprocess.run(
+        ["nice", "clang-tidy", "--quiet", file, "--", *flags],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    files = [Path(name) for name in sys.argv[1:]] or [
+        file
+        for folder in ("src", "tests", "util")
+        for pattern in ("*.cc", "*.c")
+        for file in sorted((ROOT / folder).rglob(pattern))
+        # These need gem5's headers, and tidy_gem5.py finds them.
+        if ROOT / "src/gemflash/gem5" not in file.parents
+    ]
+    with ThreadPoolExecutor(job_count()) as pool:
+        failures = list(pool.map(passes, files)).count(False)
+    print(f"clang-tidy: {failures} of {len(files)} files have findings")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
