@@ -24,6 +24,13 @@ _SETS_FEATURE = (0xEF, 0xD5)
 _SLC_PREFIX = 0xA2
 
 
+def _reply_length(code: int, address: list[int]) -> int:
+    if code == 0xEC:
+        return 3 * 256
+    # A maker's ID has up to eight bytes.
+    return 8 if code == 0x90 and address == [0] else 4
+
+
 class Decoder:
     def __init__(self, sheet: Datasheet, found: list[Finding]) -> None:
         self.sheet, self.found = sheet, found
@@ -37,8 +44,8 @@ class Decoder:
         self.owing: list[Lun] = []
         # The plane whose status a way shows, while it shows status.
         self.status: dict[int, int] = {}
-        # Ways that show an ID, a parameter page or a feature.
-        self.replying: set[int] = set()
+        # The unread columns of a way's ID, parameter page or feature.
+        self.replies: dict[int, range] = {}
         # The first cycle of the command that is being given.
         self.first: Row | None = None
         self.began, self.slc = 0, False
@@ -155,7 +162,7 @@ class Decoder:
         self.first, self.address = None, []
         self.status.pop(row.way, None)
         if code not in (0x00, 0x05, 0x70, 0x78):
-            self.replying.discard(row.way)
+            self.replies.pop(row.way, None)
         self._watch_pin(row.way, row.start)
         self.sneaks.command(code, lun)
         if code in _ADDRESSES or code == _SLC_PREFIX:
@@ -176,7 +183,7 @@ class Decoder:
 
     def _confirm(self, row: Row, lun: Lun, opener: int) -> None:
         if opener == 0x00:
-            self.replying.discard(row.way)
+            self.replies.pop(row.way, None)
             effect = self._effect(row, lun)
             lun.read(self.began, effect, row.value, self.at, self.column)
         elif opener == 0x60:
@@ -185,8 +192,14 @@ class Decoder:
         else:
             at = self.at if opener == 0x06 else None
             self.wires.hold_data("tCCS", self.sheet.t_ccs)
-            self.sneaks.change_column(lun, at, self.column)
-            lun.select(self.began, at, self.column)
+            if (reply := self.replies.get(row.way)) is not None:
+                lun.use(self.began)
+                self.replies[row.way] = range(self.column, reply.stop)
+                if self.column >= reply.stop:
+                    self.flag("address", "the reply has no such column")
+            else:
+                self.sneaks.change_column(lun, at, self.column)
+                lun.select(self.began, at, self.column)
 
     def _address(self, row: Row, lun: Lun) -> None:
         first = self.first
@@ -197,7 +210,7 @@ class Decoder:
         code = self._addressed(row)
         if code is None:
             return
-        if not self._decode(_ADDRESSES[code], row.die):
+        if not self._decode(code, row.die):
             self.flag("address", "the address lies outside this die")
             self.first = None
         elif code in _SETS_FEATURE:
@@ -206,9 +219,9 @@ class Decoder:
             self.first = None
             self._act(code, row, lun)
 
-    def _decode(self, parts: str, die: int) -> bool:
+    def _decode(self, code: int, die: int) -> bool:
         """Whether the address is one of that die's."""
-        sheet, cycles = self.sheet, self.address
+        sheet, cycles, parts = self.sheet, self.address, _ADDRESSES[code]
         columns = sheet.column_cycles if "C" in parts else 0
         self.column = int.from_bytes(cycles[:columns], "little")
         if "R" not in parts:
@@ -226,7 +239,7 @@ class Decoder:
             and self.column < sheet.page_size
             and plane < sheet.planes
             and block < sheet.blocks
-            and page < sheet.pages
+            and (page < sheet.pages or code == 0x60)
         )
 
     def _act(self, code: int, row: Row, lun: Lun) -> None:
@@ -249,11 +262,11 @@ class Decoder:
         elif code == 0xD2:
             lun.resume(self.began, self._effect(row, lun))
         else:
-            self.replying.add(row.way)
+            self.replies[row.way] = range(_reply_length(code, self.address))
             if code == 0x90:
                 self.wires.hold_data("tWHR", sheet.t_whr)
                 for each in self.ways[row.way]:
-                    each.use(self.began)
+                    each.ask(self.began)
             else:
                 self._occupy(code, row, lun)
 
@@ -285,7 +298,7 @@ class Decoder:
             free_plane = code == 0xD5 and sheet.independent
             plane = min(range(sheet.planes), key=each.ready_at)
             if not free_plane or each.ready_at(plane) > self.began:
-                each.use(self.began)
+                each.ask(self.began)
         effect = self._effect(row, *luns)
         for each in luns:
             each.go_busy(rule, effect, [effect + time], None)
@@ -319,6 +332,10 @@ class Decoder:
             if ready > 0 and ready <= start < ready + self.sheet.t_rr:
                 early = ready + self.sheet.t_rr - start
                 self.flag("tRR", f"starts {early} ps too early")
-            if row.way not in self.replying:
+            if (reply := self.replies.get(row.way)) is None:
                 self.sneaks.burst(row, lun)
                 lun.data_out(row.value)
+            elif len(reply) < row.value:
+                self.flag("address", "data out runs past the reply's end")
+            else:
+                self.replies[row.way] = reply[row.value :]

@@ -230,7 +230,9 @@ class Lun:
         self.plane, self.column = at.plane if at else self.plane, column
         self.use(began, self.plane, array=False)
         held = self.registers.get(self.plane)
-        if at and held and held.at != at:
+        if not held or self.giving:
+            self.flag("sequence", "selects a register that no read filled")
+        elif at and held.at != at:
             self.flag("address", f"selects {at}, but {held.at} was read")
 
     def data_out(self, size: int) -> None:
@@ -344,6 +346,12 @@ class Lun:
         (self.work, remaining), self.parked = self.parked, None
         rule = "tBERS" if self.work == "erase" else "tPROG"
         self.go_busy(rule, effect, [effect + self.sheet.t_resume + remaining])
+
+    def ask(self, began: int) -> None:
+        """For an ID, the parameter page or a feature."""
+        self.use(began)
+        if self.giving:
+            self.flag("sequence", f"another command inside a {self.giving}")
 
     def reset(self, effect: int) -> None:
         self._forget()
