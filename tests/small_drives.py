@@ -104,9 +104,8 @@ def random_settings(rng, *, failures=False):
     return settings
 
 
-def mixed_jobs(rng, requests):
+def mixed_jobs(rng, requests, sizes="512/20:1536/10:4k/50:9k/20"):
     """Reads, writes, trims and flushes that collide, with no end but a cap."""
-    sizes = "512/20:1536/10:4k/50:9k/20"
     shared = {"bssplit": sizes, "blockalign": 512, "requests": requests}
     return [
         Job(rw="randrw", iodepth=rng.choice([1, 8, 40]), **shared),

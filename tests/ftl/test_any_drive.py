@@ -20,7 +20,7 @@ from small_drives import (
 from gemflash import Drive, Job
 
 
-def run_random_drive(seed, requests, **kinds):
+def run_random_drive(seed, requests, *sizes, **kinds):
     rng = Random(seed)
     drive = Drive(
         "reference",
@@ -29,7 +29,7 @@ def run_random_drive(seed, requests, **kinds):
         seed=seed,
         verify=True,
     )
-    result = drive.run(mixed_jobs(rng, requests), requests=requests)
+    result = drive.run(mixed_jobs(rng, requests, *sizes), requests=requests)
     assert result.requests.submitted == result.requests.completed == requests
     assert sum(result.breakdown_us.values()) == pytest.approx(
         result.latency_us.mean
@@ -56,7 +56,8 @@ def test_failing_drives_fail_requests_only_once_read_only(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(200))
 def test_a_million_requests(seed):
-    assert run_random_drive(seed, 1_000_000).requests.failed == 0
+    mostly_small = "512/70:1536/15:4k/13:9k/2"
+    assert run_random_drive(seed, 1_000_000, mostly_small).requests.failed == 0
 
 
 @pytest.mark.parametrize("victims", core.victim_policies())
