@@ -3,11 +3,12 @@
 from random import Random
 
 import pytest
+from gemflash.schema import drive_settings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import mixed_jobs, random_settings
 
-from gemflash import Drive
+from gemflash import Drive, InputError, Job
 
 
 def random_hardware(rng, drive):
@@ -81,3 +82,23 @@ def test_with_a_factor(seed):
 @pytest.mark.parametrize("seed", range(1500))
 def test_many_more(seed):
     run(seed, waf=seed % 5 == 0, failures=seed % 5 == 1)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        key
+        for key, setting in drive_settings().items()
+        if setting.file.parent.name == "controller" and ".." in setting.range
+    ],
+)
+def test_each_end_of_a_range_runs_or_is_refused(key):
+    job = Job(rw="randrw", bs="8k", iodepth=4, requests=40)
+    for value in drive_settings()[key].range.split(".."):
+        changes = {"geometry.blocks": 64, "wear.pe_cycles": 2000, key: value}
+        try:
+            result = Drive(None, changes).run(job)
+        except InputError:
+            continue
+        assert result.requests.completed == 40
+        assert result.to_json()

@@ -242,3 +242,17 @@ def test_the_default_drive_is_healthy_when_new_and_slow_when_worn():
     assert slower.latency_us.mean - new.latency_us.mean == pytest.approx(
         30, abs=0.1
     )
+
+
+def test_an_age_that_no_model_reads_is_pointed_out():
+    aged = {"wear.retention": "0.5y"}
+    assert "changes nothing" in small(aged).run(READ).warnings[0]
+    assert small(aged | BCH | TLC).run(READ).warnings == []
+
+
+def test_a_die_reclaims_one_group_at_a_time():
+    drive = small({"reclaim.reads": 1})
+    at_once = [(0, "read", group * 16 * 4096, 4096) for group in range(9)]
+    assert drive.run(at_once).stats.ftl.reclaims == 1
+    apart = [(i, *request[1:]) for i, request in enumerate(at_once)]
+    assert drive.run(apart).stats.ftl.reclaims == 9

@@ -21,16 +21,17 @@ FlashStages::needed(const ControllerSettings &settings,
 FlashStages::FlashStages(const ControllerSettings &given, const Layout &shape,
                          Hardware &parts, FlashPath &below, EventQueue &events)
     : settings(given), layout(shape), hardware(parts), path(below),
-      writes(shape.dies), victims(shape.dies, NoIndex)
+      writes(shape.dies), victims(shape.dies, NoIndex),
+      reclaiming(shape.dies, NoIndex)
 {
     join(events);
     path.reportTo(*this);
 }
 
 void
-FlashStages::reportTo(TransactionSink &ftl, bool searches)
+FlashStages::reportTo(Ftl &above, bool searches)
 {
-    sink = &ftl;
+    ftl = &above;
     searchesVictims = searches;
 }
 
@@ -207,10 +208,13 @@ FlashStages::finished(Transaction &transaction)
     }
     if (op.kind == Kind::Erase) {
         victims[dieOf(op)] = NoIndex;
+        if (reclaiming[dieOf(op)] == op.group) {
+            reclaiming[dieOf(op)] = NoIndex;
+        }
     } else if (hardware.fabric.hasDram() && !op.failed) {
         updateMap(op);
     }
-    sink->finished(op);
+    ftl->finished(op);
 }
 
 /** Neighbouring units share one access. */
@@ -237,10 +241,6 @@ FlashStages::judge(Batch &batch)
         return;
     }
     read.passage.decoded = now();
-    read.reclaim = (settings.reclaim_retries > 0 &&
-                    read.retry >= settings.reclaim_retries) ||
-                   (settings.reclaim_reads > 0 &&
-                    blockOf(read).reads >= settings.reclaim_reads);
     batch.step = Step::Report;
     if (!hardware.fabric.takesTime()) {
         report(batch);
@@ -254,13 +254,31 @@ FlashStages::judge(Batch &batch)
                           read.bytes, this, batch.id});
 }
 
+bool
+FlashStages::wantsReclaim(const FlashOp &read) const
+{
+    return reclaiming[dieOf(read)] == NoIndex &&
+           ((settings.reclaim_retries > 0 &&
+             read.retry >= settings.reclaim_retries) ||
+            (settings.reclaim_reads > 0 &&
+             blockOf(read).reads >= settings.reclaim_reads));
+}
+
 void
 FlashStages::report(Batch &batch)
 {
     FlashOp &read = *batch.ops.front();
     read.passage.delivered = now();
+    read.reclaim = wantsReclaim(read);
+    const uint32_t die = batch.die;
+    const uint32_t group = read.group;
+    const uint64_t accepted = ftl->stats.reclaims.value();
     batches.give(batch);
-    sink->finished(read);
+    ftl->finished(read);
+    // The FTL declines a group that is open, or already being collected.
+    if (ftl->stats.reclaims.value() > accepted) {
+        reclaiming[die] = group;
+    }
 }
 
 } // namespace gemflash

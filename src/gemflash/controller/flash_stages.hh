@@ -3,6 +3,7 @@
 #include "gemflash/controller/flash_path.hh"
 #include "gemflash/controller/hardware.hh"
 #include "gemflash/core/index_lists.hh"
+#include "gemflash/ftl/ftl.hh"
 
 namespace gemflash
 {
@@ -25,7 +26,7 @@ class FlashStages : public Backend,
                 Hardware &parts, FlashPath &below, EventQueue &events);
 
     /** `searches` is false for an FTL that chooses no victims. */
-    void reportTo(TransactionSink &ftl, bool searches);
+    void reportTo(Ftl &above, bool searches);
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
@@ -79,6 +80,7 @@ class FlashStages : public Backend,
     void sendInOrder(Batch &batch);
     void send(Batch &batch);
     void judge(Batch &batch);
+    bool wantsReclaim(const FlashOp &read) const;
     void report(Batch &batch);
     void updateMap(const FlashOp &program);
 
@@ -86,7 +88,7 @@ class FlashStages : public Backend,
     const Layout &layout;
     Hardware &hardware;
     FlashPath &path;
-    TransactionSink *sink = nullptr;
+    Ftl *ftl = nullptr;
     bool searchesVictims = false;
 
     Pool<Batch> batches;
@@ -96,6 +98,11 @@ class FlashStages : public Backend,
     IndexLists writes;
     /** By die: the group being collected, whose search has been paid for. */
     std::vector<uint32_t> victims;
+    /**
+     * By die: the group that waits to be reclaimed. One at a time, or a few
+     * reads of a worn drive would have all of it rewritten.
+     */
+    std::vector<uint32_t> reclaiming;
 };
 
 } // namespace gemflash

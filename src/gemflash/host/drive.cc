@@ -11,7 +11,7 @@ Drive::Drive(const SettingTexts &texts, const StartOptions &options)
     const DieSettings die(texts);
     const ChannelSettings channel(texts);
     const Layout layout = _ssd.plan(channel, die);
-    Ssd::checkMemory(layout, options);
+    _ssd.checkMemory(layout, options);
     for (uint32_t i = 0; i < layout.channels; ++i) {
         _ssd.attach(i, channels.emplace_back(channel));
         for (uint32_t j = 0; j < layout.diesPerChannel; ++j) {

@@ -46,9 +46,10 @@ Ssd::facts(const Layout &planned, const ChannelSettings &channel,
 }
 
 void
-Ssd::checkMemory(const Layout &planned, const StartOptions &options)
+Ssd::checkMemory(const Layout &planned, const StartOptions &options) const
 {
-    const bool steady = options.precondition == "steady";
+    const bool steady =
+        options.precondition == "steady" && ftlSettings.mapping != "waf";
     const uint64_t needed = planned.memoryBytes(steady);
     if (needed > machineMemory()) {
         refuseSetting("geometry.blocks",

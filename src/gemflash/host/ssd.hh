@@ -29,8 +29,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     Readings facts(const Layout &planned, const ChannelSettings &channel,
                    const DieSettings &die, const std::string &prefix) const;
     /** Throws InputError if the tables would not fit in this machine. */
-    static void checkMemory(const Layout &planned,
-                            const StartOptions &options);
+    void checkMemory(const Layout &planned, const StartOptions &options) const;
     /** Starts everything attached. Throws InputError if it cannot work. */
     void start(EventQueue &events, const StartOptions &options);
 

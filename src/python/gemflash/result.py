@@ -111,6 +111,7 @@ class Result:
         document["warnings"] = [
             *document.get("warnings", []),
             *_warnings(stats),
+            *_idle_settings(settings),
         ]
         return cls(document)
 
@@ -202,3 +203,13 @@ def _warnings(stats: Mapping[str, Any]) -> list[str]:
     if host["completed"] and not host["time"]:
         found.append("the requests took no simulated time, so rates show as 0")
     return found
+
+
+def _idle_settings(settings: Mapping[str, str]) -> list[str]:
+    aged = re.match(r"[0.]*[1-9]", settings["wear.retention"])
+    if aged and settings["errors.model"] in ("none", "fixed"):
+        return [
+            "wear.retention changes nothing, as errors.model is "
+            f"{settings['errors.model']}; use formula or table"
+        ]
+    return []

@@ -144,8 +144,8 @@ def _own_work(part: str, stats: Tree) -> str:
     again = ecc["retries"] + ecc["soft_reads"]
     text = ""
     if again > 0.1 * ecc["reads"] > 0:
-        text += f", with {again / ecc['reads']:.2g} retries for each read"
+        text += f", with {again / ecc['reads']:,.1f} retries for each read"
     if ftl["moved_units"] > 0.1 * ftl["host_units"] > 0:
         moved = ftl["moved_units"] / ftl["host_units"]
-        text += f", with {moved:.2g} units collected for each one written"
+        text += f", with {moved:,.1f} units collected for each one written"
     return text
