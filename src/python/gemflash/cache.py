@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from .errors import InputError, RunError
 
@@ -67,6 +68,21 @@ def job_count() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def progress_bar(title: str, steps: int | None) -> Any:
+    from tqdm import tqdm
+
+    # A log file gets a line now and then instead of a moving bar.
+    interval = 0.2 if sys.stderr.isatty() else 30
+    shown = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
+    return tqdm(
+        desc=title,
+        total=steps,
+        mininterval=interval,
+        maxinterval=interval,
+        bar_format=shown if steps else "{desc}: {elapsed}",
+    )
+
+
 def run_step(
     title: str,
     command: Sequence[str | Path],
@@ -76,11 +92,6 @@ def run_step(
     env: Mapping[str, str] | None = None,
 ) -> None:
     """Run one build command; `lines` is about how many lines it prints."""
-    from tqdm import tqdm
-
-    # A log file gets a line now and then instead of a moving bar.
-    interval = 0.2 if sys.stderr.isatty() else 30
-    shown = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
     with (
         tempfile.TemporaryFile("w+") as log,
         subprocess.Popen(
@@ -93,13 +104,7 @@ def run_step(
             text=True,
             errors="replace",
         ) as process,
-        tqdm(
-            desc=title,
-            total=lines,
-            mininterval=interval,
-            maxinterval=interval,
-            bar_format=shown if lines else "{desc}: {elapsed}",
-        ) as bar,
+        progress_bar(title, lines) as bar,
     ):
         assert process.stdout
         for line in process.stdout:

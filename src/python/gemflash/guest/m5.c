@@ -1,11 +1,15 @@
 /* The guest's line to gem5, through x86 pseudo-instructions. */
 
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <linux/random.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* A pseudo-instruction is 0F 04 and a 16-bit number, called like a function.
@@ -25,18 +29,82 @@ void m5DumpStats(long delay, long period);
 void m5WriteFile(const char *data, long size, long offset, const char *name);
 void m5SwitchCpu(void);
 
-/* Copies standard input to a file in gem5's output folder as it arrives. */
-static int
-relay(const char *name)
+/* A pipe whose bytes go to a file in gem5's output folder. */
+struct Relay
+{
+    int ends[2];
+    long offset;
+    /* Not a literal: gem5 cannot read a page that was never touched. */
+    char file[16];
+};
+
+/* Passes on what waits in the pipe now. */
+static void
+forward(struct Relay *relay)
 {
     static char buffer[65536];
-    long offset = 0;
-    long size = 0;
-    while ((size = read(0, buffer, sizeof(buffer))) > 0) {
-        m5WriteFile(buffer, size, offset, name);
-        offset += size;
+    const long size = read(relay->ends[0], buffer, sizeof(buffer));
+    if (size > 0) {
+        m5WriteFile(buffer, size, relay->offset, relay->file);
+        relay->offset += size;
     }
-    return size < 0;
+}
+
+static void
+wake(int signal)
+{
+    (void)signal;
+}
+
+/*
+ * Switches CPUs, runs a program, relays its output and ends the simulation
+ * with its status. What it leaves in the background is not waited for.
+ */
+static int
+run(char **program)
+{
+    struct Relay relays[2] = {{.file = "guest.out"}, {.file = "guest.err"}};
+    struct pollfd waits[2];
+    for (int i = 0; i < 2; ++i) {
+        if (pipe2(relays[i].ends, O_CLOEXEC) != 0) {
+            return 1;
+        }
+        fcntl(relays[i].ends[0], F_SETFL, O_NONBLOCK);
+        waits[i] = (struct pollfd){relays[i].ends[0], POLLIN, 0};
+    }
+    sigset_t ended, usual;
+    sigemptyset(&ended);
+    sigaddset(&ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &ended, &usual);
+    signal(SIGCHLD, wake);
+
+    m5SwitchCpu();
+    const pid_t child = fork();
+    if (child < 0) {
+        return 1;
+    }
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &usual, NULL);
+        dup2(relays[0].ends[1], STDOUT_FILENO);
+        dup2(relays[1].ends[1], STDERR_FILENO);
+        execvp(program[0], program);
+        perror(program[0]);
+        _exit(127);
+    }
+    int status = 0;
+    pid_t reaped = 0;
+    while (reaped != child) {
+        /* As process 1, this also inherits and reaps orphans. */
+        reaped = waitpid(-1, &status, WNOHANG);
+        if (reaped == 0) {
+            ppoll(waits, 2, NULL, &usual);
+        }
+        forward(&relays[0]);
+        forward(&relays[1]);
+    }
+    m5Fail(0,
+           WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    return pause();
 }
 
 /*
@@ -54,23 +122,21 @@ int
 main(int argc, char **argv)
 {
     const char *verb = argc > 1 ? argv[1] : "";
-    if (argc == 3 && strcmp(verb, "relay") == 0) {
-        return relay(argv[2]);
+    if (argc > 2 && strcmp(verb, "run") == 0) {
+        return run(argv + 2);
     }
     if (strcmp(verb, "seed") == 0) {
         return seed();
     }
     if (strcmp(verb, "exit") == 0) {
         m5Fail(0, argc > 2 ? strtol(argv[2], NULL, 10) : 0);
-    } else if (strcmp(verb, "switchcpu") == 0) {
-        m5SwitchCpu();
     } else if (strcmp(verb, "resetstats") == 0) {
         m5ResetStats(0, 0);
     } else if (strcmp(verb, "dumpstats") == 0) {
         m5DumpStats(0, 0);
     } else {
         fputs("usage: m5 exit [STATUS] | resetstats | dumpstats | "
-              "relay FILE | switchcpu | seed\n",
+              "run PROGRAM... | seed\n",
               stderr);
         return 2;
     }

@@ -1,0 +1,62 @@
+"""Run by gem5py_m5: writes the plug-in's parameter structs and bindings.
+
+The arguments are gem5's build_tools folder, and the folder that holds our
+SimObject modules and takes the output.
+"""
+
+import importlib
+import sys
+from pathlib import Path
+
+# gem5 does not export EmbeddedPyBind, so the generated code gets a stand-in
+# and the module's entry point does the registering.
+PREAMBLE = """\
+#include "sim/init.hh"
+struct Unregistered { template <class... Any> Unregistered(Any...) {} };
+#define EmbeddedPyBind Unregistered
+"""
+INCLUDE = """\
+#define module_init bind{0}
+#define embed_obj embed{0}
+#include "param_{0}.cc"
+#undef module_init
+#undef embed_obj
+"""
+ENTRY = """\
+PYBIND11_MODULE(gemflash_plugin, plugin)
+{{
+    auto m5 = pybind11::module_::import("_m5");
+{0}}}
+"""
+
+
+def generate(build_tools: str, folder: Path) -> None:
+    sys.path.append(build_tools)
+    importlib.import_module("importer").install()
+    headers = importlib.import_module("sim_object_param_struct_hh")
+    bindings = importlib.import_module("sim_object_param_struct_cc")
+    classes = importlib.import_module("m5.SimObject").allClasses
+    objects = importlib.import_module("m5.objects")
+    known = set(classes)
+    objects.__path__.append(str(folder))
+    for module in sorted(folder.glob("*.py")):
+        importlib.import_module(f"m5.objects.{module.stem}")
+    # In order of definition, so a base is bound before its heirs.
+    names = [name for name in classes if name not in known]
+    for name in names:
+        headers.write_header_file(classes[name], f"{folder}/params/{name}.hh")
+        bindings.write_cc_file(
+            classes[name], True, f"{folder}/param_{name}.cc"
+        )
+    (folder / "entry.cc").write_text(
+        PREAMBLE
+        + "".join(map(INCLUDE.format, names))
+        + "".join(
+            f'#include "debug/{flag.name}"\n'
+            for flag in sorted(folder.glob("debug/*.hh"))
+        )
+        + ENTRY.format("".join(f"    gem5::bind{n}(m5);\n" for n in names))
+    )
+
+
+generate(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,59 @@
+"""Packs the guest's tools and one command into an uncompressed cpio archive."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+INIT = Path(__file__).with_name("init.sh")
+FOLDER = stat.S_IFDIR | 0o755
+PROGRAM = stat.S_IFREG | 0o755
+
+
+class Entry(NamedTuple):
+    name: str
+    mode: int
+    data: bytes = b""
+    device: tuple[int, int] = (0, 0)
+
+
+def _padded(data: bytes) -> bytes:
+    return data + bytes(-len(data) % 4)
+
+
+def _record(inode: int, entry: Entry) -> bytes:
+    """The "newc" format. Owners and times are 0, so that runs repeat."""
+    name = os.fsencode(entry.name) + b"\0"
+    fields = (
+        *(inode, entry.mode, 0, 0, 1, 0, len(entry.data), 0, 0),
+        *(*entry.device, len(name), 0),
+    )
+    header = b"070701" + b"".join(b"%08X" % field for field in fields)
+    return _padded(header + name) + _padded(entry.data)
+
+
+def _tree(root: Path) -> Iterator[Entry]:
+    for path in sorted(root.rglob("*")):
+        name = str(path.relative_to(root))
+        if path.is_symlink():
+            target = os.fsencode(path.readlink())
+            yield Entry(name, stat.S_IFLNK | 0o777, target)
+        elif path.is_dir():
+            yield Entry(name, FOLDER)
+        else:
+            yield Entry(name, PROGRAM, path.read_bytes())
+
+
+def pack(tools: Path, command: str, *, with_disk: bool) -> bytes:
+    folders = ["dev", "mnt", "proc", "sys", "tmp"] + ["disk"] * with_disk
+    entries = [
+        *_tree(tools),
+        *(Entry(name, FOLDER) for name in folders),
+        Entry("dev/console", stat.S_IFCHR | 0o600, device=(5, 1)),
+        Entry("etc/mtab", stat.S_IFLNK | 0o777, b"/proc/mounts"),
+        Entry("init", PROGRAM, INIT.read_bytes()),
+        Entry("command", PROGRAM, os.fsencode(command) + b"\n"),
+        Entry("TRAILER!!!", 0),
+    ]
+    return b"".join(map(_record, range(1, len(entries) + 1), entries))

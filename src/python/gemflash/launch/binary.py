@@ -1,0 +1,86 @@
+"""Finds a gem5 binary and checks that gemflash can work with it."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..cache import cached, fingerprint
+from ..errors import InputError
+from ..paths import PACKAGE
+
+STARTUP = PACKAGE / "gem5" / "startup"
+PROBE = STARTUP / "probe.py"
+RELEASE = "25.1"
+REMEDY = (
+    f"set GEM5, or pass --gem5, to a gem5 v{RELEASE} binary in its build "
+    "tree, such as gem5/build/X86/gem5.opt"
+)
+
+
+@dataclass(frozen=True)
+class Gem5:
+    binary: Path
+    # Changes whenever the binary is rebuilt.
+    identity: str
+    # The rest is the binary's own word; see probe.py.
+    version: str
+    python: list[int]
+    python_headers: str
+    source: str
+    tracing: bool
+    has_x86: bool
+    has_flash: bool
+
+
+def _locate(named: str | None) -> Path:
+    name = named or os.environ.get("GEM5")
+    found = shutil.which(name or "gem5.opt")
+    if not found and name and Path(name).is_file():
+        found = shutil.which(Path(name).absolute())
+    if found:
+        return Path(found).resolve()
+    problem = f"{name} is not an executable file" if name else "no gem5 found"
+    raise InputError(f"{problem}; {REMEDY}")
+
+
+def _ask(binary: Path, scratch: Path, output: Path) -> None:
+    answer = output / "probe.json"
+    command = [binary, "--listener-mode=off", "-d", scratch, PROBE, answer]
+    try:
+        said = subprocess.run(
+            list(map(str, command)),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            check=False,
+        ).stderr
+    except (OSError, subprocess.TimeoutExpired) as error:
+        said = str(error)
+    if not answer.exists():
+        last = "".join(f" ({line})" for line in said.strip().splitlines()[-1:])
+        raise InputError(f"{binary} does not run as gem5{last}; {REMEDY}")
+
+
+def find_gem5(named: str | None = None) -> Gem5:
+    """The gem5 that `named`, GEM5 or PATH gives, in that order."""
+    binary = _locate(named)
+    status = binary.stat()
+    identity = fingerprint(
+        [f"{binary} {status.st_size} {status.st_mtime_ns}", PROBE]
+    )
+    folder = cached("gem5", identity, lambda *paths: _ask(binary, *paths))
+    answer = json.loads((folder / "probe.json").read_text())
+    gem5 = Gem5(binary, identity, **answer)
+    if not f"{gem5.version}.".startswith(f"{RELEASE}."):
+        raise InputError(f"{binary} is gem5 v{gem5.version}; {REMEDY}")
+    if gem5.python < [3, 11]:
+        raise InputError(
+            f"{binary} embeds Python {gem5.python[0]}.{gem5.python[1]}; "
+            "gemflash needs a gem5 built with 3.11 or later"
+        )
+    return gem5

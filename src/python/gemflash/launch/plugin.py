@@ -1,0 +1,143 @@
+"""Compiles our SimObjects against a gem5 that is already built."""
+
+import os
+import shutil
+from pathlib import Path
+
+from ..cache import cached, fingerprint
+from ..errors import InputError
+from ..paths import INCLUDE, MODEL
+from . import sources
+from .binary import REMEDY, STARTUP, Gem5
+from .objects import Unit, compile_all, compiler, run_tool, with_includes
+
+GENERATOR = STARTUP / "generate.py"
+# As SConstruct has them, so that both hosts compute alike.
+MODEL_FLAGS = ["-std=c++17", "-O2", "-ffp-contract=off"]
+
+
+def _check_tools(gem5: Gem5) -> None:
+    for need in (
+        gem5.binary.with_name("gem5py_m5"),
+        gem5.binary.with_name("params"),
+        Path(gem5.source, "build_tools"),
+    ):
+        if not need.exists():
+            raise InputError(f"the plug-in needs {need}; {REMEDY}")
+    if not shutil.which(compiler()[0]):
+        raise InputError(
+            f"the plug-in needs the compiler {compiler()[0]}; install it, or "
+            "set CXX to the one that built gem5"
+        )
+    if not Path(gem5.python_headers, "Python.h").exists():
+        raise InputError(
+            f"the plug-in needs {gem5.python_headers}/Python.h; "
+            "run: apt-get install python3-dev"
+        )
+
+
+def _recipe(gem5: Gem5) -> str:
+    """Stands for everything that shapes the generated code."""
+    return fingerprint(
+        [
+            *(gem5.identity, Path(__file__), Path(sources.__file__)),
+            *(GENERATOR, sources.declared_module()),
+            *sources.sim_object_modules(),
+        ]
+    )
+
+
+def _generate(gem5: Gem5, folder: Path) -> None:
+    python = gem5.binary.with_name("gem5py_m5")
+    tools = Path(gem5.source, "build_tools")
+    for module in sources.sim_object_modules():
+        shutil.copy(module, folder)
+    (folder / sources.DECLARED_MODULE).write_text(sources.declared_module())
+    (folder / "params").mkdir()
+    (folder / "debug").mkdir()
+    flags = [(*flag, "") for flag in sources.DEBUG_FLAGS.items()]
+    flags.append((sources.ALL_DEBUG_FLAGS, "", ":".join(sources.DEBUG_FLAGS)))
+    for name, meaning, parts in flags:
+        run_tool(
+            [
+                *(python, tools / "debugflaghh.py"),
+                *(folder / f"debug/{name}.hh", name, meaning, "False", parts),
+            ],
+            f"generating the debug flag {name}",
+        )
+    run_tool([python, GENERATOR, tools, folder], "generating the parameters")
+
+
+def generated_code(gem5: Gem5) -> Path:
+    _check_tools(gem5)
+    return cached(
+        "params", _recipe(gem5), lambda _, output: _generate(gem5, output)
+    )
+
+
+def adapter_flags(gem5: Gem5) -> list[str]:
+    """What a file that includes gem5's headers is compiled with."""
+    theirs = [
+        *(Path(gem5.source, part) for part in ("src", "include", "ext")),
+        Path(gem5.source, "ext/pybind11/include"),
+        gem5.binary.parent,
+        gem5.python_headers,
+    ]
+    return [
+        *("-std=c++17", f"-I{INCLUDE}", f"-isystem{generated_code(gem5)}"),
+        *(f"-isystem{folder}" for folder in theirs),
+        f"-DTRACING_ON={int(gem5.tracing)}",
+        *([] if gem5.tracing else ["-DNDEBUG"]),
+    ]
+
+
+def _build(gem5: Gem5, output: Path) -> None:
+    generated, flags = generated_code(gem5), adapter_flags(gem5)
+
+    def adapter(source: Path, level: str, reads: list[Path]) -> Unit:
+        key = fingerprint([generated.name, *reads])
+        return Unit(source, [*flags, level], key)
+
+    def model(source: Path) -> Unit:
+        own = [*MODEL_FLAGS, "-fvisibility=hidden"]
+        key = fingerprint([*own, *with_includes(source)])
+        return Unit(source, [*own, f"-I{INCLUDE}"], key)
+
+    entry = generated / "entry.cc"
+    units = [
+        # The slowest goes first. Bindings are never in the loop.
+        adapter(entry, "-O0", with_includes(entry)),
+        *(
+            adapter(source, "-O1", with_includes(source))
+            for source in sources.adapter_sources()
+        ),
+        *map(model, sources.model_sources()),
+    ]
+    objects = compile_all("Compiling the gem5 plug-in (once)", units)
+    run_tool(
+        [*compiler(), "-shared", *objects, "-o", output / "gemflash_plugin.so"],
+        "linking the plug-in",
+    )
+    for module in generated.glob("*.py"):
+        shutil.copy(module, output)
+
+
+def build_plugin(gem5: Gem5) -> Path:
+    files = sorted(
+        path
+        for pattern in ("*.cc", "*.hh", "*.def")
+        for path in MODEL.rglob(pattern)
+    )
+    key = fingerprint([_recipe(gem5), *compiler(), *files])
+    return cached("plugin", key, lambda _, output: _build(gem5, output))
+
+
+def environment(gem5: Gem5) -> dict[str, str]:
+    """The environment in which `gem5` has our SimObjects and our package."""
+    path = [str(STARTUP), *filter(None, [os.environ.get("PYTHONPATH")])]
+    plugin = "" if gem5.has_flash else build_plugin(gem5)
+    return {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(path),
+        "GEMFLASH_PLUGIN": f"{gem5.binary}\n{plugin}",
+    }

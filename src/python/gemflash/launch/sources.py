@@ -1,0 +1,56 @@
+"""What gem5 needs of our sources. SConscript and the plug-in both read this."""
+
+import re
+from pathlib import Path
+
+from ..paths import MODEL, PACKAGE
+from ..schema import declared_in
+
+ADAPTERS = MODEL / "gem5"
+DECLARED_MODULE = "FlashDeclared.py"
+DEBUG_FLAGS = {
+    "FlashDie": "NAND commands and array operations",
+    "FlashChannel": "Flash bus phases and status checks",
+    "FlashController": "SSD requests, mapping and garbage collection",
+    "NvmeSsd": "NVMe registers, commands and interrupts",
+}
+ALL_DEBUG_FLAGS = "FlashAll"
+
+
+def model_sources() -> list[Path]:
+    return sorted(
+        path
+        for path in MODEL.rglob("*.cc")
+        if path.relative_to(MODEL).parts[0] not in ("gem5", "bindings")
+    )
+
+
+def adapter_sources() -> list[Path]:
+    return sorted(ADAPTERS.glob("*.cc"))
+
+
+def sim_object_modules() -> dict[Path, list[str]]:
+    """Each module for m5.objects, and the C++ SimObjects that it declares."""
+    return {
+        path: re.findall(r'^    type = "(\w+)"', path.read_text(), re.M)
+        for path in sorted(ADAPTERS.glob("*.py"))
+    }
+
+
+def declared_module() -> str:
+    """A module that freezes the settings which the C++ is compiled with."""
+    settings = {
+        str(file.relative_to(MODEL)): [
+            (each.kind, each.field, each.key, each.default, each.meaning)
+            for each in declared_in(file)
+        ]
+        for file in sorted(MODEL.rglob("*.def"))
+    }
+    return f"__all__ = []\nSETTINGS = {settings!r}\n"
+
+
+def import_path_module() -> str:
+    """A module that lets a gem5 built with EXTRAS import gemflash."""
+    return (
+        f"import sys\n__all__ = []\nsys.path.append({str(PACKAGE.parent)!r})\n"
+    )
