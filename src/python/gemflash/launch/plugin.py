@@ -115,7 +115,13 @@ def _build(gem5: Gem5, output: Path) -> None:
     ]
     objects = compile_all("Compiling the gem5 plug-in (once)", units)
     run_tool(
-        [*compiler(), "-shared", *objects, "-o", output / "gemflash_plugin.so"],
+        [
+            *compiler(),
+            "-shared",
+            *objects,
+            "-o",
+            output / "gemflash_plugin.so",
+        ],
         "linking the plug-in",
     )
     for module in generated.glob("*.py"):

@@ -46,7 +46,13 @@ def declared_module() -> str:
         ]
         for file in sorted(MODEL.rglob("*.def"))
     }
-    return f"__all__ = []\nSETTINGS = {settings!r}\n"
+    policy_keys: dict[str, list[str]] = {}
+    for file in sorted(MODEL.glob("*/policies/*.cc")):
+        keys = policy_keys.setdefault(file.parents[1].name, [])
+        keys.extend(each.key for each in declared_in(file))
+    return (
+        f"__all__ = []\nSETTINGS = {settings}\nPOLICY_KEYS = {policy_keys}\n"
+    )
 
 
 def import_path_module() -> str:

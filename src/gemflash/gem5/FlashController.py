@@ -1,0 +1,37 @@
+from m5.objects.FlashPart import (
+    CHANNEL,
+    DRIVE,
+    FlashPart,
+    FlashTimeline,
+    offering_port,
+    setting_params,
+    using_ports,
+)
+from m5.params import Param
+from m5.util.pybind import PyBindMethod
+
+__all__ = ["FlashController"]
+
+
+class FlashController(FlashPart):
+    type = "FlashController"
+    cxx_header = "gemflash/gem5/controller.hh"
+    cxx_class = "gem5::FlashController"
+    cxx_exports = [PyBindMethod("readings")]  # noqa: RUF012
+
+    host_port = offering_port(
+        DRIVE, "To an NvmeSsd's or a FlashJob's drive_port"
+    )
+    channel_ports = using_ports(CHANNEL, "To the channels, in order")
+
+    timeline = Param.FlashTimeline(FlashTimeline(), "The model's event queue")
+    seed = Param.UInt64(0, "Seeds every random stream of the drive")
+    precondition = Param.String("fill", "The start: empty, fill or steady")
+    verify = Param.Bool(False, "Check that each read gets the last write")
+    image = Param.String("", "A drive image to start from")
+
+    vars().update(
+        setting_params(
+            "controller/settings.def", "ftl/settings.def", "host/settings.def"
+        )
+    )

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gemflash/gem5/part.hh"
+#include "gemflash/gem5/ports.hh"
+#include "gemflash/gem5/timeline.hh"
+#include "gemflash/host/ssd.hh"
+#include "params/FlashController.hh"
+
+namespace gem5
+{
+
+class FlashChannel;
+
+/** The host link, the controller and the FTL. */
+class FlashController : public FlashPart
+{
+  public:
+    PARAMS(FlashController);
+    explicit FlashController(const Params &p);
+
+    /** Starts the drive if need be, since init() calls come in any order. */
+    gemflash::BlockDevice &device();
+    FlashTimeline &timeline() const { return *params().timeline; }
+    /** Of the whole drive, channels and dies included. */
+    flash::NamedValues readings();
+
+    Port &getPort(const std::string &port, PortID index) override;
+    void init() override { device(); }
+    void resetStats() override;
+
+  private:
+    gemflash::Readings ownReadings() const override
+    {
+        return ssd.ownReadings();
+    }
+
+    gemflash::Ssd ssd;
+    flash::OfferingPort<FlashController> hostPort;
+    flash::UsingPorts<FlashChannel> channelPorts;
+    bool started = false;
+};
+
+} // namespace gem5

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "dev/pci/device.hh"
+#include "gemflash/gem5/controller.hh"
+#include "gemflash/gem5/msi_port.hh"
+#include "params/NvmeSsd.hh"
+
+// gem5's macro would swallow NvmePlatform::warn.
+#pragma push_macro("warn")
+#undef warn
+#include "gemflash/host/nvme/controller.hh"
+#pragma pop_macro("warn")
+
+namespace gem5
+{
+
+/** Plugs the NVMe controller into gem5's PCI bus and memory. */
+class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
+{
+  public:
+    PARAMS(NvmeSsd);
+    explicit NvmeSsd(const Params &p);
+
+    Port &getPort(const std::string &port, PortID index) override;
+    void init() override;
+    void regStats() override;
+    void preDumpStats() override;
+    void resetStats() override;
+    DrainState drain() override;
+    void drainResume() override;
+
+  private:
+    Tick readConfig(PacketPtr packet) override;
+    Tick writeConfig(PacketPtr packet) override;
+    Tick readDevice(PacketPtr packet) override;
+    Tick writeDevice(PacketPtr packet) override;
+    void writeHeader(Addr offset, uint8_t byte);
+    uint8_t *header() { return reinterpret_cast<uint8_t *>(&config()); }
+
+    void dmaRead(uint64_t address, uint32_t bytes, uint8_t *into,
+                 uint32_t token) override;
+    void dmaWrite(uint64_t address, uint32_t bytes, const uint8_t *from,
+                  uint32_t token) override;
+    void sendMsi(uint64_t address, uint32_t data) override;
+    void postIntx() override;
+    void clearIntx() override;
+    void(warn)(const std::string &text) override;
+
+    void transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
+                  uint32_t token);
+    bool isMemory(Addr address, uint32_t bytes) const;
+    /** Holds traffic back during a drain, when the memory mode may change. */
+    void whenRunning(std::function<void()> action);
+    void arrived();
+    gemflash::Readings readings();
+
+    template <class Work> void enter(Work &&work)
+    {
+        drivePort.part().timeline().enter(
+            *this, [&work](gemflash::EventQueue &) { work(); });
+    }
+
+    gemflash::NvmeController nvme;
+    flash::UsingPort<FlashController> drivePort;
+    flash::MsiPort msiPort;
+    flash::DebugLog log;
+    flash::StatMirror mirror;
+    /** Transfers and interrupts that are in gem5's memory system. */
+    size_t inFlight = 0;
+    std::vector<std::function<void()>> held;
+};
+
+} // namespace gem5

@@ -1,0 +1,73 @@
+"""Makes a drive's SimObjects from its settings, and reads its results."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from m5.objects import FlashChannel, FlashController, FlashDie, NvmeSsd
+
+from ..config import resolve
+from ..errors import InputError
+from ..result import Result
+
+
+def wire(texts: Mapping[str, str], **start: Any) -> Any:
+    """A controller, with channels and dies as its children."""
+    controller = FlashController(**start).configure(texts)
+    known = {
+        key
+        for part in (FlashDie(), FlashChannel(), controller, NvmeSsd())
+        for key in (*part.setting_texts(), *part.policy_keys())
+    }
+    if unknown := sorted(texts.keys() - known):
+        raise InputError(
+            f"{unknown[0]}: this gem5 was built with another version of "
+            "gemflash; rebuild it"
+        )
+    controller.channel = [
+        FlashChannel().configure(texts)
+        for _ in range(int(controller.channels))
+    ]
+    for channel in controller.channel:
+        controller.channel_ports = channel.controller_port
+        channel.die = [
+            FlashDie().configure(texts)
+            for _ in range(int(channel.ways) * int(channel.dies))
+        ]
+        for die in channel.die:
+            channel.die_ports = die.channel_port
+    return controller
+
+
+def make_drive(
+    drive: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **start: Any,
+) -> Any:
+    """A FlashController over `channel[c].die[d]`, with its host_port free.
+
+    `drive` is a preset or a TOML file, and `settings` change it by key.
+    `start` takes the controller's seed, precondition, verify and image.
+    """
+    return wire(resolve(drive, settings or {}), **start)
+
+
+def result_of(controller: Any) -> Result:
+    """What the drive has done since gem5's statistics were last reset.
+
+    The settings shown are those of its first channel and die.
+    """
+    channel = controller.channel_ports[0].peer.simobj
+    parts = [controller, channel, channel.die_ports[0].peer.simobj]
+    host = controller.host_port.peer
+    if host and isinstance(host.simobj, NvmeSsd):
+        parts.append(host.simobj)
+    texts = NvmeSsd().setting_texts()
+    for part in parts:
+        texts.update(part.setting_texts())
+    return Result.from_readings(
+        dict(controller.readings()),
+        texts,
+        seed=int(controller.seed),
+        precondition=str(controller.precondition),
+    )

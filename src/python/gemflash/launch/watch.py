@@ -1,0 +1,72 @@
+"""Follows a running gem5: passes the guest's output on, and spots a hang."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import BinaryIO
+
+from ..cache import progress_bar
+from .plan import BOOTED, CONSOLE, GUEST_ERR, GUEST_OUT, PROGRESS
+
+POLL_SECONDS = 0.2
+
+
+class _Tail:
+    def __init__(self, file: Path, into: BinaryIO) -> None:
+        self._file, self._into = file, into
+        self._offset = 0
+        self.mid_line = False
+
+    def pass_on(self) -> None:
+        if self._file.exists():
+            with self._file.open("rb") as file:
+                file.seek(self._offset)
+                data = file.read()
+            if data:
+                self._offset += len(data)
+                self.mid_line = not data.endswith(b"\n")
+                self._into.write(data)
+                self._into.flush()
+
+
+def _signs_of_life(folder: Path) -> list[tuple[int, int]]:
+    names = (CONSOLE, GUEST_OUT, GUEST_ERR, PROGRESS, BOOTED)
+    found = [(folder / n).stat() for n in names if (folder / n).exists()]
+    return [(each.st_size, each.st_mtime_ns) for each in found]
+
+
+def watch(
+    gem5: subprocess.Popen[bytes],
+    folder: Path,
+    output: BinaryIO,
+    stall_limit: float,
+) -> bool:
+    """True when gem5 has ended; false if the guest has hung."""
+    tails = [
+        _Tail(folder / GUEST_OUT, output),
+        _Tail(folder / GUEST_ERR, sys.stderr.buffer),
+    ]
+    signs, since = _signs_of_life(folder), time.monotonic()
+    ended = hung = False
+    with progress_bar("Booting Linux", None) as booting:
+        while not ended and not hung:
+            try:
+                gem5.wait(POLL_SECONDS)
+                ended = True
+            except subprocess.TimeoutExpired:
+                booting.update()
+            if (folder / BOOTED).exists():
+                booting.close()
+            for tail in tails:
+                tail.pass_on()
+            # Ageing the drive comes before gem5 first reports, and may be long.
+            if (latest := _signs_of_life(folder)) != signs or not (
+                folder / PROGRESS
+            ).exists():
+                signs, since = latest, time.monotonic()
+            hung = 0 < stall_limit < time.monotonic() - since
+    if tails[0].mid_line:
+        output.write(b"\n")
+        output.flush()
+    return ended
