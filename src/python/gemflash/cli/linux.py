@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--gem5",
         metavar="BINARY",
-        help="a gem5 binary in its build tree (default: $GEM5, or gem5.opt on PATH)",
+        help="a gem5 binary in its build tree "
+        "(default: $GEM5, or gem5.opt on PATH)",
     )
     add(
         "--cpu",
@@ -66,7 +67,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=600,
         metavar="SECONDS",
-        help="give up after this much host time with no output and no I/O; 0 never does (default: 600)",
+        help="give up after this much host time with no output and no I/O; "
+        "0 never does (default: 600)",
     )
     parser.add_argument("command", nargs="+", metavar="COMMAND")
 
@@ -80,7 +82,8 @@ def _memory(text: str) -> int:
     )
     if not 128 * MIB <= size <= 3072 * MIB:
         raise InputError(
-            f"--memory: cannot use '{text}'; give whole MiB or GiB, from 128MiB to 3GiB"
+            f"--memory: cannot use '{text}'; give whole MiB or GiB, "
+            "from 128MiB to 3GiB"
         )
     return size
 
@@ -91,7 +94,8 @@ def _start_of(option: str, file: Path) -> bytes:
             return opened.read(512)
     except OSError as error:
         raise InputError(
-            f"{option}: cannot read {file}: {error.strerror}; name another file"
+            f"{option}: cannot read {file}: {error.strerror}; "
+            "name another file"
         ) from None
 
 

@@ -72,9 +72,7 @@ def _run(board: Any, controller: Any, folder: Path) -> dict[str, Any]:
         elif cause.startswith("Kernel oops"):
             return {"failure": "the guest's kernel had an oops"}
         elif cause == "checkpoint":
-            return {
-                "failure": "the guest asked for a checkpoint, which a flash drive cannot be saved in"
-            }
+            return {"failure": "a flash drive cannot be saved in a checkpoint"}
         elif cause == "user interrupt received":
             return {"failure": "gem5 was interrupted"}
 

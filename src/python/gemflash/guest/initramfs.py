@@ -1,4 +1,4 @@
-"""Packs the guest's tools and one command into an uncompressed cpio archive."""
+"""Packs the guest's tools and one command into a plain cpio archive."""
 
 import os
 import stat

@@ -23,6 +23,11 @@ from .watch import watch
 # Linux runs these as it boots, and does not depend on them.
 HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
 ENDING_LINES = 40
+# How the model, gemflash's Python and gem5's options refuse bad input.
+REFUSAL = re.compile(
+    r"(?:bad input: |InputError: |error: (?=no such option)"
+    r"|(?=invalid debug flag))(.*)"
+)
 
 
 @dataclass(frozen=True)
@@ -88,11 +93,7 @@ def _clear(folder: Path) -> None:
 def _outcome(folder: Path, status: int) -> dict[str, Any]:
     if not (folder / files.ENDING).exists():
         log = folder / files.GEM5_LOG
-        if refusal := re.search(
-            r"(?:bad input: |^(?=invalid debug flag)|: error: (?=no such option))(.*)",
-            _text(log),
-            re.M,
-        ):
+        if refusal := REFUSAL.search(_text(log)):
             raise InputError(refusal[1])
         raise RunError(
             f"gem5 stopped with status {status}. {_ending('Its log', log)}"

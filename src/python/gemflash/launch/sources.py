@@ -1,4 +1,4 @@
-"""What gem5 needs of our sources. SConscript and the plug-in both read this."""
+"""What gem5 needs of our sources, for both SConscript and the plug-in."""
 
 import re
 from pathlib import Path

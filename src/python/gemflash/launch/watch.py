@@ -60,10 +60,9 @@ def watch(
                 booting.close()
             for tail in tails:
                 tail.pass_on()
-            # Ageing the drive comes before gem5 first reports, and may be long.
-            if (latest := _signs_of_life(folder)) != signs or not (
-                folder / PROGRESS
-            ).exists():
+            # gem5 first reports once the drive is aged, which may be long.
+            ageing = not (folder / PROGRESS).exists()
+            if (latest := _signs_of_life(folder)) != signs or ageing:
                 signs, since = latest, time.monotonic()
             hung = 0 < stall_limit < time.monotonic() - since
     if tails[0].mid_line:
