@@ -1,0 +1,87 @@
+"""What is refused before gem5 runs. None of this needs a gem5."""
+
+import json
+
+import pytest
+
+
+def refused(done, *words):
+    assert done.returncode == 2, done.stderr
+    assert done.stdout == ""
+    assert all(word in done.stderr for word in words), done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def pretend_gem5(folder, **changes):
+    """Answers the probe, whose last argument names the file to write."""
+    answer = {
+        "version": "25.1.0.0",
+        "python": [3, 11],
+        "python_headers": str(folder),
+        "source": str(folder),
+        "tracing": True,
+        "has_x86": True,
+        "has_flash": False,
+    } | changes
+    binary = folder / "gem5.opt"
+    binary.write_text(
+        "#!/bin/sh\nfor last; do :; done\n"
+        f"echo '{json.dumps(answer)}' >\"$last\"\n"
+    )
+    binary.chmod(0o755)
+    return binary
+
+
+@pytest.mark.parametrize("command", [["linux", "--", "true"], ["gem5", "x.py"]])
+def test_missing_gem5(gemflash, tmp_path, command):
+    refused(gemflash(*command, GEM5="", PATH=str(tmp_path)), "no gem5", "GEM5")
+    refused(gemflash(*command, GEM5=str(tmp_path / "gone")), "gone", "GEM5")
+
+
+def test_program_that_is_not_gem5(gemflash, tmp_path):
+    done = gemflash("gem5", "--gem5=true", "x.py", GEMFLASH_CACHE=str(tmp_path))
+    refused(done, "does not run as gem5")
+
+
+@pytest.mark.parametrize(
+    "changes, words",
+    [
+        ({"version": "24.1.0.3"}, ["v24.1.0.3", "v25.1"]),
+        ({"version": "25.10.0.0"}, ["v25.10", "v25.1 "]),
+        ({"python": [3, 10]}, ["Python 3.10", "3.11"]),
+        ({"has_x86": False}, ["without x86"]),
+        ({}, ["gem5py_m5", "build tree"]),
+    ],
+)
+def test_unsupported_gem5(gemflash, tmp_path, changes, words):
+    binary = pretend_gem5(tmp_path, **changes)
+    done = gemflash(
+        "linux", "--gem5", binary, "--", "true", GEMFLASH_CACHE=str(tmp_path)
+    )
+    refused(done, *words)
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        (["--set", "nand.t_raed=1us"], ["nand.t_read"]),
+        (["--set", "nand.t_read=5"], ["nand.t_read"]),
+        (["--set", "nvme.max_transfer=24KiB"], ["nvme.max_transfer"]),
+        (["--memory", "4GiB"], ["--memory", "3GiB"]),
+        (["--memory", "lots"], ["--memory", "MiB"]),
+        (["--kernel", __file__], ["--kernel", "vmlinux"]),
+        (["--kernel", "/"], ["--kernel", "cannot read"]),
+        (["--disk", "gone.img"], ["--disk", "gone.img"]),
+        (["--append", "x" * 400], ["--append"]),
+        (["--stall-limit", "nan"], ["--stall-limit"]),
+    ],
+)
+def test_bad_options(gemflash, options, words):
+    refused(gemflash("linux", *options, "--", "true", GEM5="unused"), *words)
+
+
+@pytest.mark.parametrize("data", [b"", bytes(513), b"QFI\xfb" + bytes(508)])
+def test_disk_that_is_not_raw(gemflash, tmp_path, data):
+    (tmp_path / "disk").write_bytes(data)
+    done = gemflash("linux", "--disk", tmp_path / "disk", "--", "true")
+    refused(done, "--disk", "raw")
