@@ -38,6 +38,7 @@ for source in Source.all[earlier:]:
     source.append = {
         "CPPPATH": [str(root / "src")],
         "CCFLAGS": ["-ffp-contract=off"],
+        "CPPDEFINES": [("GEMFLASH_X86", int(env["CONF"]["USE_X86_ISA"]))],
     }
 
 for flag, meaning in sources.DEBUG_FLAGS.items():

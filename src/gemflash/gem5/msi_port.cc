@@ -1,9 +1,9 @@
 #include "gemflash/gem5/msi_port.hh"
 
-#include "config/use_x86_isa.hh"
 #include "sim/system.hh"
 
-#if USE_X86_ISA
+// Ours, since gem5 writes its config/ headers only if it uses them itself.
+#if GEMFLASH_X86
 #include "arch/x86/interrupts.hh"
 #include "arch/x86/intmessage.hh"
 #include "cpu/base.hh"
@@ -17,7 +17,7 @@ MsiPort::MsiPort(SimObject &owner, System &system)
       system(system)
 {}
 
-#if USE_X86_ISA
+#if GEMFLASH_X86
 
 // The fields are in the Intel SDM, volume 3, "Message Signalled Interrupts".
 bool

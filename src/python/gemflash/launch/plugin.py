@@ -1,5 +1,6 @@
 """Compiles our SimObjects against a gem5 that is already built."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -53,19 +54,9 @@ def _generate(gem5: Gem5, folder: Path) -> None:
     for module in sources.sim_object_modules():
         shutil.copy(module, folder)
     (folder / sources.DECLARED_MODULE).write_text(sources.declared_module())
-    (folder / "params").mkdir()
-    (folder / "debug").mkdir()
     flags = [(*flag, "") for flag in sources.DEBUG_FLAGS.items()]
     flags.append((sources.ALL_DEBUG_FLAGS, "", ":".join(sources.DEBUG_FLAGS)))
-    for name, meaning, parts in flags:
-        run_tool(
-            [
-                *(python, tools / "debugflaghh.py"),
-                *(folder / f"debug/{name}.hh", name, meaning, "False", parts),
-            ],
-            f"generating the debug flag {name}",
-        )
-    run_tool([python, GENERATOR, tools, folder], "generating the parameters")
+    run_tool([python, GENERATOR, tools, folder, json.dumps(flags)], "generating the parameters")
 
 
 def generated_code(gem5: Gem5) -> Path:
@@ -87,6 +78,7 @@ def adapter_flags(gem5: Gem5) -> list[str]:
         *("-std=c++17", f"-I{INCLUDE}", f"-isystem{generated_code(gem5)}"),
         *(f"-isystem{folder}" for folder in theirs),
         f"-DTRACING_ON={int(gem5.tracing)}",
+        f"-DGEMFLASH_X86={int(gem5.has_x86)}",
         *([] if gem5.tracing else ["-DNDEBUG"]),
     ]
 

@@ -1,10 +1,12 @@
 """Run by gem5py_m5: writes the plug-in's parameter structs and bindings.
 
-The arguments are gem5's build_tools folder, and the folder that holds our
-SimObject modules and takes the output.
+The arguments are gem5's build_tools folder, the folder that holds our
+SimObject modules and takes the output, and the debug flags as JSON.
 """
 
 import importlib
+import json
+import runpy
 import sys
 from pathlib import Path
 
@@ -30,8 +32,16 @@ PYBIND11_MODULE(gemflash_plugin, plugin)
 """
 
 
-def generate(build_tools: str, folder: Path) -> None:
+def generate(build_tools: str, folder: Path, flags: list[list[str]]) -> None:
+    # gem5's tree may be shared, so leave no bytecode there.
+    sys.dont_write_bytecode = True
     sys.path.append(build_tools)
+    (folder / "params").mkdir()
+    (folder / "debug").mkdir()
+    for name, meaning, parts in flags:
+        # This tool works only as a script.
+        sys.argv[1:] = [f"{folder}/debug/{name}.hh", name, meaning, "False", parts]
+        runpy.run_module("debugflaghh", run_name="__main__")
     importlib.import_module("importer").install()
     headers = importlib.import_module("sim_object_param_struct_hh")
     bindings = importlib.import_module("sim_object_param_struct_cc")
@@ -51,12 +61,9 @@ def generate(build_tools: str, folder: Path) -> None:
     (folder / "entry.cc").write_text(
         PREAMBLE
         + "".join(map(INCLUDE.format, names))
-        + "".join(
-            f'#include "debug/{flag.name}"\n'
-            for flag in sorted(folder.glob("debug/*.hh"))
-        )
+        + "".join(f'#include "debug/{flag[0]}.hh"\n' for flag in flags)
         + ENTRY.format("".join(f"    gem5::bind{n}(m5);\n" for n in names))
     )
 
 
-generate(sys.argv[1], Path(sys.argv[2]))
+generate(sys.argv[1], Path(sys.argv[2]), json.loads(sys.argv[3]))
