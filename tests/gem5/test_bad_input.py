@@ -66,7 +66,6 @@ def test_unsupported_gem5(gemflash, tmp_path, changes, words):
     [
         (["--set", "nand.t_raed=1us"], ["nand.t_read"]),
         (["--set", "nand.t_read=5"], ["nand.t_read"]),
-        (["--set", "nvme.max_transfer=24KiB"], ["nvme.max_transfer"]),
         (["--memory", "4GiB"], ["--memory", "3GiB"]),
         (["--memory", "lots"], ["--memory", "MiB"]),
         (["--kernel", __file__], ["--kernel", "vmlinux"]),

@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from gemflash.config import resolve
+from gemflash.config import nested, resolve
 from gemflash.paths import CONFIGS
 
 SMALL = {
@@ -115,8 +115,8 @@ def test_config_statistics_and_debug_flags(in_gem5, tmp_path, read_stats):
     assert die["channel_port"] == "ssd.channel1.die_ports[3]"
     assert channel["controller_port"] == "ssd.channel_ports[1]"
     stats = read_stats(tmp_path)
-    assert stats["ssd.requests.completed"] == "160"
-    assert stats["ssd.channel1.die3.pages_read"] == "20"
+    assert stats["ssd.host.completed"] == "160"
+    assert stats["ssd.channel1.die3.reads"] == "20"
     speakers = set(re.findall(r"^ *\d+: ([\w.]+): ", done.stdout, re.M))
     assert {"ssd", "ssd.channel1.die3"} <= speakers
     assert "ssd.channel1" not in speakers
@@ -128,7 +128,7 @@ def test_every_setting_is_a_parameter(in_gem5):
         + RUN
         + "print(json.dumps(result_of(root.ssd).to_dict()['drive']))"
     )
-    assert json.loads(done.stdout.splitlines()[-1]) == resolve(None, {})
+    assert json.loads(done.stdout.splitlines()[-1]) == nested(resolve())
 
 
 def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
@@ -139,7 +139,7 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
     in_gem5(script(SMALL, job).replace("m5.simulate()", pause + "m5.simulate()"))
     assert rows(tmp_path / "gem5.csv") == undisturbed
     # 40 reads of about 100 us were over by then.
-    assert read_stats(tmp_path)["ssd.requests.completed"] == "60"
+    assert read_stats(tmp_path)["ssd.host.completed"] == "60"
 
 
 @pytest.mark.parametrize(
@@ -171,6 +171,6 @@ def test_example_wired_by_hand(needs_gem5, gemflash, tmp_path, read_stats):
     done = gemflash("gem5", "-d", tmp_path, CONFIGS / "gem5/wire_by_hand.py")
     assert done.returncode == 0, done.stderr
     stats = read_stats(tmp_path)
-    assert stats["ssd.requests.completed"] == "2000"
-    spread = float(stats["ssd.latency.max"]) - float(stats["ssd.latency.p50"])
+    assert stats["ssd.host.completed"] == "2000"
+    spread = float(stats["ssd.host.latency.max"]) - float(stats["ssd.host.latency.p50"])
     assert spread == pytest.approx(400e6, rel=0.001)

@@ -25,7 +25,7 @@ class FlashController(FlashPart):
     channel_ports = using_ports(CHANNEL, "To the channels, in order")
 
     timeline = Param.FlashTimeline(FlashTimeline(), "The model's event queue")
-    seed = Param.UInt64(0, "Seeds every random stream of the drive")
+    seed = Param.UInt64(1, "Seeds every random stream of the drive")
     precondition = Param.String("fill", "The start: empty, fill or steady")
     verify = Param.Bool(False, "Check that each read gets the last write")
     image = Param.String("", "A drive image to start from")

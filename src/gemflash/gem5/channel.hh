@@ -21,7 +21,7 @@ class FlashChannel : public FlashPart
     void resetStats() override;
 
   private:
-    gemflash::Readings ownReadings() const override
+    gemflash::Readings ownReadings() override
     {
         return channel.readings();
     }

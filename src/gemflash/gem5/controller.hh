@@ -29,7 +29,7 @@ class FlashController : public FlashPart
     void resetStats() override;
 
   private:
-    gemflash::Readings ownReadings() const override
+    gemflash::Readings ownReadings() override
     {
         return ssd.ownReadings();
     }

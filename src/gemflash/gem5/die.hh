@@ -18,7 +18,7 @@ class FlashDie : public FlashPart
     void resetStats() override;
 
   private:
-    gemflash::Readings ownReadings() const override { return die.readings(); }
+    gemflash::Readings ownReadings() override { return die.readings(); }
 
     gemflash::Die die;
     flash::OfferingPort<gemflash::Die> channelPort;

@@ -29,7 +29,7 @@ class FlashPart : public SimObject
 
   protected:
     /** Every init() has run by the first call, so the model has started. */
-    virtual gemflash::Readings ownReadings() const = 0;
+    virtual gemflash::Readings ownReadings() = 0;
 
     flash::DebugLog log;
 

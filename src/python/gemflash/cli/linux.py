@@ -166,6 +166,7 @@ def main(args: argparse.Namespace) -> int:
             drive.settings,
             seed=drive.seed,
             precondition=drive.precondition,
+            image=drive.image,
         ),
         args,
     )

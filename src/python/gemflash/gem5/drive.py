@@ -70,4 +70,5 @@ def result_of(controller: Any) -> Result:
         texts,
         seed=int(controller.seed),
         precondition=str(controller.precondition),
+        image=str(controller.image) or None,
     )

@@ -41,7 +41,7 @@ class _Heartbeat:
         self._due = time.monotonic() + 1
         if os.getppid() != self._launcher:
             sys.exit("gemflash has gone")
-        completed = dict(self._controller.readings())["requests.completed"]
+        completed = dict(self._controller.readings())["host.completed"]
         if completed != self._completed:
             self._completed = completed
             self._file.write_text(f"{completed:.0f}\n")
