@@ -80,3 +80,168 @@ def interrupts(run, kind):
 def copied_intact(run):
     digest = hashlib.md5((default_tools() / "bin/e2fsck").read_bytes())
     return f"{digest.hexdigest()}  /mnt/e2fsck" in run.output
+
+
+@pytest.fixture(scope="module")
+def everyday(boot):
+    """The one boot that is not slow."""
+    return boot(
+        ROUND_TRIP
+        + f"{FIO} --rw=randwrite --bs=16k --ioengine=libaio --iodepth=4 "
+        "--size=128k --verify=crc32c --verify_state_save=0\n"
+        "cat /proc/interrupts; dmesg | grep nvme\n"
+        "sleep 1000 &\n"
+        "echo 'to $stderr' >&2; printf unfinished; exit 7",
+        *TINY,
+        status=7,
+    )
+
+
+def test_files_survive_collection(everyday):
+    assert copied_intact(everyday)
+    assert everyday.result["waf"] > 1
+    assert everyday.result["stats"]["ftl"]["collections"] > 0
+
+
+def test_fio_verifies_its_writes(everyday):
+    [[job]] = fio_reports(everyday)
+    assert job["error"] == 0
+    assert job["write"]["total_ios"] == job["read"]["total_ios"] == 8
+    assert job["write"]["clat_ns"]["min"] > 750_000
+
+
+def test_msix_delivers_every_completion(everyday):
+    [[count]] = interrupts(everyday, "PCI-MSI")
+    assert count > 8
+    assert "1/0/0 default/read/poll queues" in everyday.output
+    assert not re.search("timeout|completion polled", everyday.output)
+
+
+def test_output_passes_through(everyday):
+    assert everyday.output.endswith("\nunfinished")
+    assert (everyday.folder / "guest.err").read_text().endswith("to $stderr\n")
+    assert "unfinished" in everyday.stderr and "to $stderr" in everyday.stderr
+
+
+def test_stats_txt_agrees_with_the_result(everyday, read_stats):
+    stats = read_stats(everyday.folder)
+    writes = int(stats["board.nvme0.controller.host.writes"])
+    assert writes == everyday.result["requests"]["writes"] > 8
+
+
+@pytest.mark.slow
+def test_t_read_reaches_the_guest(boot):
+    def median_us(t_read):
+        run = boot(
+            f"{FIO} --rw=randread --bs=8k --size=16m --number_ios=30",
+            *("--drive=reference", f"--set=nand.t_read={t_read}us"),
+        )
+        [[job]] = fio_reports(run)
+        print(t_read, job["read"]["clat_ns"], run.result["latency_us"])
+        return job["read"]["clat_ns"]["min"] / 1000
+
+    usual = median_us(75)
+    # 75 us and 8 KiB at 333 MB/s, then Linux's own time.
+    assert 99.6 < usual < 130
+    assert median_us(475) - usual == pytest.approx(400, abs=1)
+
+
+@pytest.mark.slow
+def test_intx_on_the_timing_cpu(boot):
+    run = boot(
+        ROUND_TRIP + "cat /proc/interrupts",
+        *(*TINY, "--cpu=timing", "--set=nvme.interrupts=intx"),
+        "--set=channel.status=ics",
+    )
+    assert copied_intact(run)
+    [[count]] = interrupts(run, "IO-APIC")
+    assert count > 8
+
+
+@pytest.mark.slow
+def test_a_queue_for_each_o3_core(boot):
+    read = "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=10 iflag=direct"
+    run = boot(
+        f"taskset 1 {read} & taskset 2 {read}; wait; cat /proc/interrupts",
+        *("--cpu=o3", "--cores=2", "--set=channel.status=wocs"),
+    )
+    first, second = interrupts(run, "PCI-MSI")
+    assert first[0] >= 10 and second[1] >= 10
+    assert first[1] == second[0] == 0
+    assert run.result["requests"]["reads"] == 20
+
+
+@pytest.mark.slow
+def test_nvme_cli(boot):
+    run = boot(
+        "set -e; nvme id-ns /dev/nvme0n1; nvme smart-log /dev/nvme0",
+        "--drive=reference",
+    )
+    sectors = int(re.search(r"nsze *: (\w+)", run.output)[1], 16)
+    assert sectors * 512 == pytest.approx(2**39 / 1.07, rel=1e-4)
+    assert re.search(r"media_errors\s*: 0", run.output)
+
+
+@pytest.mark.slow
+def test_panic_ends_the_run(boot):
+    run = boot("echo c >/proc/sysrq-trigger", *TINY, status=1)
+    assert "kernel panicked" in run.stderr
+    assert "not syncing: sysrq triggered crash" in run.stderr
+
+
+@pytest.mark.slow
+def test_hang_ends_the_run(boot):
+    run = boot(
+        "echo '<2>last words' >/dev/kmsg; sleep 10000000",
+        *(*TINY, "--stall-limit=100"),
+        status=1,
+    )
+    assert re.search("has hung.*--stall-limit.*last words", run.stderr, re.S)
+
+
+@pytest.fixture(scope="module")
+def disk(needs_gem5, tmp_path_factory):
+    """A root image of the guest's tools, with an init that reads the drive."""
+    mke2fs = shutil.which("mke2fs") or shutil.which("/sbin/mke2fs")
+    if not mke2fs:
+        pytest.skip("no mke2fs: install e2fsprogs")
+    folder = tmp_path_factory.mktemp("disk")
+    tree = shutil.copytree(default_tools(), folder / "tree", symlinks=True)
+    (tree / "dev").mkdir()
+    (tree / "mark").write_text("my own disk\n")
+    (tree / "bin/init").unlink(missing_ok=True)
+    (tree / "bin/init").write_text(
+        "#!/bin/sh\nmount -t devtmpfs dev /dev; m5 resetstats\n"
+        "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=37 iflag=direct; m5 exit"
+    )
+    (tree / "bin/init").chmod(0o755)
+    image = folder / "root.img"
+    subprocess.run([mke2fs, "-q", "-d", tree, image, "32M"], check=True)
+    return image
+
+
+@pytest.mark.slow
+def test_own_kernel_and_disk(boot, disk, tmp_path):
+    kernel = shutil.copy(default_kernel(), tmp_path / "my vmlinux")
+    before = disk.read_bytes()
+    run = boot(
+        "cat /mark /proc/cmdline; echo x >/mark; sync; "
+        "head -c 8192 /bin/fio >/dev/nvme0n1",
+        *(*TINY, "--kernel", kernel, "--disk", disk, "--append", "my=word"),
+    )
+    assert re.fullmatch("my own disk\n.* my=word\n", run.output)
+    assert run.result["requests"]["bytes_written"] == 8192
+    assert str(kernel) in (run.folder / "config.ini").read_text()
+    assert disk.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_example_on_a_standard_board(gemflash, disk, tmp_path, read_stats):
+    done = gemflash(
+        *("gem5", "-d", tmp_path, CONFIGS / "gem5/x86_board.py"),
+        *(default_kernel(), disk, "--root=/dev/sda", "--append"),
+        "init=/bin/init idle=halt noapictimer no_timer_check "
+        "tsc_early_khz=3000000 mitigations=off",
+    )
+    assert done.returncode == 0, done.stderr
+    assert read_stats(tmp_path)["board.nvme0.controller.host.reads"] == "37"
