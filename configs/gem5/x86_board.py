@@ -44,4 +44,5 @@ board.set_kernel_disk_workload(
 nvme = attach_nvme(board, drive=args.drive)
 
 Simulator(board).run()
+nvme.controller.finish()
 print(result_of(nvme.controller).summary())

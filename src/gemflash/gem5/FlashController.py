@@ -17,7 +17,7 @@ class FlashController(FlashPart):
     type = "FlashController"
     cxx_header = "gemflash/gem5/controller.hh"
     cxx_class = "gem5::FlashController"
-    cxx_exports = [PyBindMethod("readings")]  # noqa: RUF012
+    cxx_exports = list(map(PyBindMethod, ["readings", "finish"]))  # noqa: RUF012
 
     host_port = offering_port(
         DRIVE, "To an NvmeSsd's or a FlashJob's drive_port"

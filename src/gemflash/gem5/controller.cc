@@ -58,6 +58,22 @@ FlashController::readings()
     return flash::namedValues(ssd.readings());
 }
 
+void
+FlashController::finish()
+{
+    timeline().enter(*this, [this](gemflash::EventQueue &events) {
+        // Twice, for writes that were still on their way to the buffer.
+        for (int pass = 0; pass < 2; ++pass) {
+            ssd.windDown();
+            while (ssd.busy()) {
+                if (!events.step()) {
+                    throw gemflash::RunError("stalled: " + ssd.describe());
+                }
+            }
+        }
+    });
+}
+
 Port &
 FlashController::getPort(const std::string &port, PortID index)
 {

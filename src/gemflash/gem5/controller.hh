@@ -23,6 +23,11 @@ class FlashController : public FlashPart
     FlashTimeline &timeline() const { return *params().timeline; }
     /** Of the whole drive, channels and dies included. */
     flash::NamedValues readings();
+    /**
+     * Ends the run as the standalone drive does, by emptying the write
+     * buffer. It takes none of gem5's time.
+     */
+    void finish();
 
     Port &getPort(const std::string &port, PortID index) override;
     void init() override { device(); }

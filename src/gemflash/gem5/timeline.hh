@@ -20,7 +20,8 @@ class FlashTimeline : public SimObject
         GEMFLASH_CHECK(!inside);
         inside = true;
         flash::guarded(caller, [&] {
-            events.advanceTo(curTick());
+            // The model is ahead only after FlashController::finish().
+            events.advanceTo(std::max(curTick(), events.now()));
             work(events);
         });
         inside = false;

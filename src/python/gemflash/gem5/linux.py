@@ -64,6 +64,7 @@ def _run(board: Any, controller: Any, folder: Path) -> dict[str, Any]:
         elif cause.startswith(("m5_fail", "m5_exit")):
             if not booted:
                 return {"failure": "the guest gave up before the command"}
+            controller.finish()
             readings = dict(controller.readings())
             return {"status": event.getCode() % 256, "readings": readings}
         elif cause.startswith("Kernel panic"):

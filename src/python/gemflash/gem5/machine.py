@@ -31,13 +31,19 @@ KERNEL_ARGUMENTS = [
     "loglevel=5",
     # The board gives no ACPI routing for PCI interrupts.
     "acpi=off",
+    # Linux doubts a bus with no host bridge and no Intel device on it.
+    "pci=conf1",
     # Each of these skips a busy wait.
     f"tsc_early_khz={CLOCK_KHZ}",
     "tsc=reliable",
     f"lpj={CLOCK_KHZ * 10}",
     "no_timer_check",
     "idle=halt",
+    # And each of these skips work that only a real computer needs.
     "mitigations=off",
+    "rodata=off",
+    "rootfstype=ramfs",
+    "retain_initrd",
 ]
 # Where gem5 puts boot_params, plus the offset of type_of_loader.
 LOADER_FIELDS = 0x90200 + 0x210

@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 /* A pseudo-instruction is 0F 04 and a 16-bit number, called like a function.
@@ -107,15 +109,32 @@ run(char **program)
     return pause();
 }
 
-/*
- * Tells Linux that its random pool is ready. Otherwise the first reader of
- * /dev/urandom spins for seconds of guest time to gather jitter.
- */
+/* Process 1. A script would cost seconds of host time for each program. */
 static int
-seed(void)
+init(void)
 {
+    mount("dev", "/dev", "devtmpfs", 0, NULL);
+    mount("proc", "/proc", "proc", 0, NULL);
+    mount("sys", "/sys", "sysfs", 0, NULL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    setenv("PATH", "/bin", 1);
+    /* Or the first reader of /dev/urandom spins to gather jitter. */
     int bits = 256;
-    return ioctl(open("/dev/urandom", O_WRONLY), RNDADDTOENTCNT, &bits) != 0;
+    ioctl(open("/dev/urandom", O_WRONLY | O_CLOEXEC), RNDADDTOENTCNT, &bits);
+
+    for (int waited = 0; access("/dev/nvme0n1", F_OK) != 0; ++waited) {
+        if (waited == 1000) {
+            puts("gemflash: no /dev/nvme0n1; the kernel needs BLK_DEV_NVME "
+                 "and DEVTMPFS built in");
+            tcdrain(STDOUT_FILENO);
+            m5Fail(0, 1);
+        }
+        usleep(10000);
+    }
+    if (access("/enter_disk.sh", F_OK) == 0) {
+        return execlp("sh", "sh", "/enter_disk.sh", NULL);
+    }
+    return run((char *[]){"sh", "/command", NULL});
 }
 
 int
@@ -125,8 +144,8 @@ main(int argc, char **argv)
     if (argc > 2 && strcmp(verb, "run") == 0) {
         return run(argv + 2);
     }
-    if (strcmp(verb, "seed") == 0) {
-        return seed();
+    if (strcmp(argv[0], "/init") == 0) {
+        return init();
     }
     if (strcmp(verb, "exit") == 0) {
         m5Fail(0, argc > 2 ? strtol(argv[2], NULL, 10) : 0);
@@ -136,7 +155,7 @@ main(int argc, char **argv)
         m5DumpStats(0, 0);
     } else {
         fputs("usage: m5 exit [STATUS] | resetstats | dumpstats | "
-              "run PROGRAM... | seed\n",
+              "run PROGRAM...\n",
               stderr);
         return 2;
     }

@@ -25,11 +25,23 @@ def _find(root: Path, folders: list[str], name: str) -> Path:
     raise RunError(f"Debian's packages hold no {name}")
 
 
+def _needed(program: Path) -> list[str]:
+    dynamic = subprocess.check_output(["readelf", "-d", program], text=True)
+    return re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic)
+
+
+def libraries_of(program: Path, folder: Path) -> set[Path]:
+    """All that `program` loads from `folder`, at any depth."""
+    files = [program]
+    for file in files:
+        files += {folder / name for name in _needed(file)}.difference(files)
+    return set(files[1:])
+
+
 def _copy_with_libraries(program: Path, to: Path, debs: Path) -> None:
     shutil.copy(program, to)
     root = next(p for p in to.parents if (p / LIBRARIES).is_dir())
-    dynamic = subprocess.check_output(["readelf", "-d", program], text=True)
-    for name in re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic):
+    for name in _needed(program):
         target = root / LIBRARIES / name
         if not target.exists():
             _copy_with_libraries(_find(debs, [LIBRARIES], name), target, debs)

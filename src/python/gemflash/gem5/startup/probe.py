@@ -9,13 +9,17 @@ import _m5.core
 import m5.objects
 from m5.defines import buildEnv
 
-# Embedded modules remember where they were compiled from.
-_main = Path(m5.main.__code__.co_filename)
+# The binary is usually SOURCE/build/X86/gem5.opt. If it was built elsewhere,
+# gem5's importer remembers where its embedded modules came from.
+_source = Path("/proc/self/exe").resolve().parent.parent.parent
+if not (_source / "build_tools").is_dir():
+    _modules = vars(sys.meta_path[0])["modules"]
+    _source = Path(_modules["m5.main"][0]).parents[3]
 _description = {
     "version": _m5.core.gem5Version,
     "python": sys.version_info[:2],
     "python_headers": sysconfig.get_path("include"),
-    "source": str(_main.parents[3]),
+    "source": str(_source),
     "tracing": bool(_m5.core.TRACING_ON),
     "has_x86": bool(buildEnv.get("USE_X86_ISA")),
     "has_flash": hasattr(m5.objects, "NvmeSsd"),
