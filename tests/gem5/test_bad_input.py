@@ -32,14 +32,18 @@ def pretend_gem5(folder, **changes):
     return binary
 
 
-@pytest.mark.parametrize("command", [["linux", "--", "true"], ["gem5", "x.py"]])
+@pytest.mark.parametrize(
+    "command", [["linux", "--", "true"], ["gem5", "x.py"]]
+)
 def test_missing_gem5(gemflash, tmp_path, command):
     refused(gemflash(*command, GEM5="", PATH=str(tmp_path)), "no gem5", "GEM5")
     refused(gemflash(*command, GEM5=str(tmp_path / "gone")), "gone", "GEM5")
 
 
 def test_program_that_is_not_gem5(gemflash, tmp_path):
-    done = gemflash("gem5", "--gem5=true", "x.py", GEMFLASH_CACHE=str(tmp_path))
+    done = gemflash(
+        "gem5", "--gem5=true", "x.py", GEMFLASH_CACHE=str(tmp_path)
+    )
     refused(done, "does not run as gem5")
 
 

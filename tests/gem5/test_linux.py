@@ -8,7 +8,6 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
-
 from gemflash.guest.kernel import default_kernel
 from gemflash.guest.tools import default_tools
 from gemflash.launch.linux import doubts

@@ -7,7 +7,6 @@ import random
 import re
 
 import pytest
-
 from gemflash.config import nested, resolve
 from gemflash.paths import CONFIGS
 
@@ -42,7 +41,9 @@ def script(settings, job, more=""):
 
 def timed(requests):
     names = ["timed_ticks", "timed_ops", "timed_offsets", "timed_bytes"]
-    return dict(zip(names, map(list, zip(*requests, strict=True)), strict=True))
+    return dict(
+        zip(names, map(list, zip(*requests, strict=True)), strict=True)
+    )
 
 
 def standalone(gemflash, folder, settings, *workload):
@@ -60,13 +61,19 @@ def standalone(gemflash, folder, settings, *workload):
     [
         {},
         {"channel.status": "ics", "buffer.size": "1MiB"},
-        {"channel.status": "wocs", "host.link": "pcie3x4", "ftl.gc": "d-choice"},
+        {
+            "channel.status": "wocs",
+            "host.link": "pcie3x4",
+            "ftl.gc": "d-choice",
+        },
     ],
 )
 def test_timed_input_completes_alike(in_gem5, gemflash, tmp_path, changes):
     draw, time, requests = random.Random(1), 0, []
     for _ in range(3000):
-        op = draw.choices(["read", "write", "trim", "flush"], [40, 55, 3, 2])[0]
+        op = draw.choices(["read", "write", "trim", "flush"], [40, 55, 3, 2])[
+            0
+        ]
         place = (draw.randrange(8192) * 4096, draw.choice([512, 8192, 65536]))
         requests.append((time, op, *((0, 0) if op == "flush" else place)))
         # Many share an instant, where the order of events matters most.
@@ -74,7 +81,9 @@ def test_timed_input_completes_alike(in_gem5, gemflash, tmp_path, changes):
     trace = tmp_path / "input.csv"
     trace.write_text(
         "submit_ps,complete_ps,op,offset,bytes,fua,outcome,log_version\n"
-        + "".join(f"{t},{t},{op},{at},{n},0,ok,1\n" for t, op, at, n in requests)
+        + "".join(
+            f"{t},{t},{op},{at},{n},0,ok,1\n" for t, op, at, n in requests
+        )
     )
     alone = standalone(gemflash, tmp_path, SMALL | changes, "--trace", trace)
     done = in_gem5(script(SMALL | changes, timed(requests)))
@@ -88,7 +97,9 @@ def test_timed_input_completes_alike(in_gem5, gemflash, tmp_path, changes):
 
 def test_job_completes_alike(in_gem5, gemflash, tmp_path):
     job = {"rw": "randrw", "bs": "8k", "iodepth": 16, "requests": 5000}
-    standalone(gemflash, tmp_path, SMALL, *(f"--{k}={v}" for k, v in job.items()))
+    standalone(
+        gemflash, tmp_path, SMALL, *(f"--{k}={v}" for k, v in job.items())
+    )
     in_gem5(script(SMALL, job))
     assert len(rows(tmp_path / "gem5.csv")) == 5000
     assert rows(tmp_path / "gem5.csv") == rows(tmp_path / "alone.csv")
@@ -112,7 +123,11 @@ def test_config_statistics_and_debug_flags(in_gem5, tmp_path, read_stats):
     config = configparser.ConfigParser(interpolation=None)
     config.read(tmp_path / "config.ini")
     die, channel = config["ssd.channel1.die3"], config["ssd.channel1"]
-    assert (die["type"], die["t_read"], die["blocks"]) == ("FlashDie", "75us", "32")
+    assert (die["type"], die["t_read"], die["blocks"]) == (
+        "FlashDie",
+        "75us",
+        "32",
+    )
     assert die["channel_port"] == "ssd.channel1.die_ports[3]"
     assert channel["controller_port"] == "ssd.channel_ports[1]"
     stats = read_stats(tmp_path)
@@ -137,7 +152,9 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
     in_gem5(script(SMALL, job))
     undisturbed = rows(tmp_path / "gem5.csv")
     pause = "m5.simulate(4050 * 10**6); m5.drain(); m5.stats.reset()\n"
-    in_gem5(script(SMALL, job).replace("m5.simulate()", pause + "m5.simulate()"))
+    in_gem5(
+        script(SMALL, job).replace("m5.simulate()", pause + "m5.simulate()")
+    )
     assert rows(tmp_path / "gem5.csv") == undisturbed
     # 40 reads of about 100 us were over by then.
     assert read_stats(tmp_path)["ssd.host.completed"] == "60"
@@ -146,7 +163,10 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
 @pytest.mark.parametrize(
     "mistake, words",
     [
-        ("root.ssd.channel[0].die[1].t_read = '5'", "die1: bad input: nand.t_read"),
+        (
+            "root.ssd.channel[0].die[1].t_read = '5'",
+            "die1: bad input: nand.t_read",
+        ),
         ("root.ssd.channel[0].die[1].blocks = 64", "geometry.blocks"),
         ("root.ssd.channel[1].ways = 3", "3 ways of 2 dies, but 4 die_ports"),
         ("root.ssd.channels = 3", "3 channels, but 2 channel_ports"),
@@ -159,7 +179,10 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
             f"root.job = FlashJob(**{timed([(0, 'read', 2**40, 512)])})",
             "timed request 0: keep it within",
         ),
-        ("m5.simulate = lambda: m5.checkpoint(m5.options.outdir)", "cannot be saved"),
+        (
+            "m5.simulate = lambda: m5.checkpoint(m5.options.outdir)",
+            "cannot be saved",
+        ),
     ],
 )
 def test_mistakes_are_named(in_gem5, mistake, words):
@@ -173,5 +196,7 @@ def test_example_wired_by_hand(needs_gem5, gemflash, tmp_path, read_stats):
     assert done.returncode == 0, done.stderr
     stats = read_stats(tmp_path)
     assert stats["ssd.host.completed"] == "2000"
-    spread = float(stats["ssd.host.latency.max"]) - float(stats["ssd.host.latency.p50"])
+    spread = float(stats["ssd.host.latency.max"]) - float(
+        stats["ssd.host.latency.p50"]
+    )
     assert spread == pytest.approx(400e6, rel=0.001)

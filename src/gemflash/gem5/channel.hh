@@ -21,10 +21,7 @@ class FlashChannel : public FlashPart
     void resetStats() override;
 
   private:
-    gemflash::Readings ownReadings() override
-    {
-        return channel.readings();
-    }
+    gemflash::Readings ownReadings() override { return channel.readings(); }
 
     gemflash::Channel channel;
     flash::OfferingPort<FlashChannel> controllerPort;

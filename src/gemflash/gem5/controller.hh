@@ -34,10 +34,7 @@ class FlashController : public FlashPart
     void resetStats() override;
 
   private:
-    gemflash::Readings ownReadings() override
-    {
-        return ssd.ownReadings();
-    }
+    gemflash::Readings ownReadings() override { return ssd.ownReadings(); }
 
     gemflash::Ssd ssd;
     flash::OfferingPort<FlashController> hostPort;

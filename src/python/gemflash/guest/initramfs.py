@@ -67,7 +67,10 @@ def pack(tools: Path, command: str, *, with_disk: bool) -> bytes:
     ]
     entries = [
         *_tree(tools, _left_out(tools, "" if with_disk else command)),
-        *(Entry(name, FOLDER) for name in ("dev", "mnt", "proc", "sys", "tmp")),
+        *(
+            Entry(name, FOLDER)
+            for name in ("dev", "mnt", "proc", "sys", "tmp")
+        ),
         *(disk if with_disk else []),
         Entry("dev/console", stat.S_IFCHR | 0o600, device=(5, 1)),
         Entry("etc/mtab", LINK, b"/proc/mounts"),

@@ -56,7 +56,10 @@ def _generate(gem5: Gem5, folder: Path) -> None:
     (folder / sources.DECLARED_MODULE).write_text(sources.declared_module())
     flags = [(*flag, "") for flag in sources.DEBUG_FLAGS.items()]
     flags.append((sources.ALL_DEBUG_FLAGS, "", ":".join(sources.DEBUG_FLAGS)))
-    run_tool([python, GENERATOR, tools, folder, json.dumps(flags)], "generating the parameters")
+    run_tool(
+        [python, GENERATOR, tools, folder, json.dumps(flags)],
+        "generating the parameters",
+    )
 
 
 def generated_code(gem5: Gem5) -> Path:

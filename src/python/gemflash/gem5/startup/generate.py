@@ -40,7 +40,13 @@ def generate(build_tools: str, folder: Path, flags: list[list[str]]) -> None:
     (folder / "debug").mkdir()
     for name, meaning, parts in flags:
         # This tool works only as a script.
-        sys.argv[1:] = [f"{folder}/debug/{name}.hh", name, meaning, "False", parts]
+        sys.argv[1:] = [
+            f"{folder}/debug/{name}.hh",
+            name,
+            meaning,
+            "False",
+            parts,
+        ]
         runpy.run_module("debugflaghh", run_name="__main__")
     importlib.import_module("importer").install()
     headers = importlib.import_module("sim_object_param_struct_hh")
