@@ -1,4 +1,4 @@
-"""Linux's own nvme driver on the drive. A boot is costly, so each does much."""
+"""Linux's own nvme driver on the drive, in as few boots as will do."""
 
 import hashlib
 import json

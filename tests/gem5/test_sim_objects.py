@@ -32,7 +32,8 @@ def rows(file):
 
 def script(settings, job, more=""):
     return (
-        f"root.ssd = make_drive('reference', {settings}, seed=7, verify=True)\n"
+        f"root.ssd = make_drive('reference', {settings}, "
+        "seed=7, verify=True)\n"
         f"root.job = FlashJob(request_log='gem5.csv', **{job})\n{more}{RUN}"
         "root.ssd.finish()\n"
         "print(json.dumps(result_of(root.ssd).to_dict()))\n"
