@@ -21,7 +21,6 @@ CHANNEL = {
     "nand.one_shot": False,
     "nand.t_read": "80us",
     "nand.t_read_4k": "auto",
-    "buffer.size": 0,
 }
 COMMAND, RSE, BURST = 0.15, 0.19, PAGE / 666
 # The change of column and the preamble; and the postamble.

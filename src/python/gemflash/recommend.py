@@ -178,4 +178,5 @@ def plot(
                     **style,
                 )
             axes.set(xlabel=label, ylabel="MB/s")
+        row[0].locator_params(axis="x", nbins=5)
         row[1].set_xscale("log")

@@ -22,7 +22,6 @@ _SCENE = {
     "geometry.planes": 1,
     "geometry.blocks": 64,
     "ftl.over_provisioning": 0.28,
-    "buffer.size": 0,
     # One round of polls falls within the transfer.
     "channel.poll_interval": "15us",
 }

@@ -40,6 +40,7 @@ class Point(NamedTuple):
     rate: int = 666
     depth: int = 128
     interval_us: int = 5
+    buffer_mib: int = 0
 
 
 BASE = Point()
@@ -56,6 +57,7 @@ def _run(scheme: str, point: Point, name: str, **changes: object) -> Result:
             "channel.rate": f"{point.rate}MT/s",
             "channel.poll_interval": f"{point.interval_us}us",
             "geometry.dies": point.dies,
+            "buffer.size": point.buffer_mib << 20,
             # No run is long enough to collect, so fewer blocks change nothing.
             "geometry.blocks": 128,
         },
@@ -167,6 +169,16 @@ def _trends() -> list[Claim]:
                     _rising(losses),
                 )
             )
+    buffered = [Point(dies=dies, buffer_mib=32) for dies in DIES]
+    claims.append(
+        reported(
+            "IOPS lost by WOCS at 2, 4, 8 dies, with a 32 MiB buffer (%)",
+            "names no buffer",
+            _listed([mean_loss("wocs", point) for point in buffered]),
+            "Two dies a way already fill the bus, so more add few busy dies "
+            "to poll. The growth is slight with no buffer, and gone with one.",
+        )
+    )
     return claims
 
 
