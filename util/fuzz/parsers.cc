@@ -88,7 +88,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const gemflash::Layout layout = gemflash::anyLayout(input);
     const auto step = input.ConsumeIntegralInRange<size_t>(1, 200);
     const std::string text = input.ConsumeRemainingBytesAsString();
-    GEMFLASH_CHECK(parse(layout, text, step) ==
-                   parse(layout, text, text.size() + 1));
+    GEMFLASH_CHECK(gemflash::parse(layout, text, step) ==
+                   gemflash::parse(layout, text, text.size() + 1));
     return 0;
 }

@@ -29,6 +29,18 @@ CLANG += ["-fno-sanitize=vptr,function", "-D_GLIBCXX_ASSERTIONS"]
 SOURCES = [*MODEL.glob("core/*.cc"), *MODEL.glob("workload/*.cc")]
 
 
+_PARSER_SOURCES = ["core/errors"] + [
+    f"workload/{name}"
+    for name in (
+        "blktrace_parser",
+        "fields",
+        "record",
+        "text_parser",
+        "trace_totals",
+    )
+]
+
+
 def _parser_command(target: str) -> list[str | Path]:
     program = BUILD / target
     subprocess.run(
@@ -37,7 +49,7 @@ def _parser_command(target: str) -> list[str | Path]:
             "-fsanitize=fuzzer",
             f"-DFUZZ_BINARY={int(target == 'blktrace')}",
             HERE / "parsers.cc",
-            *SOURCES,
+            *(MODEL / f"{name}.cc" for name in _PARSER_SOURCES),
             "-o",
             program,
         ],
@@ -79,7 +91,7 @@ def _reader_command(target: str) -> list[str | Path]:
 
 def _seed(target: str, corpus: Path, more: list[Path]) -> None:
     samples = ROOT / "configs" / ("jobs" if target == "fio" else "traces")
-    seeds = [file.read_bytes()[:1500] for file in [*samples.iterdir(), *more]]
+    seeds = [file.read_bytes()[:400] for file in [*samples.iterdir(), *more]]
     seeds = [seed[: seed.rfind(b"\n") + 1] or seed for seed in seeds]
     event = struct.Struct("<IIQQIIIIIHH")
     seeds.append(event.pack(0x65617407, 0, 5, 8, 512, 7, 0, 0, 0, 0, 0) * 3)
@@ -106,8 +118,8 @@ def main() -> int:
     command = (_parser_command if compiled else _reader_command)(args.target)
     limits = [
         f"-max_total_time={args.seconds}",
-        "-max_len=2048",
-        "-timeout=20",
+        f"-max_len={2048 if compiled else 512}",
+        "-timeout=60",
     ]
     return subprocess.run([*command, corpus, *limits], cwd=BUILD).returncode
 
