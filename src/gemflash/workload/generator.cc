@@ -9,11 +9,11 @@ namespace gemflash
 Generator::Generator(const JobConfig &job, uint64_t capacitySectors,
                      uint64_t seed, uint32_t stream, uint32_t copy)
     : config(job), shape(job),
-      endless(job.time_based || (job.requests && job.io_size.empty() &&
-                                 !job.texts().count("loops"))),
+      endless(job.time_based ||
+              (job.requests && job.io_size.empty() && !job.loops)),
       poisson(job.rate_process == "poisson"),
       random(seed, Purpose::Workload, stream, job.randseed),
-      passesLeft(job.loops)
+      passesLeft(std::max(job.loops, 1U))
 {
     placeRegion(capacitySectors, copy);
     // Reads and writes, and all copies, agree on which places are hot.

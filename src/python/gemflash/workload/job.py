@@ -50,6 +50,7 @@ class Job:
         places: dict[str, str] | None = None,
         **settings: object,
     ) -> None:
+        self._places = places or {}
         known = job_settings()
         for key in settings.keys() - known.keys():
             near = difflib.get_close_matches(key, known, n=1)
@@ -63,14 +64,17 @@ class Job:
             for key, value in settings.items()
             if value is not None
         }
-        if self.settings.get("requests") == "0":
-            raise InputError("requests: 0 would do nothing; use 1 or more")
+        for key in ("requests", "loops"):
+            if self.settings.get(key) == "0":
+                with self.blamed():
+                    raise InputError(
+                        f"{key}: 0 would do nothing; use 1 or more"
+                    )
         if not _ENDINGS & self.settings.keys():
             self.settings["requests"] = str(DEFAULT_REQUESTS)
         self.name = name or self["rw"]
         # Warnings to pass on with the results.
         self.notes: tuple[str, ...] = ()
-        self._places = places or {}
         with self.blamed():
             self.paced: bool = core.job_is_paced(self.settings)
 
