@@ -49,6 +49,13 @@ class Bench:
                 core.Bench(resolved, whole("seed", seed), keep_data, trace)
             )
 
+    @classmethod
+    def over(cls, model: Any) -> "Bench":
+        """For another host, such as gem5, that has the channel already."""
+        bench = cls.__new__(cls)
+        bench._attach(model)
+        return bench
+
     def _attach(self, model: Any) -> None:
         self._model = model
         self._posted: list[Outcome] = []

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gemflash/channel/bench.hh"
+#include "gemflash/gem5/ports.hh"
+#include "gemflash/gem5/timeline.hh"
+#include "params/FlashTester.hh"
+
+namespace gem5
+{
+
+class FlashChannel;
+
+/** Lets a script drive one channel and its dies, with no controller. */
+class FlashTester : public SimObject
+{
+  public:
+    PARAMS(FlashTester);
+    explicit FlashTester(const Params &p);
+
+    // These are the Bench's. Once it is idle, m5.simulate() returns.
+    /** Returns what was wrong with the step, if anything, for Python to raise.
+     */
+    std::string post(const std::string &verb,
+                     const gemflash::Bench::Numbers &numbers,
+                     const std::string &data);
+    void release(bool drain);
+    bool idle() const { return bench->idle(); }
+    std::vector<gemflash::Bench::Row> collect();
+    std::map<std::string, uint64_t> geometry() const
+    {
+        return bench->geometry();
+    }
+    flash::NamedValues readings();
+
+    Port &getPort(const std::string &port, PortID index) override;
+    void init() override;
+    void resetStats() override;
+
+  private:
+    FlashTimeline &timeline() const { return *params().timeline; }
+
+    flash::UsingPort<FlashChannel> channelPort;
+    std::optional<gemflash::Bench> bench;
+};
+
+} // namespace gem5
