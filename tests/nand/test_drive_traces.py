@@ -84,6 +84,23 @@ def test_each_mode_keeps_the_rules(tmp_path, mode, scheme):
     assert bool(seen["status"]) == (scheme in ("wocs", "pcs", "ics"))
 
 
+@pytest.mark.parametrize(
+    ("wiring", "polling", "sneaking"),
+    [
+        ("shared", "idle", True),
+        ("none", "idle", False),
+        ("none", "transfer", True),
+        ("way-interrupt", "interrupt", False),
+        ("channel-interrupt", "interrupt", True),
+    ],
+)
+def test_other_wirings_keep_the_rules(tmp_path, wiring, polling, sneaking):
+    scheme = {"wiring": wiring, "polling": polling, "sneaking": sneaking}
+    settings = SMALL | MODES["suspend"][0] | MODES["independent"][0]
+    _, seen = judged(tmp_path, settings | {"channel": scheme}, requests=60)
+    assert seen["status"] and bool(seen["pause"]) == sneaking
+
+
 def mixture(seed):
     rng = random.Random(seed)
     settings = SMALL | {

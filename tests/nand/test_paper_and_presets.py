@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from gemflash.config import presets, resolve
 from gemflash.nand.checker import check
 from gemflash.papers import _nandflashsim_runs as runs
 
 from gemflash import Drive, Job
-
-PARTS = [f"nandflashsim-{part}" for part in ("slc", "mlc1", "mlc2", "qdp")]
 
 
 def test_every_claim_holds(command, tmp_path):
@@ -22,12 +21,11 @@ def test_every_claim_holds(command, tmp_path):
     assert len(list(tmp_path.glob("*.png"))) == 5
 
 
-@pytest.mark.parametrize(
-    "preset", [*PARTS, "tlc-nvme", "qlc-nvme", "low-latency-slc"]
-)
+@pytest.mark.parametrize("preset", presets())
 def test_a_preset_is_a_whole_drive_that_keeps_the_rules(preset, tmp_path):
     job = Job(rw="randrw", bs="64k", iodepth=8, requests=60)
-    result = Drive(preset, verify=True).run(
+    has_map = resolve(preset)["ftl.mapping"] != "waf"
+    result = Drive(preset, verify=has_map).run(
         job, bus_trace=tmp_path / "bus.csv"
     )
     assert result.to_dict()["requests"]["completed"] == 60
