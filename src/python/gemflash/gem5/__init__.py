@@ -6,6 +6,7 @@ try:
         FlashController,
         FlashDie,
         FlashJob,
+        FlashTester,
         NvmeSsd,
     )
 except ImportError:
@@ -16,15 +17,19 @@ except ImportError:
 
 from .board import attach_nvme, plug_in
 from .drive import make_drive, result_of
+from .tester import bench_of, make_tester
 
 __all__ = [
     "FlashChannel",
     "FlashController",
     "FlashDie",
     "FlashJob",
+    "FlashTester",
     "NvmeSsd",
     "attach_nvme",
+    "bench_of",
     "make_drive",
+    "make_tester",
     "plug_in",
     "result_of",
 ]
