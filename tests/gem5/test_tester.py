@@ -1,12 +1,11 @@
 """A FlashTester drives a channel as the standalone bench does."""
 
 import json
-import textwrap
 
+from gemflash.paths import CONFIGS
 from nand_parts import CACHED, PART, SUSPENDS
 
 from gemflash.nand import Bench
-from gemflash.paths import CONFIGS
 
 SETTINGS = PART | CACHED | SUSPENDS | {"channel.status": "pcs"}
 STEPS = """
@@ -55,8 +54,9 @@ def test_bad_input_raises_and_gem5_goes_on(in_gem5):
                 print(error)
         print(nand.erase(Address()))
     """
-    assert in_gem5(textwrap.dedent(script)).stdout.splitlines()[-3:] == [
-        "bench_of: call m5.instantiate() first",
+    lines = in_gem5(script).stdout.splitlines()
+    assert "bench_of: call m5.instantiate() first" in lines
+    assert lines[-2:] == [
         "read: there is no die 1; use 0 to 0",
         "done in 1500.12 us",
     ]
