@@ -20,6 +20,8 @@ class FlashController : public FlashPart
 
     /** Starts the drive if need be, since init() calls come in any order. */
     gemflash::BlockDevice &device();
+    /** Before any init(): replaces the DRAM of the settings. */
+    void useMemory(gemflash::Memory &memory) { ssd.useMemory(memory); }
     FlashTimeline &timeline() const { return *params().timeline; }
     /** Of the whole drive, channels and dies included. */
     flash::NamedValues readings();
