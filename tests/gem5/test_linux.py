@@ -173,12 +173,12 @@ def test_a_queue_for_each_o3_core(boot):
 @pytest.mark.slow
 def test_nvme_cli(boot):
     run = boot(
-        "set -e; nvme id-ns /dev/nvme0n1; nvme smart-log /dev/nvme0",
+        "set -e; nvme id-ns /dev/nvme0n1; nvme smart-log -o json /dev/nvme0",
         "--drive=reference",
     )
     sectors = int(re.search(r"nsze *: (\w+)", run.output)[1], 16)
     assert sectors * 512 == pytest.approx(2**39 / 1.07, rel=1e-4)
-    assert re.search(r"media_errors\s*: 0", run.output)
+    assert re.search(r"media_errors\W+0", run.output)
 
 
 @pytest.mark.slow
@@ -192,7 +192,7 @@ def test_panic_ends_the_run(boot):
 def test_hang_ends_the_run(boot):
     run = boot(
         "echo '<2>last words' >/dev/kmsg; sleep 10000000",
-        *(*TINY, "--stall-limit=100"),
+        *(*TINY, "--stall-limit=60", "--append=loglevel=8"),
         status=1,
     )
     assert re.search("has hung.*--stall-limit.*last words", run.stderr, re.S)

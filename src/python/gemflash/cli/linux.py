@@ -67,8 +67,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=600,
         metavar="SECONDS",
-        help="give up after this much host time with no output and no I/O; "
-        "0 never does (default: 600)",
+        help="give up after this much host CPU time with no output and no "
+        "I/O; 0 never does (default: 600)",
     )
     parser.add_argument("command", nargs="+", metavar="COMMAND")
 

@@ -137,18 +137,15 @@ def run_linux(
             start=start,
         )
         (scratch / "plan.json").write_text(json.dumps(asdict(plan)))
+        arguments = [
+            *(str(gem5.binary), "--listener-mode=off", *options.gem5_options),
+            *("--outdir", str(folder), "-m", "gemflash.gem5.linux"),
+            str(scratch / "plan.json"),
+        ]
         with (
             (folder / files.GEM5_LOG).open("wb") as log,
             subprocess.Popen(
-                [
-                    *(
-                        gem5.binary,
-                        "--listener-mode=off",
-                        *options.gem5_options,
-                    ),
-                    *("--outdir", folder, "-m", "gemflash.gem5.linux"),
-                    scratch / "plan.json",
-                ],
+                arguments,
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -164,7 +161,7 @@ def run_linux(
         if not ended:
             raise RunError(
                 "the guest has hung: no output and no I/O for "
-                f"{options.stall_limit:g} s of host time. If it was only "
+                f"{options.stall_limit:g} s of host CPU time. If it was only "
                 "busy, raise --stall-limit. "
                 + _ending("Its console", folder / files.CONSOLE)
             )

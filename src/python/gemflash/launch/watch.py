@@ -1,8 +1,8 @@
 """Follows a running gem5: passes the guest's output on, and spots a hang."""
 
+import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,6 +36,13 @@ def _signs_of_life(folder: Path) -> list[tuple[int, int]]:
     return [(each.st_size, each.st_mtime_ns) for each in found]
 
 
+def _cpu_seconds(pid: int) -> float:
+    """Unlike the wall clock, this does not take a busy host for a hang."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    user, system = map(int, fields[11:13])
+    return (user + system) / os.sysconf("SC_CLK_TCK")
+
+
 def watch(
     gem5: subprocess.Popen[bytes],
     folder: Path,
@@ -47,7 +54,8 @@ def watch(
         _Tail(folder / GUEST_OUT, output),
         _Tail(folder / GUEST_ERR, sys.stderr.buffer),
     ]
-    signs, since = _signs_of_life(folder), time.monotonic()
+    signs, since = _signs_of_life(folder), 0.0
+    now = since
     ended = hung = False
     with progress_bar("Booting Linux", None) as booting:
         while not ended and not hung:
@@ -55,6 +63,7 @@ def watch(
                 gem5.wait(POLL_SECONDS)
                 ended = True
             except subprocess.TimeoutExpired:
+                now = _cpu_seconds(gem5.pid)
                 booting.update()
             if (folder / BOOTED).exists():
                 booting.close()
@@ -63,8 +72,8 @@ def watch(
             # gem5 first reports once the drive is aged, which may be long.
             ageing = not (folder / PROGRESS).exists()
             if (latest := _signs_of_life(folder)) != signs or ageing:
-                signs, since = latest, time.monotonic()
-            hung = 0 < stall_limit < time.monotonic() - since
+                signs, since = latest, now
+            hung = 0 < stall_limit < now - since
     if tails[0].mid_line:
         output.write(b"\n")
         output.flush()
