@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pybind11
 from gemflash.cache import job_count
+from gemflash.errors import InputError
+from gemflash.launch.binary import find_gem5
 
 ROOT = Path(__file__).resolve().parents[1]
 FLAGS = [
@@ -30,6 +32,16 @@ def passes(file: Path) -> bool:
     return done.returncode == 0
 
 
+def gem5_passes() -> bool:
+    try:
+        find_gem5()
+    except InputError as error:
+        print(f"clang-tidy skips src/gemflash/gem5: {error}")
+        return True
+    runner = ["nice", sys.executable, str(ROOT / "util/tidy_gem5.py")]
+    return subprocess.call(runner) == 0
+
+
 def main() -> int:
     files = [Path(name) for name in sys.argv[1:]] or [
         file
@@ -42,7 +54,7 @@ def main() -> int:
     with ThreadPoolExecutor(job_count()) as pool:
         failures = list(pool.map(passes, files)).count(False)
     print(f"clang-tidy: {failures} of {len(files)} files have findings")
-    return int(failures > 0)
+    return int(not (sys.argv[1:] or gem5_passes()) or failures > 0)
 
 
 if __name__ == "__main__":
