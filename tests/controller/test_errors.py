@@ -256,3 +256,14 @@ def test_a_die_reclaims_one_group_at_a_time():
     assert drive.run(at_once).stats.ftl.reclaims == 1
     apart = [(i, *request[1:]) for i, request in enumerate(at_once)]
     assert drive.run(apart).stats.ftl.reclaims == 9
+
+
+def test_pages_added_to_an_old_open_block_are_new():
+    worn = BCH | TLC | {"wear.pe_cycles": 1000, "wear.retention": "10y"}
+    # The fill's 393 units end in the middle of a block.
+    drive = small(worn | {"ftl.over_provisioning": 0.3})
+    new = [(0, "write", 0, 8192), (1, "read", 0, 8192)]
+    assert drive.run(new).requests.failed == 0
+    assert (
+        drive.run([*new, (2, "read", 392 * 4096, 4096)]).requests.failed == 1
+    )

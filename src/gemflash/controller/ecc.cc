@@ -12,7 +12,8 @@ Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
     : settings(given), layout(shape), seed(noise), errors(given),
       code(given, shape.unitBytes),
       decoders(given.ecc_type == "none" ? 0 : shape.channels,
-               Servers(given.ecc_decoders))
+               Servers(given.ecc_decoders)),
+      additions(shape.dies)
 {
     stats.derive(
         "time.mean", StatUnit::Picosecond, "A decoder was busy, mean of all",
@@ -22,19 +23,41 @@ Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
         [this] { return decoders.mostBusy() / settings.ecc_decoders; });
 }
 
-double
-Ecc::rawRate(Time now, const BlockState &block)
+uint32_t
+Ecc::programmedAt(const FlashOp &op, const BlockState &block)
 {
+    if (block.programmedAt == 0) {
+        for (const auto &[first, second] : additionsFor(op)) {
+            if (first.block == op.at.block && first.plane == op.at.plane &&
+                first.page <= op.at.page) {
+                return second;
+            }
+        }
+    }
+    return block.programmedAt;
+}
+
+void
+Ecc::programmed(Time now, const FlashOp &program, const BlockState &block)
+{
+    if (programmedAt(program, block) == 0) {
+        additionsFor(program).push_back(
+            {program.at, uint32_t(now / Second + 1)});
+    }
+}
+
+double
+Ecc::rawRate(Time now, const FlashOp &read, const BlockState &block)
+{
+    const uint32_t written = programmedAt(read, block);
     const uint64_t second = now / Second;
-    const double age = block.programmedAt == 0
-                           ? settings.retention + double(second)
-                           : double(second + 1 - block.programmedAt);
+    const double age = written == 0 ? settings.retention + double(second)
+                                    : double(second + 1 - written);
     const uint32_t readsPerPage = block.reads / layout.pagesPerBlock;
     const Stress stress{double(block.erases), age / 86400,
                         double(readsPerPage)};
     Memo &memo =
-        memos[(block.erases + 7 * readsPerPage + 31 * block.programmedAt) %
-              memos.size()];
+        memos[(block.erases + 7 * readsPerPage + 31 * written) % memos.size()];
     if (!(memo.stress == stress)) {
         memo = {stress, errors.rate(stress)};
     }
@@ -56,7 +79,7 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
         ++stats.reads;
         stats.codewords += left.size();
     }
-    const double rate = code.errorRate(rawRate(now, block), attempt);
+    const double rate = code.errorRate(rawRate(now, read, block), attempt);
     const boost::random::binomial_distribution<int> draw(int(code.bits()),
                                                          rate);
     // The same cells give the same errors until their stress changes.

@@ -26,6 +26,9 @@ class Ecc
     /** After a decode. If true, the read is ready to be sent again. */
     bool retry(FlashOp &read);
 
+    /** Notes the age of pages added to a block that the run found open. */
+    void programmed(Time now, const FlashOp &program, const BlockState &block);
+
     void resetStats();
 
     struct Stats : StatGroup
@@ -50,7 +53,20 @@ class Ecc
         double rate = 0;
     };
 
-    double rawRate(Time now, const BlockState &block);
+    /** The pages from `first` on are younger than the rest of their block. */
+    struct Addition
+    {
+        PageAddress first;
+        uint32_t programmedAt;
+    };
+
+    std::vector<Addition> &additionsFor(const FlashOp &op)
+    {
+        return additions[op.channel * layout.diesPerChannel + op.die];
+    }
+    /** As BlockState::programmedAt, for the page of `op`. */
+    uint32_t programmedAt(const FlashOp &op, const BlockState &block);
+    double rawRate(Time now, const FlashOp &read, const BlockState &block);
 
     const ControllerSettings &settings;
     const Layout &layout;
@@ -59,6 +75,8 @@ class Ecc
     Code code;
     /** By channel. */
     ServerGroup decoders;
+    /** By die. */
+    std::vector<std::vector<Addition>> additions;
     /** Saves the powers of the formula for blocks in a like state. */
     std::array<Memo, 64> memos;
     /** By FlashOp::id: the codewords of its page not yet decoded. */

@@ -211,8 +211,11 @@ FlashStages::finished(Transaction &transaction)
         if (reclaiming[dieOf(op)] == op.group) {
             reclaiming[dieOf(op)] = NoIndex;
         }
-    } else if (hardware.fabric.hasDram() && !op.failed) {
-        updateMap(op);
+    } else if (!op.failed) {
+        hardware.ecc.programmed(now(), op, blockOf(op));
+        if (hardware.fabric.hasDram()) {
+            updateMap(op);
+        }
     }
     ftl->finished(op);
 }
