@@ -32,6 +32,10 @@ board = X86Board(
     memory=SingleChannelDDR4_2400("512MiB"),
     cache_hierarchy=NoCache(),
 )
+# With stalls, the boot's busy waits pass in far fewer instructions.
+for core in board.get_processor().get_cores():
+    core.get_simobject().simulate_inst_stalls = True
+    core.get_simobject().simulate_data_stalls = True
 board.set_kernel_disk_workload(
     kernel=KernelResource(args.kernel),
     disk_image=DiskImageResource(args.disk),

@@ -13,9 +13,10 @@ from gemflash.guest.tools import default_tools
 from gemflash.launch.linux import doubts
 from gemflash.paths import CONFIGS
 
-# 12 MiB of flash, all in use from the start, so that writes need collection.
+# 12 MiB of flash, aged, so that collection moves data from the first write.
 TINY = [
     "--drive=reference",
+    "--precondition=steady",
     "--set=geometry.channels=2",
     "--set=geometry.ways=2",
     "--set=geometry.dies=1",
@@ -99,7 +100,7 @@ def everyday(boot):
 def test_files_survive_collection(everyday):
     assert copied_intact(everyday)
     assert everyday.result["waf"] > 1
-    assert everyday.result["stats"]["ftl"]["collections"] > 0
+    assert everyday.result["stats"]["ftl"]["moved_units"] > 0
 
 
 def test_fio_verifies_its_writes(everyday):
