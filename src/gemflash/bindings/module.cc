@@ -53,10 +53,9 @@ toDict(const Readings &readings)
 
 PYBIND11_MODULE(_core, module)
 {
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11's type
     pybind11::register_local_exception_translator([](std::exception_ptr what) {
         try {
-            std::rethrow_exception(what);
+            std::rethrow_exception(std::move(what));
         } catch (const gemflash::InputError &error) {
             gemflash::raise("InputError", error.what());
         } catch (const gemflash::RunError &error) {
