@@ -14,6 +14,7 @@ from .board import attach_resolved
 from .machine import make_board
 
 MILLISECOND = 10**9
+SHORTEST_SLICE = MILLISECOND // 50
 # gem5 stops as panic() is entered, before Linux has said why.
 PANIC_GRACE_MS = 20
 
@@ -49,9 +50,13 @@ class _Heartbeat:
 
 def _run(board: Any, controller: Any, folder: Path) -> dict[str, Any]:
     heartbeat = _Heartbeat(controller, folder / PROGRESS)
-    booted = False
+    booted, ticks = False, SHORTEST_SLICE
     while True:
-        event = m5.simulate(MILLISECOND)
+        began = time.process_time()
+        event = m5.simulate(ticks)
+        # An idle guest passes a millisecond at once; a busy O3 takes minutes.
+        quick = time.process_time() - began < 0.01
+        ticks = min(2 * ticks, MILLISECOND) if quick else SHORTEST_SLICE
         cause = event.getCause()
         heartbeat.beat()
         if cause == "switchcpu" and not booted:
