@@ -159,11 +159,11 @@ def test_intx_on_the_timing_cpu(boot):
 
 
 @pytest.mark.slow
-def test_a_queue_for_each_o3_core(boot):
+def test_a_queue_for_each_core(boot):
     read = "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=10 iflag=direct"
     run = boot(
         f"taskset 1 {read} & taskset 2 {read}; wait; cat /proc/interrupts",
-        *("--cpu=o3", "--cores=2", "--set=channel.status=wocs"),
+        *("--cpu=timing", "--cores=2", "--set=channel.status=wocs"),
     )
     first, second = interrupts(run, "PCI-MSI")
     assert first[0] >= 10 and second[1] >= 10
