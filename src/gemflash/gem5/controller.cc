@@ -61,6 +61,11 @@ FlashController::readings()
 void
 FlashController::finish()
 {
+    fatal_if(
+        usesGem5Memory,
+        "%s: finish() runs the drive alone, but a FlashDram needs gem5 to "
+        "run too; call m5.simulate() for longer than buffer.timeout instead",
+        name());
     timeline().enter(*this, [this](gemflash::EventQueue &events) {
         // Twice, for writes that were still on their way to the buffer.
         for (int pass = 0; pass < 2; ++pass) {

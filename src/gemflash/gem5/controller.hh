@@ -21,7 +21,11 @@ class FlashController : public FlashPart
     /** Starts the drive if need be, since init() calls come in any order. */
     gemflash::BlockDevice &device();
     /** Before any init(): replaces the DRAM of the settings. */
-    void useMemory(gemflash::Memory &memory) { ssd.useMemory(memory); }
+    void useMemory(gemflash::Memory &memory)
+    {
+        ssd.useMemory(memory);
+        usesGem5Memory = true;
+    }
     FlashTimeline &timeline() const { return *params().timeline; }
     /** Of the whole drive, channels and dies included. */
     flash::NamedValues readings();
@@ -42,6 +46,7 @@ class FlashController : public FlashPart
     flash::OfferingPort<FlashController> hostPort;
     flash::UsingPorts<FlashChannel> channelPorts;
     bool started = false;
+    bool usesGem5Memory = false;
 };
 
 } // namespace gem5
