@@ -8,9 +8,13 @@ import pybind11
 from SCons.Script import Environment, SetOption, VariantDir
 
 sources = sorted(
-    path.relative_to("src")
-    for path in Path("src/gemflash").rglob("*.cc")
-    if "gem5" not in path.parts
+    (
+        path.relative_to("src")
+        for path in Path("src/gemflash").rglob("*.cc")
+        if "gem5" not in path.parts
+    ),
+    # Bindings link last, or their unoptimised copies of inline code would win.
+    key=lambda path: ("bindings" in path.parts, path),
 )
 
 env = Environment(ENV=os.environ, CXX=os.environ.get("CXX", "g++"))

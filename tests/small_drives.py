@@ -2,9 +2,8 @@
 
 import re
 
-from gemflash.native import core
-
 from gemflash import Drive, InputError, Job
+from gemflash.native import core
 
 KIB = 1024
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+
 from gemflash.paths import ROOT
 
 

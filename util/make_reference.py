@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from gemflash import Drive
 from gemflash.native import core
 from gemflash.schema import Setting, drive_settings
-
-from gemflash import Drive
 
 UNITS = ("count", "bytes", "ps", "J", "ratio")
 HEAD = """\

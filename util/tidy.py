@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pybind11
+
 from gemflash.cache import job_count
 from gemflash.errors import InputError
 from gemflash.launch.binary import find_gem5

@@ -3,12 +3,12 @@
 from random import Random
 
 import pytest
-from gemflash.schema import drive_settings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import mixed_jobs, random_settings
 
 from gemflash import Drive, InputError, Job
+from gemflash.schema import drive_settings
 
 
 def random_hardware(rng, drive):

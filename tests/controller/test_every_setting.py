@@ -1,10 +1,10 @@
 """Every setting changes some output. A new one needs a row here."""
 
 import pytest
-from gemflash.schema import drive_settings
 from small_drives import small
 
 from gemflash import Job
+from gemflash.schema import drive_settings
 
 BASE = {"geometry.planes": 2, "geometry.ways": 2, "geometry.blocks": 16}
 BASE |= {"geometry.page_size": "8KiB", "ftl.over_provisioning": 0.6}

@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
-from gemflash.config import presets
-from gemflash.paths import MODEL
-from gemflash.schema import declared_in, drive_settings
 from small_drives import small
 
 from gemflash import Drive, InputError, Job
+from gemflash.config import presets
+from gemflash.paths import MODEL
+from gemflash.schema import declared_in, drive_settings
 
 
 @pytest.mark.parametrize(

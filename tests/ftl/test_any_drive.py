@@ -6,7 +6,6 @@ Verify mode raises on a wrong read, and a stall raises too.
 from random import Random
 
 import pytest
-from gemflash.native import core
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import (
@@ -18,6 +17,7 @@ from small_drives import (
 )
 
 from gemflash import Drive, Job
+from gemflash.native import core
 
 
 def run_random_drive(seed, requests, *sizes, **kinds):

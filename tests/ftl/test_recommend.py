@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from gemflash.paths import CONFIGS
 
 GRID = ("--page-sizes", "2KiB,8KiB,32KiB", "--block-pages", "64,256")

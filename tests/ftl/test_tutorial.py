@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+
 from gemflash.paths import ROOT
 
 

@@ -8,6 +8,7 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
+
 from gemflash.guest.kernel import default_kernel
 from gemflash.guest.tools import default_tools
 from gemflash.launch.linux import doubts
@@ -49,6 +50,7 @@ def boot(needs_gem5, gemflash, tmp_path_factory):
         folder = tmp_path_factory.mktemp("m5out")
         done = gemflash(
             *("linux", "--json", "--verify", "--outdir", folder, *options),
+            *("--log", folder / "requests.csv"),
             *("--", command),
         )
         assert done.returncode == status, done.stderr
@@ -121,6 +123,14 @@ def test_output_passes_through(everyday):
     assert everyday.output.endswith("\nunfinished")
     assert (everyday.folder / "guest.err").read_text().endswith("to $stderr\n")
     assert "unfinished" in everyday.stderr and "to $stderr" in everyday.stderr
+
+
+def test_the_request_log_replays_standalone(everyday, command):
+    log = everyday.folder / "requests.csv"
+    status, out, _ = command("run", *TINY, "--trace", log, "--json")
+    assert status == 0
+    replayed, booted = json.loads(out)["requests"], everyday.result["requests"]
+    assert replayed["bytes_written"] == booted["bytes_written"] > 0
 
 
 def test_stats_txt_agrees_with_the_result(everyday, read_stats):

@@ -7,6 +7,7 @@ import random
 import re
 
 import pytest
+
 from gemflash.config import nested, resolve
 from gemflash.paths import CONFIGS
 

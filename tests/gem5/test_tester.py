@@ -2,10 +2,10 @@
 
 import json
 
-from gemflash.paths import CONFIGS
 from nand_parts import CACHED, PART, SUSPENDS
 
 from gemflash.nand import Bench
+from gemflash.paths import CONFIGS
 
 SETTINGS = PART | CACHED | SUSPENDS | {"channel.status": "pcs"}
 STEPS = """

@@ -7,11 +7,11 @@ import subprocess
 from collections import defaultdict
 
 import pytest
-from gemflash.paths import PACKAGE
 from nand_parts import PART, SUSPENDS, bench
 from vcd.reader import TokenKind, tokenize
 
 from gemflash.nand import Address as At
+from gemflash.paths import PACKAGE
 
 DRIVE = ["--drive=reference", *(f"--set={k}={v}" for k, v in PART.items())]
 

@@ -1,10 +1,10 @@
 """The checker, on traces that are written out here and not by the model."""
 
 import pytest
-from gemflash.nand.checker import RULES, check
 from nand_parts import INDEPENDENT, ONE_SHOT, PART, SUSPENDS
 
 from gemflash import InputError
+from gemflash.nand.checker import RULES, check
 
 HEADER = """\
 # gemflash bus trace 1

@@ -4,10 +4,10 @@ import random
 from collections import Counter
 
 import pytest
-from gemflash.nand.checker import check
-from gemflash.nand.trace import BusTrace
 
 from gemflash import Drive, Job
+from gemflash.nand.checker import check
+from gemflash.nand.trace import BusTrace
 
 SMALL = {
     "geometry.channels": 1,

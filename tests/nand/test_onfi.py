@@ -3,7 +3,6 @@
 import struct
 
 import pytest
-from gemflash.nand.checker import check
 from nand_parts import (
     INDEPENDENT,
     ONE_SHOT,
@@ -15,6 +14,7 @@ from nand_parts import (
 )
 
 from gemflash.nand import Address as At
+from gemflash.nand.checker import check
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-from gemflash.nand.checker import check
 from nand_parts import INDEPENDENT, ONE_SHOT, PART, SUSPENDS, bench
 
 from gemflash.nand import Address
+from gemflash.nand.checker import check
 
 
 def random_command(rng, port):

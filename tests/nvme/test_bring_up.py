@@ -1,7 +1,6 @@
 """Registers, settings, Identify, reset and shutdown."""
 
 import pytest
-from gemflash.errors import InputError
 from nvme.driver import (
     ACQ,
     ALL,
@@ -24,6 +23,8 @@ from nvme.driver import (
     noise,
     number,
 )
+
+from gemflash.errors import InputError
 
 
 def test_the_probe_of_linux_draws_no_warning():

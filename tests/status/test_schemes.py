@@ -3,12 +3,12 @@
 from random import Random
 
 import pytest
-from gemflash.papers import _ics_scenes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import mixed_jobs, random_settings
 
 from gemflash import Drive, InputError, Job
+from gemflash.papers import _ics_scenes
 
 # Two ways of two dies; page n of the fill is on way n % 2, die n // 2.
 PAGE = 16384

@@ -6,13 +6,13 @@ import pickle
 import numpy as np
 import pandas
 import pytest
-from gemflash.workload.convert import convert
-from gemflash.workload.records import RECORD
-from gemflash.workload.spool import Spool
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gemflash import Drive, InputError, Job, Trace
+from gemflash.workload.convert import convert
+from gemflash.workload.records import RECORD
+from gemflash.workload.spool import Spool
 
 MS = 10**9
 MIB = 1 << 20

@@ -14,10 +14,9 @@ atheris = importlib.import_module("atheris")
 
 with atheris.instrument_imports(include=["gemflash"]):
     from gemflash.errors import InputError
+    from gemflash.workload import Job, Trace, read_fio, request_length
     from gemflash.workload.formats import NAMES
     from gemflash.workload.replay import Replay
-
-    from gemflash.workload import Job, Trace, read_fio, request_length
 
     importlib.import_module("gemflash.workload.files")
     importlib.import_module("gemflash.workload.scan")

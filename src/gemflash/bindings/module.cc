@@ -40,8 +40,8 @@ toDict(const Readings &readings)
 {
     py::dict values;
     for (const Reading &reading : readings) {
-        const bool whole = reading.unit == StatUnit::Count ||
-                           reading.unit == StatUnit::Byte;
+        const bool whole =
+            reading.unit == StatUnit::Count || reading.unit == StatUnit::Byte;
         values[py::str(reading.name)] =
             whole ? py::object(py::int_(std::llround(reading.value)))
                   : py::object(py::float_(reading.value));

@@ -1,6 +1,6 @@
 from m5.objects.FlashPart import DRIVE, setting_params, using_port
 from m5.objects.PciDevice import PciEndpoint, PciMemBar
-from m5.params import RequestPort
+from m5.params import Param, RequestPort
 
 __all__ = ["NvmeSsd"]
 
@@ -14,6 +14,8 @@ class NvmeSsd(PciEndpoint):
     msi_port = RequestPort(
         "Carries MSI-X to the local APICs, over the I/O bus"
     )
+
+    request_log = Param.String("", "A CSV file, in the output folder")
 
     # As NvmeController has them.
     VendorID = SubsystemVendorID = 0x1234

@@ -66,17 +66,8 @@ FlashController::finish()
         "%s: finish() runs the drive alone, but a FlashDram needs gem5 to "
         "run too; call m5.simulate() for longer than buffer.timeout instead",
         name());
-    timeline().enter(*this, [this](gemflash::EventQueue &events) {
-        // Twice, for writes that were still on their way to the buffer.
-        for (int pass = 0; pass < 2; ++pass) {
-            ssd.windDown();
-            while (ssd.busy()) {
-                if (!events.step()) {
-                    throw gemflash::RunError("stalled: " + ssd.describe());
-                }
-            }
-        }
-    });
+    timeline().enter(
+        *this, [this](gemflash::EventQueue &events) { ssd.finish(events); });
 }
 
 Port &

@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "base/output.hh"
 #include "debug/NvmeSsd.hh"
+#include "sim/core.hh"
 #include "sim/system.hh"
 
 namespace gem5
@@ -65,10 +67,18 @@ NvmeSsd::init()
              "%s is not connected; join it to the I/O bus's cpu_side_ports, "
              "or set interrupts to intx",
              msiPort.name());
-    gemflash::BlockDevice &device = drivePort.part().device();
+    gemflash::BlockDevice *device = &drivePort.part().device();
+    if (const std::string &file = params().request_log; !file.empty()) {
+        flash::guarded(*this, [&] {
+            device = &requestLog.emplace(*device, simout.resolve(file));
+        });
+        registerExitCallback([this] {
+            flash::guarded(*this, [this] { requestLog->close(); });
+        });
+    }
     drivePort.part().timeline().enter(*this,
                                       [&](gemflash::EventQueue &events) {
-                                          nvme.start(events, device, name());
+                                          nvme.start(events, *device, name());
                                       });
 }
 

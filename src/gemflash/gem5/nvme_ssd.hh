@@ -3,6 +3,7 @@
 #include "dev/pci/device.hh"
 #include "gemflash/gem5/controller.hh"
 #include "gemflash/gem5/msi_port.hh"
+#include "gemflash/workload/request_log.hh"
 #include "params/NvmeSsd.hh"
 
 // gem5's macro would swallow NvmePlatform::warn.
@@ -62,6 +63,7 @@ class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
 
     gemflash::NvmeController nvme;
     flash::UsingPort<FlashController> drivePort;
+    std::optional<gemflash::RequestLog> requestLog;
     flash::MsiPort msiPort;
     flash::DebugLog log;
     flash::StatMirror mirror;

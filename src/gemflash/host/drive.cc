@@ -42,23 +42,9 @@ Drive::traceBusTo(const std::string &file)
 }
 
 void
-Drive::runWhileBusy()
-{
-    while (_ssd.busy()) {
-        if (!queue.step()) {
-            throw RunError("the drive has stalled: " + _ssd.describe());
-        }
-    }
-}
-
-void
 Drive::finish()
 {
-    _ssd.windDown();
-    runWhileBusy();
-    // Writes that were still on their way have reached the buffer by now.
-    _ssd.windDown();
-    runWhileBusy();
+    _ssd.finish(queue);
     if (trace) {
         trace->flush();
     }

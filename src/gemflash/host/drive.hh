@@ -18,15 +18,10 @@ class Drive
     Ssd &ssd() { return _ssd; }
     void traceBusTo(const std::string &file);
 
-    /**
-     * Ends a run: flushes the buffer and lets the flash go quiet. Throws
-     * RunError, with who waits for what, if a request can never complete.
-     */
+    /** Ends a run, as Ssd::finish() does, and completes the bus trace. */
     void finish();
 
   private:
-    void runWhileBusy();
-
     EventQueue queue;
     std::deque<Die> dies;
     std::deque<Channel> channels;

@@ -189,13 +189,22 @@ Ssd::complete(Request &request)
     ticket.client->completed(completion);
 }
 
-std::string
-Ssd::describe() const
+void
+Ssd::finish(EventQueue &events)
 {
-    return format("%zu requests are outstanding, %zu of them in the host's "
-                  "queue; ",
-                  outstanding(), queued.size()) +
-           controller->describe();
+    // Twice, for writes that were still on their way to the buffer.
+    for (int pass = 0; pass < 2; ++pass) {
+        controller->windDown();
+        while (busy()) {
+            if (!events.step()) {
+                throw RunError(
+                    format("the drive has stalled with %zu requests "
+                           "outstanding, %zu of them in the host's queue; %s",
+                           outstanding(), queued.size(),
+                           controller->describe().c_str()));
+            }
+        }
+    }
 }
 
 Readings

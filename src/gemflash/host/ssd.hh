@@ -45,11 +45,12 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     size_t outstanding() const { return controller->requests.inUse(); }
     /** A request, or the drive's own work, is in progress. */
     bool busy() const { return outstanding() > 0 || controller->busy(); }
-    /** Flushes the buffer and starts no more background work. */
-    void windDown() { controller->windDown(); }
-    /** Who waits for what. */
-    std::string describe() const;
-    /** Only after windDown(), once no longer busy. */
+    /**
+     * Ends a run: flushes the buffer and lets the flash go quiet. Throws
+     * RunError, with who waits for what, if a request can never complete.
+     */
+    void finish(EventQueue &events);
+    /** Only after finish(). */
     void save(const std::string &image) { controller->save(image); }
 
     /** Without the channels' and dies'. */

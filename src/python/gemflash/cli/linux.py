@@ -9,6 +9,8 @@ import argparse
 import re
 import shlex
 import sys
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
@@ -70,6 +72,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="give up after this much host CPU time with no output and no "
         "I/O; 0 never does (default: 600)",
     )
+    parser.add_argument(
+        "--log",
+        type=Path,
+        metavar="FILE",
+        help="write a row for each request, as CSV or, by its name, .parquet",
+    )
     parser.add_argument("command", nargs="+", metavar="COMMAND")
 
 
@@ -123,6 +131,7 @@ def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.linux import Options, run_linux
     from ..result import Result
+    from ..workload.request_log import csv_for
 
     drive = drive_from(args)
     if args.kernel:
@@ -147,19 +156,20 @@ def main(args: argparse.Namespace) -> int:
         stall_limit=args.stall_limit,
     )
     words = args.command
-    status, readings = run_linux(
-        find_gem5(args.gem5),
-        words[0] if len(words) == 1 else shlex.join(words),
-        dict(drive.settings),
-        {
-            "seed": drive.seed,
-            "precondition": drive.precondition,
-            "verify": drive.verify,
-            "image": str(drive.image or ""),
-        },
-        options,
-        (sys.stderr if args.json else sys.stdout).buffer,
-    )
+    with csv_for(args.log.absolute()) if args.log else nullcontext() as log:
+        status, readings = run_linux(
+            find_gem5(args.gem5),
+            words[0] if len(words) == 1 else shlex.join(words),
+            dict(drive.settings),
+            {
+                "seed": drive.seed,
+                "precondition": drive.precondition,
+                "verify": drive.verify,
+                "image": str(drive.image or ""),
+            },
+            replace(options, request_log=log),
+            (sys.stderr if args.json else sys.stdout).buffer,
+        )
     print_result(
         Result.from_readings(
             readings,

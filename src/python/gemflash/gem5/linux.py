@@ -88,6 +88,7 @@ def main() -> None:
     folder = Path(m5.options.outdir)
     board = make_board(plan)
     nvme = attach_resolved(board, plan.settings, **plan.start)
+    nvme.request_log = plan.request_log
     board._pre_instantiate()
     m5.instantiate()
     board._post_instantiate()

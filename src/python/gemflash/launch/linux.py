@@ -43,6 +43,7 @@ class Options:
     outdir: Path | None
     gem5_options: Sequence[str]
     stall_limit: float
+    request_log: Path | None = None
 
 
 def _text(file: Path) -> str:
@@ -135,6 +136,7 @@ def run_linux(
             memory=options.memory,
             settings=settings,
             start=start,
+            request_log=str(options.request_log or ""),
         )
         (scratch / "plan.json").write_text(json.dumps(asdict(plan)))
         arguments = [

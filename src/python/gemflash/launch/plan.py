@@ -29,3 +29,5 @@ class Plan:
     settings: dict[str, str]
     # The FlashController's seed, precondition, verify and image.
     start: dict[str, Any]
+    # An absolute path, or empty.
+    request_log: str = ""
