@@ -9,6 +9,11 @@
 #include "gemflash/workload/text_parser.hh"
 #include "gemflash/workload/trace_totals.hh"
 
+// run.py sets this to choose the parser.
+#ifndef FUZZ_BINARY
+#define FUZZ_BINARY 0
+#endif
+
 namespace gemflash
 {
 namespace
