@@ -48,6 +48,8 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # NumPy's linear algebra is never used, but its threads spin as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
