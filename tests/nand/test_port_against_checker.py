@@ -68,7 +68,9 @@ def test_they_agree(tmp_path, seed):
         PART | [{}, SUSPENDS, INDEPENDENT | SUSPENDS, ONE_SHOT][seed % 4]
     )
     trace, accepted = tmp_path / "bus.csv", []
-    for command in range(100 * seed, 100 * seed + 60):
+    # A one-shot die refuses nearly every random program, so it gets more.
+    tries = 95 if seed % 4 == 3 else 60
+    for command in range(100 * seed, 100 * seed + tries):
         refusal = play(settings, [*accepted, command], trace)
         findings = list(check(trace, "reference", settings))
         # A die looks only at the plane of a 06h. The checker is stricter.
@@ -78,4 +80,4 @@ def test_they_agree(tmp_path, seed):
             assert bool(findings) == (refusal is not None), (refusal, findings)
         if refusal is None and not findings:
             accepted.append(command)
-    assert 10 < len(accepted) < 60
+    assert 10 < len(accepted) < tries
