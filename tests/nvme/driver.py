@@ -3,6 +3,7 @@
 Offsets, opcodes and statuses are from the NVM Express Base Specification 1.4.
 """
 
+import copy
 import random
 import struct
 from collections import defaultdict
@@ -177,13 +178,23 @@ def extent(first, count, flags=0):
     return first & ALL, first >> 32, count - 1 | flags
 
 
+def make_bench(
+    drive, name="nvme0", contents=None, write_through=False, **nvme
+):
+    settings = {f"nvme.{key}": str(text) for key, text in nvme.items()}
+    bench = core.NvmeBench(SMALL_DRIVE | drive | settings, name)
+    if contents:
+        bench.use_contents(str(contents), write_through)
+    return bench
+
+
 class Host:
     """Finishes transfers in a seeded random order, between model events."""
 
-    def __init__(self, drive=None, name="nvme0", seed=0, **nvme):
-        settings = SMALL_DRIVE | (drive or {})
-        settings |= {f"nvme.{key}": str(text) for key, text in nvme.items()}
-        self.bench = core.NvmeBench(settings, name)
+    def __init__(self, drive=None, seed=0, **options):
+        """The options are make_bench's."""
+        self.options = {"drive": drive or {}, **options}
+        self.bench = make_bench(**self.options)
         self.memory = Memory()
         self.random = random.Random(seed)
         self.eagerness = 0.5  # at 1, no model event passes a transfer
@@ -192,6 +203,19 @@ class Host:
         self.sqs, self.cqs = {}, {}
         self.next_id = 0xFFF0
         self.block = 512
+
+    def restored(self, file, **changes):
+        """Stops; returns a copy of the host, on a controller from `file`."""
+        self.bench.stop_fetching()
+        self.run()
+        self._collect()
+        self.bench.save_checkpoint(file)
+        bench = make_bench(**self.options | changes)
+        bench.run_through(self.bench.now())
+        bench.restore_checkpoint(file)
+        twin = copy.deepcopy(self, {id(self.bench): bench})
+        twin.history.clear()
+        return twin
 
     def _collect(self):
         calls = self.bench.calls

@@ -134,6 +134,7 @@ class NvmeBench : NvmePlatform, Log
     }
     void postIntx() override { calls.append(py::make_tuple("post")); }
     void clearIntx() override { calls.append(py::make_tuple("clear")); }
+    void becameIdle() override { calls.append(py::make_tuple("idle")); }
     void warn(const std::string &text) override
     {
         calls.append(py::make_tuple("warn", text));
@@ -189,6 +190,28 @@ bind(py::module_ &module)
         .def("resume_fetching",
              [](Bench &bench) { bench.controller.resumeFetching(); })
         .def("idle", [](Bench &bench) { return bench.controller.idle(); })
+        .def("use_contents",
+             [](Bench &bench, const std::string &path, bool writeThrough) {
+                 bench.controller.useContents(path, writeThrough);
+             })
+        .def("save_checkpoint",
+             [](Bench &bench, const std::string &file) {
+                 if (!bench.controller.idle()) {
+                     throw py::value_error("the controller is not idle");
+                 }
+                 bench.controller.stopFetching();
+                 bench.controller.saveCheckpoint(file);
+             })
+        .def("restore_checkpoint",
+             [](Bench &bench, const std::string &file) {
+                 bench.controller.restoreCheckpoint(file);
+             })
+        .def("now", [](Bench &bench) { return bench.drive.events().now(); })
+        .def("run_through",
+             [](Bench &bench, Time time) {
+                 EventQueue &events = bench.drive.events();
+                 events.runThrough(std::max(time, events.now()));
+             })
         .def("step", [](Bench &bench) { return bench.drive.events().step(); })
         .def("drive_commands", [](Bench &bench) { return bench.tap.commands; })
         .def(

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/log.hh"
 #include "gemflash/core/stats.hh"
 #include "gemflash/host/nvme/platform.hh"
@@ -48,5 +51,14 @@ struct Context
     Stats stats;
     Log *log = nullptr;
 };
+
+template <class Value>
+void
+visitDeque(Archive &archive, std::deque<Value> &values)
+{
+    std::vector<Value> flat(values.begin(), values.end());
+    archive(flat);
+    values.assign(flat.begin(), flat.end());
+}
 
 } // namespace gemflash::nvme

@@ -52,6 +52,17 @@ NvmeController::start(EventQueue &events, BlockDevice &device,
 }
 
 void
+NvmeController::useContents(const std::string &path, bool writeThrough)
+{
+    if (!parts->settings.keep_data) {
+        refuseSetting("nvme.keep_data",
+                      "a drive with a disk image must keep its data; set it "
+                      "to true");
+    }
+    parts->medium.useImage(path, writeThrough);
+}
+
+void
 NvmeController::readBar(uint64_t offset, uint8_t *into, size_t bytes)
 {
     if (!withinBar(offset, bytes)) {
@@ -134,7 +145,7 @@ NvmeController::resumeFetching()
 bool
 NvmeController::idle() const
 {
-    return parts->quiet() && !settleDue;
+    return parts->idle();
 }
 
 StatGroup &
@@ -152,8 +163,8 @@ NvmeController::setLog(Log *log)
 void
 NvmeController::settleSoon()
 {
-    if (!settleDue) {
-        settleDue = true;
+    if (!parts->settleDue) {
+        parts->settleDue = true;
         defer(Settle);
     }
 }
@@ -162,7 +173,7 @@ void
 NvmeController::handle(uint8_t kind, uint32_t argument)
 {
     if (kind == Settle) {
-        settleDue = false;
+        parts->settleDue = false;
     } else {
         finishDma(argument);
     }

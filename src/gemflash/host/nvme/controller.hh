@@ -39,6 +39,11 @@ class NvmeController final : public Process
     /** The serial number and NGUID follow from `name`; give each its own. */
     void start(EventQueue &events, BlockDevice &device,
                const std::string &name);
+    /**
+     * After start(): the first namespace holds this raw disk image. The file
+     * changes only with `writeThrough`. Throws InputError.
+     */
+    void useContents(const std::string &path, bool writeThrough = false);
 
     /** Any offset, size and alignment; little-endian. */
     void readBar(uint64_t offset, uint8_t *into, size_t bytes);
@@ -62,6 +67,15 @@ class NvmeController final : public Process
      */
     bool idle() const;
 
+    /** Only while fetching is stopped and idle(). It holds the bytes too. */
+    void saveCheckpoint(const std::string &file);
+    /**
+     * Onto a started, unused controller whose clock is at the checkpoint's
+     * time, after any useContents(). Leaves fetching stopped. Throws
+     * InputError if the settings, capacity or disk image differ.
+     */
+    void restoreCheckpoint(const std::string &file);
+
     StatGroup &stats();
     void setLog(Log *log);
 
@@ -71,7 +85,6 @@ class NvmeController final : public Process
     void finishDma(uint32_t token);
 
     std::unique_ptr<nvme::Subsystem> parts;
-    bool settleDue = false;
 };
 
 } // namespace gemflash

@@ -35,8 +35,8 @@ label(const Job &job)
 
 } // namespace
 
-void
-Executor::begin(uint16_t queue, const Command &command)
+Job &
+Executor::open(uint16_t queue, const Command &command)
 {
     Job &job = jobs.take();
     jobsMade = std::max(jobsMade, job.id + 1);
@@ -47,6 +47,13 @@ Executor::begin(uint16_t queue, const Command &command)
     job.status = Status::Success;
     job.result = 0;
     job.bytes = 0;
+    return job;
+}
+
+void
+Executor::begin(uint16_t queue, const Command &command)
+{
+    Job &job = open(queue, command);
     ++(queue == AdminQueue ? parts.stats.adminCommands
                            : parts.stats.ioCommands);
     GEMFLASH_LOG(parts.log, "%s: fetched", label(job).c_str());
@@ -75,6 +82,23 @@ Executor::abortAll()
 {
     for (uint32_t id = 0; id < jobsMade; ++id) {
         jobs[id].note(Status::AbortRequested);
+    }
+}
+
+void
+Executor::visit(Archive &archive)
+{
+    GEMFLASH_CHECK(held.size() == jobs.inUse());
+    uint64_t count = held.size();
+    archive(count);
+    // Only admin commands with no data are ever held.
+    for (size_t index = 0; index < count; ++index) {
+        if (archive.loading()) {
+            held.push_back(open(AdminQueue, {}).id);
+        }
+        Job &job = jobs[held[index]];
+        archive(job.command, job.step, job.status, job.result);
+        job.kind = kindOf(job);
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/pool.hh"
 #include "gemflash/host/nvme/job.hh"
 
@@ -19,6 +20,8 @@ class Executor
     void retryHeld();
     /** Every job ends at its next step, for a reset. */
     void abortAll();
+    /** Only while every live job is held. */
+    void visit(Archive &archive);
 
     Job &operator[](uint32_t id) const { return jobs[id]; }
     /** The first live job for which `test` holds, or null. */
@@ -33,6 +36,7 @@ class Executor
     }
 
   private:
+    Job &open(uint16_t queue, const Command &command);
     void advance(Job &job);
     Status check(Job &job);
     void moveData(Job &job);

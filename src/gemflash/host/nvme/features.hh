@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/host/nvme/job.hh"
 
 namespace gemflash::nvme
@@ -22,6 +23,8 @@ class Features
     bool writeCacheEnabled() const;
     bool outsideThresholds(uint16_t kelvin) const;
     uint8_t enabledWarnings() const;
+
+    void visit(Archive &archive) { archive(values, underTemperature); }
 
   private:
     enum Id : uint8_t

@@ -149,4 +149,12 @@ Health::resetEvents()
     announced = 0;
 }
 
+void
+Health::visit(Archive &archive)
+{
+    archive(reads, writes, sectorsRead, sectorsWritten, mediaErrors,
+            errorCount, busyTime, readOnly, events, announced);
+    visitDeque(archive, errors);
+}
+
 } // namespace gemflash::nvme

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/event_queue.hh"
 #include "gemflash/host/nvme/job.hh"
 
@@ -64,6 +65,7 @@ class Health
     void acknowledge(Log log);
     /** The logs outlive a reset; the events do not. */
     void resetEvents();
+    void visit(Archive &archive);
 
   private:
     struct ErrorEntry

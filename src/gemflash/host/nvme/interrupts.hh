@@ -43,6 +43,12 @@ class Interrupts
     uint8_t readConfig(uint64_t offset) const;
     void writeConfig(uint64_t offset, uint8_t value);
 
+    void visit(Archive &archive)
+    {
+        archive(config, table, active, pending, maskedPin, pinDisabled,
+                pinAsserted);
+    }
+
   private:
     enum Word : uint8_t
     {

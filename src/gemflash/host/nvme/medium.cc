@@ -142,4 +142,18 @@ Medium::apply(const BlockCommand &command, Job &job)
     }
 }
 
+void
+Medium::useImage(const std::string &path, bool writeThrough)
+{
+    store.useImage(path, writeThrough,
+                   device->capacitySectors() * SectorBytes);
+}
+
+void
+Medium::visit(Archive &archive, const std::string &checkpoint)
+{
+    store.visit(archive, checkpoint);
+    archive(blockSectors);
+}
+
 } // namespace gemflash::nvme

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gemflash/host/block_device.hh"
+#include "gemflash/host/nvme/contents.hh"
 #include "gemflash/host/nvme/job.hh"
-#include "gemflash/host/nvme/store.hh"
 
 namespace gemflash::nvme
 {
@@ -13,6 +13,7 @@ class Medium final : public BlockClient
   public:
     explicit Medium(Subsystem &whole);
     void attach(BlockDevice &drive) { device = &drive; }
+    void useImage(const std::string &path, bool writeThrough);
 
     const BlockDevice &drive() const { return *device; }
     uint32_t blockBytes() const { return blockSectors * SectorBytes; }
@@ -37,6 +38,7 @@ class Medium final : public BlockClient
     bool formatting() const { return formatSectors != 0; }
     bool idle() const { return outstanding == 0; }
     uint64_t bytesHeld() const { return store.bytesHeld(); }
+    void visit(Archive &archive, const std::string &checkpoint);
 
   private:
     BlockCommand inSectors(Op op, uint64_t first, uint64_t count,
@@ -49,7 +51,7 @@ class Medium final : public BlockClient
 
     Subsystem &parts;
     BlockDevice *device = nullptr;
-    Store store;
+    Contents store;
     uint32_t blockSectors;
     /** The block size to come, while a format is under way. */
     uint32_t formatSectors = 0;

@@ -31,6 +31,9 @@ class NvmePlatform
     /** Comes only after a post. */
     virtual void clearIntx() = 0;
 
+    /** Fetching is stopped, and NvmeController::idle() holds. May repeat. */
+    virtual void becameIdle() {}
+
     /** The guest made a mistake. */
     virtual void warn(const std::string &text) = 0;
 };

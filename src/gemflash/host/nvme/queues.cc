@@ -257,4 +257,19 @@ Queues::reviewInterrupts()
     interrupts.keepOnly(unread);
 }
 
+void
+Queues::visit(Archive &archive)
+{
+    for (SubmissionQueue &queue : submissions) {
+        archive(queue.base, queue.size, queue.head, queue.tail,
+                queue.completionId, queue.running, queue.closing,
+                queue.broken);
+    }
+    for (CompletionQueue &queue : completions) {
+        archive(queue.base, queue.size, queue.head, queue.tail, queue.vector,
+                queue.phase, queue.unread);
+        visitDeque(archive, queue.waiting);
+    }
+}
+
 } // namespace gemflash::nvme

@@ -65,6 +65,9 @@ class Queues
     /** Whether a completion has yet to reach host memory. */
     bool owes(uint32_t id, std::optional<uint16_t> commandId = {}) const;
 
+    /** Only while no transfer is under way. */
+    void visit(Archive &archive);
+
   private:
     struct SubmissionQueue : Ring
     {

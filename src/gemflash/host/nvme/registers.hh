@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/host/nvme/spec.hh"
 
 namespace gemflash::nvme
@@ -25,6 +26,11 @@ class Registers
     }
     /** CC.IOSQES and CC.IOCQES are those of the NVM command set. */
     bool entrySizesSet() const { return bits(configuration, 23, 16) == 0x46; }
+
+    void visit(Archive &archive)
+    {
+        archive(state, shutdown, configuration, admin);
+    }
 
   private:
     enum class State : uint8_t

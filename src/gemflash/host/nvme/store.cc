@@ -50,4 +50,23 @@ Store::zero(uint64_t offset, uint64_t bytes)
     }
 }
 
+void
+Store::visit(Archive &archive)
+{
+    uint64_t count = pages.size();
+    archive(count);
+    if (archive.loading()) {
+        pages.clear();
+        for (uint64_t start = 0; count > 0; --count) {
+            archive(start);
+            archive(pages.try_emplace(pages.end(), start)->second);
+        }
+        return;
+    }
+    for (auto &[key, page] : pages) {
+        uint64_t start = key;
+        archive(start, page);
+    }
+}
+
 } // namespace gemflash::nvme

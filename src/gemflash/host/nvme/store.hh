@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/types.hh"
 
 namespace gemflash::nvme
@@ -17,6 +18,7 @@ class Store
     /** Takes time for the pages held, however long the range. */
     void zero(uint64_t offset, uint64_t bytes);
     uint64_t bytesHeld() const { return pages.size() * sizeof(Page); }
+    void visit(Archive &archive);
 
   private:
     using Page = std::array<uint8_t, 4096>;

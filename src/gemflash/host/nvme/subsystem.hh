@@ -16,6 +16,7 @@ struct Subsystem : Context
     using Context::Context;
 
     bool quiet() const { return dma.idle() && medium.idle(); }
+    bool idle() const { return quiet() && !settleDue; }
 
     /** Starts whatever the last event has made possible. */
     void settle()
@@ -28,11 +29,15 @@ struct Subsystem : Context
         if (quiet()) {
             registers.whenQuiet();
         }
+        if (draining && idle()) {
+            platform.becameIdle();
+        }
     }
 
     /** Sets this drive's identifiers apart from any other's. */
     uint64_t identity = 0;
     bool draining = false;
+    bool settleDue = false;
     Dma dma{*this};
     Interrupts interrupts{*this};
     Queues queues{*this, dma, interrupts};

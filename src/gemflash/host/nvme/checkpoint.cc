@@ -1,0 +1,98 @@
+// The file that holds a stopped, idle controller.
+
+#include "gemflash/core/image_file.hh"
+#include "gemflash/host/nvme/controller.hh"
+#include "gemflash/host/nvme/subsystem.hh"
+
+namespace gemflash
+{
+
+namespace
+{
+
+/** Raise this when any visit() changes, and keep the old versions loading. */
+constexpr uint32_t CheckpointVersion = 1;
+
+void
+visitHeading(Archive &archive, const std::string &file)
+{
+    // Laid out as a string, which is what a drive image's reader looks for.
+    using Kind = std::array<char, 16>;
+    constexpr Kind Ours{"NVMe checkpoint"};
+    uint64_t length = Ours.size();
+    Kind kind = Ours;
+    uint32_t version = CheckpointVersion;
+    archive(length, kind, version);
+    if (kind != Ours) {
+        throw InputError(file + ": this is not an NVMe controller's "
+                                "checkpoint");
+    }
+    if (version != CheckpointVersion) {
+        throw InputError(format("%s: the checkpoint has version %u, but this "
+                                "gemflash reads only %u; upgrade gemflash",
+                                file.c_str(), version, CheckpointVersion));
+    }
+}
+
+/** What the host has been told, and would not ask again. */
+std::vector<std::pair<const char *, std::string>>
+shapeOf(const nvme::Subsystem &parts)
+{
+    using std::to_string;
+    const NvmeSettings &settings = parts.settings;
+    const BlockDevice &drive = parts.medium.drive();
+    const auto word = [](bool flag) { return flag ? "true" : "false"; };
+    return {
+        {"nvme.io_queues", to_string(settings.io_queues)},
+        {"nvme.queue_entries", to_string(settings.queue_entries)},
+        {"nvme.max_transfer", sizeText(settings.max_transfer)},
+        {"nvme.block_size", sizeText(settings.block_size)},
+        {"nvme.interrupts", settings.interrupts},
+        {"nvme.keep_data", word(settings.keep_data)},
+        {"its capacity", sizeText(drive.capacitySectors() * SectorBytes)},
+        {"its write cache", drive.hasVolatileCache() ? "volatile" : "none"}};
+}
+
+void
+visit(nvme::Subsystem &parts, Archive &archive, const std::string &file)
+{
+    visitHeading(archive, file);
+    for (const auto &[key, ours] : shapeOf(parts)) {
+        std::string stored = ours;
+        archive(stored);
+        if (stored != ours) {
+            throw InputError(format("%s: the checkpoint has %s for %s, but "
+                                    "the drive has %s; use the settings that "
+                                    "the checkpoint was taken with",
+                                    file.c_str(), stored.c_str(), key,
+                                    ours.c_str()));
+        }
+    }
+    parts.medium.visit(archive, file);
+    archive(parts.identity);
+    parts.registers.visit(archive);
+    parts.interrupts.visit(archive);
+    parts.queues.visit(archive);
+    parts.features.visit(archive);
+    parts.health.visit(archive);
+    parts.executor.visit(archive);
+}
+
+} // namespace
+
+void
+NvmeController::saveCheckpoint(const std::string &file)
+{
+    GEMFLASH_CHECK(parts->draining && idle());
+    saveImage(file, [&](Archive &archive) { visit(*parts, archive, file); });
+}
+
+void
+NvmeController::restoreCheckpoint(const std::string &file)
+{
+    GEMFLASH_CHECK(parts->quiet());
+    stopFetching();
+    loadImage(file, [&](Archive &archive) { visit(*parts, archive, file); });
+}
+
+} // namespace gemflash
