@@ -103,6 +103,35 @@ def random_settings(rng, *, failures=False):
     return settings
 
 
+def random_hardware(rng, drive):
+    pick = rng.choice
+    ecc = pick(["none", "bch", "ldpc"])
+    policies = ["write-back", "uncached"]
+    policies += ["write-through"] * bool(drive["buffer.read_cache"])
+    return {
+        "buffer.policy": pick(policies),
+        "firmware.cores": pick([0, 1, 3]),
+        "firmware.clock": pick(["20MHz", "1GHz"]),
+        "interconnect.type": pick(["none", "bus", "crossbar"]),
+        "interconnect.clock": pick(["5MHz", "1GHz"]),
+        "dma.engines": pick([0, 1, 5]),
+        "dma.setup": pick([0, "3us"]),
+        "dram.type": pick(["none", "ddr2", "ddr4"]),
+        "dram.rate": pick(["10MT/s", "800MT/s"]),
+        "dram.buffers": rng.randint(1, 3),
+        "dram.stages_reads": pick([True, False]),
+        "ecc.type": ecc,
+        "ecc.codeword": 512,
+        "ecc.strength": 8,
+        "ecc.soft_reads": rng.randint(0, 2),
+        "errors.model": "none" if ecc == "none" else "fixed",
+        "errors.rate": pick([1e-5, 1e-3, 3e-3]),
+        "retry.levels": rng.randint(0, 4),
+        "reclaim.retries": pick([0, 0, 3]),
+        "reclaim.reads": pick([0, 0, 40]),
+    }
+
+
 def mixed_jobs(rng, requests, sizes="512/20:1536/10:4k/50:9k/20"):
     """Reads, writes, trims and flushes that collide, with no end but a cap."""
     shared = {"bssplit": sizes, "blockalign": 512, "requests": requests}

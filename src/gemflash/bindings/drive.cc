@@ -73,6 +73,25 @@ bind(py::module_ &module)
                  drive.finish();
                  drive.ssd().save(image);
              })
+        .def("now", [](Drive &drive) { return drive.events().now(); })
+        .def("drain",
+             [](Drive &drive) {
+                 drive.ssd().drain();
+                 while (!drive.ssd().drained()) {
+                     GEMFLASH_CHECK(drive.events().step());
+                 }
+             })
+        .def("resume", [](Drive &drive) { drive.ssd().resume(); })
+        .def("save_checkpoint",
+             [](Drive &drive, const std::string &file) {
+                 drive.ssd().saveCheckpoint(file);
+             })
+        .def("restore_checkpoint",
+             [](Drive &drive, const std::string &file, Time taken) {
+                 drive.events().advanceTo(taken);
+                 drive.ssd().restoreCheckpoint(file);
+             })
+        .def("reset_stats", [](Drive &drive) { drive.ssd().resetStats(); })
         .def("readings",
              [](Drive &drive) { return toDict(drive.ssd().readings()); })
         .def("meanings", [](Drive &drive) {

@@ -29,6 +29,10 @@ class Channel : public Process
     void enqueue(Transaction &transaction);
     void dispatch();
     size_t outstanding() const { return enqueued - reported; }
+    /** Nothing is on the wires, or will be. */
+    bool quiet() const { return outstanding() == 0 && !monitor.inRound(); }
+    /** Only while quiet(). Includes the dies' cells. */
+    void visitCheckpoint(Archive &archive);
 
     const ChannelSettings &settings() const { return _settings; }
     uint32_t dieCount() const { return dies.size(); }

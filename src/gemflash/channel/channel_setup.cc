@@ -84,6 +84,18 @@ Channel::traceTo(BusTrace &trace)
 }
 
 void
+Channel::visitCheckpoint(Archive &archive)
+{
+    Time cursor = bus.cursor();
+    archive(cursor, freeAt);
+    bus.skipTo(cursor);
+    for (uint32_t i = 0; i < dies.size(); ++i) {
+        sequencers[i].visit(archive);
+        dies[i]->cells().visitCheckpoint(archive);
+    }
+}
+
+void
 Channel::deriveStats()
 {
     stats.derive("time.idle", StatUnit::Picosecond, "Nothing on the bus",

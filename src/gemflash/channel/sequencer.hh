@@ -39,6 +39,9 @@ class Sequencer
     /** Its die was seen to be ready. */
     Need ready(Chain &chain, Time now);
 
+    /** Only while it has no transactions. */
+    void visit(Archive &archive) { archive(retryLevel); }
+
   private:
     using Step = Chain::Step;
 

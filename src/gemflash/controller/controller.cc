@@ -25,15 +25,15 @@ Controller::check(const ControllerSettings &settings, const FtlSettings &ftl,
 }
 
 Controller::Controller(const ControllerSettings &given,
-                       const FtlSettings &ftlSettings, const Layout &shape,
+                       const FtlSettings &ftlGiven, const Layout &shape,
                        FlashPath &flash, Memory *memory,
                        ControllerClient &above, EventQueue &events,
                        const StartOptions &options)
     : settings(given), layout(shape), path(flash),
-      mapping(ftlSettings.mapping), hardware{Firmware(given),
-                                             Fabric(given, ftlSettings, shape,
-                                                    memory, events),
-                                             Ecc(given, shape, options.seed)},
+      ftlSettings(ftlGiven), hardware{Firmware(given),
+                                      Fabric(given, ftlSettings, shape, memory,
+                                             events),
+                                      Ecc(given, shape, options.seed)},
       client(&above), verify(options.verify),
       buffer(given, shape, stats, *this), cache(given, shape)
 {
@@ -49,7 +49,7 @@ Controller::Controller(const ControllerSettings &given,
             &flashStages.emplace(settings, layout, hardware, path, events);
     }
     FtlClient &self = *this;
-    if (mapping == "waf") {
+    if (ftlSettings.mapping == "waf") {
         ftl = std::make_unique<WafFtl>(ftlSettings, settings.waf, layout,
                                        *backend, self, options);
     } else {
@@ -57,7 +57,7 @@ Controller::Controller(const ControllerSettings &given,
                                         options);
     }
     if (flashStages) {
-        flashStages->reportTo(*ftl, mapping != "waf");
+        flashStages->reportTo(*ftl, ftlSettings.mapping != "waf");
     } else {
         path.reportTo(*ftl);
     }

@@ -25,7 +25,7 @@ class Controller : private FtlClient,
      * Starts the channels, and brings the flash to its starting state.
      * `memory`, unless null, replaces the DRAM of the settings.
      */
-    Controller(const ControllerSettings &given, const FtlSettings &ftlSettings,
+    Controller(const ControllerSettings &given, const FtlSettings &ftlGiven,
                const Layout &shape, FlashPath &flash, Memory *memory,
                ControllerClient &above, EventQueue &events,
                const StartOptions &options);
@@ -43,6 +43,14 @@ class Controller : private FtlClient,
     std::string describe() const;
     /** Only while neither busy nor holding dirty data. */
     void save(const std::string &image);
+
+    // Checkpoints, in controller_checkpoint.cc.
+    /** Pauses the drive's own work, on which requests may depend. */
+    void hold(bool held);
+    /** No flash operation is under way. */
+    bool quiet() const;
+    /** Only while held and quiet, with no request. */
+    void visitCheckpoint(Archive &archive, const std::string &file);
 
     void readStats(Readings &into) const;
     void resetStats();
@@ -72,13 +80,19 @@ class Controller : private FtlClient,
     void trim(Request &request);
 
     // Drive images, in controller_image.cc.
+    /** Settings that saved state depends on, and their values. */
+    using Shape = std::vector<std::pair<const char *, std::string>>;
+    Shape imageShape() const;
+    /** Throws InputError if `file` was saved with other values. */
+    static void visitShape(Archive &archive, const Shape &shape,
+                           const std::string &file, const char *kind);
     void load(const std::string &image);
     void visit(Archive &archive, const std::string &image);
 
     const ControllerSettings &settings;
     const Layout &layout;
     FlashPath &path;
-    const std::string &mapping;
+    const FtlSettings &ftlSettings;
     Hardware hardware;
     /** Absent while the hardware takes no time, so that they cost none. */
     std::optional<HostStages> hostStages;

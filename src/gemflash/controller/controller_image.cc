@@ -5,14 +5,12 @@
 
 namespace gemflash
 {
-namespace
-{
 
 /** The settings that the tables depend on. All others may change. */
-std::vector<std::pair<const char *, std::string>>
-shapeOf(const Layout &layout, const DieSettings &die,
-        const std::string &mapping)
+Controller::Shape
+Controller::imageShape() const
 {
+    const DieSettings &die = path.die(0).settings();
     using std::to_string;
     return {
         {"geometry.channels", to_string(layout.channels)},
@@ -28,28 +26,32 @@ shapeOf(const Layout &layout, const DieSettings &die,
         {"wear.pe_cycles", to_string(die.pe_cycles)},
         {"ftl.mapping_unit", sizeText(layout.unitBytes)},
         {"ftl.slc_blocks", to_string(layout.slcGroups)},
-        {"ftl.mapping", mapping},
+        {"ftl.mapping", ftlSettings.mapping},
         {"ftl.over_provisioning",
          "a capacity of " + sizeText(layout.hostUnits * layout.unitBytes)}};
 }
 
-} // namespace
+void
+Controller::visitShape(Archive &archive, const Shape &shape,
+                       const std::string &file, const char *kind)
+{
+    for (const auto &[key, ours] : shape) {
+        std::string stored = ours;
+        archive(stored);
+        if (stored != ours) {
+            throw InputError(format("%s: the %s has %s for %s, but the "
+                                    "drive has %s; use the settings that the "
+                                    "%s was saved with",
+                                    file.c_str(), kind, stored.c_str(), key,
+                                    ours.c_str(), kind));
+        }
+    }
+}
 
 void
 Controller::visit(Archive &archive, const std::string &image)
 {
-    for (const auto &[key, ours] :
-         shapeOf(layout, path.die(0).settings(), mapping)) {
-        std::string stored = ours;
-        archive(stored);
-        if (stored != ours) {
-            throw InputError(format("%s: the image has %s for %s, but the "
-                                    "drive has %s; use the settings that the "
-                                    "image was saved with",
-                                    image.c_str(), stored.c_str(), key,
-                                    ours.c_str()));
-        }
-    }
+    visitShape(archive, imageShape(), image, "image");
     for (uint32_t die = 0; die < layout.dies; ++die) {
         archive(path.die(die).cells());
     }

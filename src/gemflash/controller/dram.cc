@@ -149,6 +149,20 @@ Dram::refresh(Buffer &buffer, Time now) const
 }
 
 void
+Dram::visit(Archive &archive)
+{
+    const std::string shape =
+        format("%zu x %u, %lu ps", buffers.size(), settings.dram_banks,
+               settings.dram_t_refi);
+    archive.section(shape, [this](Archive &own) {
+        for (Buffer &buffer : buffers) {
+            own(buffer.banks, buffer.busFreeAt, buffer.mayReadAt,
+                buffer.refreshDue);
+        }
+    });
+}
+
+void
 Dram::resetStats()
 {
     stats.reset();

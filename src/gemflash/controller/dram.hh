@@ -2,6 +2,7 @@
 
 #include "gemflash/controller/memory.hh"
 #include "gemflash/controller/settings.hh"
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/stats.hh"
 
 namespace gemflash
@@ -19,6 +20,8 @@ class Dram : public Memory
 
     Time access(Time now, const MemoryAccess &access) override;
     void resetStats();
+    /** A DRAM of another shape starts with its rows closed. */
+    void visit(Archive &archive);
 
     struct Stats : StatGroup
     {

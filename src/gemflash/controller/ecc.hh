@@ -30,6 +30,7 @@ class Ecc
     void programmed(Time now, const FlashOp &program, const BlockState &block);
 
     void resetStats();
+    void visit(Archive &archive) { archive(additions); }
 
     struct Stats : StatGroup
     {

@@ -73,6 +73,13 @@ class Fabric : private Process, private MemoryClient
     void readStats(Readings &into) const;
     void resetStats();
 
+    /** Only while nothing moves. */
+    void visit(Archive &archive)
+    {
+        dram.visit(archive);
+        jobs.visitOrder(archive);
+    }
+
   private:
     struct Job : Transfer
     {

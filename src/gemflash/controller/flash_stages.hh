@@ -33,6 +33,13 @@ class FlashStages : public Backend,
     Die &die(uint32_t index) const override { return path.die(index); }
     void finished(Transaction &transaction) override;
 
+    /** Only while it has no operations. */
+    void visit(Archive &archive)
+    {
+        archive(victims, reclaiming);
+        batches.visitOrder(archive);
+    }
+
   private:
     /** What a batch does next. */
     enum class Step : uint8_t

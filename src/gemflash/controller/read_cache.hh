@@ -23,6 +23,8 @@ class ReadCache
         bool stale = false;
         std::vector<Tag> tags;
         std::vector<Request *> waiters;
+
+        void visit(Archive &archive) { archive(unit, tags); }
     };
 
     /** Throws InputError for a cache that could not work. */
@@ -41,6 +43,8 @@ class ReadCache
     /** The load has ended; the line is kept if its data is `good`. */
     void loaded(Line &line, bool good);
     void invalidate(Unit unit);
+    /** Only while no line is loading. */
+    void visit(Archive &archive) { archive(lines, byUnit, byUse); }
 
   private:
     void drop(Line &line);

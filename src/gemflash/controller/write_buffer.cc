@@ -43,10 +43,10 @@ WriteBuffer::WriteBuffer(const ControllerSettings &settings,
                    ? settings.buffer_size / shape.unitBytes
                    : SIZE_MAX),
       // The newest entry stays, as the next write may well complete it.
-      hold(buffered ? std::min(std::max<size_t>(1, settings.buffer_hold *
-                                                       double(capacity)),
-                               capacity - shape.programUnit)
-                    : 0),
+      keeps(buffered ? std::min(std::max<size_t>(1, settings.buffer_hold *
+                                                        double(capacity)),
+                                capacity - shape.programUnit)
+                     : 0),
       timeout(settings.buffer_timeout)
 {}
 
@@ -204,15 +204,37 @@ WriteBuffer::pump()
     send();
     endFlushes();
     if (buffered && dirty + filling + ready > 0 && forcedUpTo < sequence &&
-        !std::exchange(timerSet, true)) {
-        schedule(std::max(now(), lastWrite + timeout), 0);
+        timerAt == Never && !holding) {
+        timerAt = std::max(now(), lastWrite + timeout);
+        schedule(timerAt, 0);
+    }
+}
+
+void
+WriteBuffer::hold(bool held)
+{
+    if (std::exchange(holding, held) && !held) {
+        pump();
+    }
+}
+
+void
+WriteBuffer::visit(Archive &archive)
+{
+    archive(entries, newest, queues, byAge, dirty, ready, sequence, forcedUpTo,
+            lastWrite, timerAt);
+    if (archive.loading() && timerAt != Never) {
+        schedule(timerAt, 0);
     }
 }
 
 void
 WriteBuffer::handle(uint8_t, uint32_t)
 {
-    timerSet = false;
+    timerAt = Never;
+    if (holding) {
+        return;
+    }
     if (now() >= lastWrite + timeout && dirty + filling + ready > 0) {
         ++stats.timeouts;
         forcedUpTo = sequence;
@@ -228,8 +250,8 @@ WriteBuffer::ripen()
     while (dirty > 0) {
         Entry &entry = entries[queues.front(DirtyList)];
         if (entry.sequence > forcedUpTo &&
-            (dirty <= hold ||
-             dirty + filling + ready < hold + layout.programUnit)) {
+            (dirty <= keeps ||
+             dirty + filling + ready < keeps + layout.programUnit)) {
             return;
         }
         queues.remove(DirtyList, entry.id);

@@ -32,6 +32,11 @@ class WriteBuffer : private Process
         };
 
         bool has(const Piece &piece) const;
+        void visit(Archive &archive)
+        {
+            archive(unit, sequence, state, current, lost, missing, present,
+                    tags);
+        }
 
         uint32_t id = 0;
         Unit unit;
@@ -88,6 +93,11 @@ class WriteBuffer : private Process
     /** Admits writes, starts programs and ends flushes, as far as it can. */
     void pump();
 
+    /** While held, its timeout sends nothing to flash. */
+    void hold(bool held);
+    /** Only while held, with no request or flash operation under way. */
+    void visit(Archive &archive);
+
     bool empty() const { return entries.inUse() == 0; }
     std::string describe() const;
 
@@ -119,7 +129,7 @@ class WriteBuffer : private Process
     bool writesThrough;
     /** These two count entries. */
     size_t capacity;
-    size_t hold;
+    size_t keeps;
     Time timeout;
 
     Pool<Entry> entries;
@@ -138,7 +148,8 @@ class WriteBuffer : private Process
     std::deque<std::pair<Request *, uint64_t>> flushes;
     std::vector<UnitWrite> outgoing;
     Time lastWrite = 0;
-    bool timerSet = false;
+    Time timerAt = Never;
+    bool holding = false;
 };
 
 } // namespace gemflash

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -20,6 +22,13 @@ class Archive
     {
         (field(fields), ...);
     }
+
+    /**
+     * State that depends on settings which may change. It is loaded only if
+     * `key`, which stands for those settings, is as it was.
+     */
+    void section(const std::string &key,
+                 const std::function<void(Archive &)> &visit);
 
   private:
     template <class Value> void field(Value &value)
@@ -41,6 +50,21 @@ class Archive
                 field(value);
             }
         }
+    }
+
+    template <class Value> void field(std::deque<Value> &values)
+    {
+        resize(values);
+        for (Value &value : values) {
+            field(value);
+        }
+    }
+
+    void field(std::vector<bool> &bits)
+    {
+        std::vector<uint8_t> flags(bits.begin(), bits.end());
+        field(flags);
+        bits.assign(flags.begin(), flags.end());
     }
 
     void field(std::string &text)

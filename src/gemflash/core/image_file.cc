@@ -25,8 +25,13 @@ using File = std::unique_ptr<FILE, Closer>;
 
 struct Header
 {
-    std::array<char, 20> magic{"gemflash drive\n"};
-    uint32_t version = ImageVersion;
+    explicit Header(const ImageFormat &kind) : version(kind.version)
+    {
+        std::string_view(kind.magic).copy(magic.data(), magic.size() - 1);
+    }
+
+    std::array<char, 20> magic{};
+    uint32_t version;
     uint64_t length = 0;
     uint64_t checksum = 0;
 };
@@ -72,9 +77,10 @@ class FileArchive : public Archive
 };
 
 bool
-writeImage(FILE *file, const std::function<void(Archive &)> &visit)
+writeImage(FILE *file, const std::function<void(Archive &)> &visit,
+           const ImageFormat &kind)
 {
-    Header header;
+    Header header(kind);
     FileArchive archive(file, false);
     archive(header);
     visit(archive);
@@ -90,58 +96,62 @@ writeImage(FILE *file, const std::function<void(Archive &)> &visit)
 } // namespace
 
 void
-saveImage(const std::string &path, const std::function<void(Archive &)> &visit)
+saveImage(const std::string &path, const std::function<void(Archive &)> &visit,
+          const ImageFormat &kind)
 {
     const std::string partial =
         format("%s.%d.partial", path.c_str(), getpid());
     const File file(std::fopen(partial.c_str(), "w+b"));
-    if (!file || !writeImage(file.get(), visit) ||
+    if (!file || !writeImage(file.get(), visit, kind) ||
         std::rename(partial.c_str(), path.c_str()) != 0) {
         const std::string cause = std::strerror(errno);
         std::remove(partial.c_str());
-        throw RunError(path + ": cannot save the drive image: " + cause);
+        throw RunError(path + ": cannot save the " + kind.name + ": " + cause);
     }
 }
 
 void
-loadImage(const std::string &path, const std::function<void(Archive &)> &visit)
+loadImage(const std::string &path, const std::function<void(Archive &)> &visit,
+          const ImageFormat &kind)
 {
     const auto refuse = [&path](const std::string &cause) {
         throw InputError(path + ": " + cause);
     };
     const File file(std::fopen(path.c_str(), "rb"));
     if (!file) {
-        refuse(std::string("cannot open the drive image: ") +
-               std::strerror(errno));
+        refuse(
+            format("cannot open the %s: %s", kind.name, std::strerror(errno)));
     }
-    Header header;
+    Header header(kind);
     header.magic = {};
     FileArchive archive(file.get(), true);
     archive(header);
-    if (header.magic != Header().magic) {
-        refuse("this is not a gemflash drive image; --save-image makes one");
+    if (header.magic != Header(kind).magic) {
+        refuse(
+            format("this is not a gemflash %s; %s", kind.name, kind.origin));
     }
-    if (archive.whole && header.version > ImageVersion) {
-        refuse(format("the image has version %u, but this gemflash reads "
+    if (archive.whole && header.version > kind.version) {
+        refuse(format("the %s has version %u, but this gemflash reads "
                       "only up to %u; upgrade gemflash",
-                      header.version, ImageVersion));
+                      kind.shortName, header.version, kind.version));
     }
     std::error_code unknown;
     const uint64_t length = std::filesystem::file_size(path, unknown);
     if (!archive.whole || length < header.length) {
-        refuse(format("the image is truncated, at %lu bytes; copy or save it "
+        refuse(format("the %s is truncated, at %lu bytes; copy or save it "
                       "again",
-                      length));
+                      kind.shortName, length));
     }
     if (header.version == 0 || length != header.length ||
         checksumOf(file.get()) != header.checksum) {
-        refuse("the image is damaged, as its checksum shows; copy or save it "
-               "again");
+        refuse(format("the %s is damaged, as its checksum shows; copy or save "
+                      "it again",
+                      kind.shortName));
     }
     std::fseek(file.get(), sizeof header, SEEK_SET);
     visit(archive);
     if (!archive.whole || archive.length != header.length) {
-        refuse("the image could not be read in full");
+        refuse(format("the %s could not be read in full", kind.shortName));
     }
 }
 

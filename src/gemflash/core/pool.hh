@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/types.hh"
 
 namespace gemflash
@@ -18,9 +19,7 @@ template <class Object> class Pool
     Object &take()
     {
         if (spare.empty()) {
-            objects.push_back(std::make_unique<Object>());
-            objects.back()->id = uint32_t(objects.size() - 1);
-            return *objects.back();
+            return grow();
         }
         Object *object = spare.back();
         spare.pop_back();
@@ -31,7 +30,42 @@ template <class Object> class Pool
     Object &operator[](uint32_t id) const { return *objects[id]; }
     size_t inUse() const { return objects.size() - spare.size(); }
 
+    /** The ids that come next, since ids break ties between events. */
+    void visitOrder(Archive &archive)
+    {
+        uint64_t size = objects.size();
+        std::vector<uint32_t> ids;
+        ids.reserve(spare.size());
+        for (const Object *object : spare) {
+            ids.push_back(object->id);
+        }
+        archive(size, ids);
+        objects.resize(std::min<uint64_t>(size, objects.size()));
+        while (objects.size() < size) {
+            grow();
+        }
+        spare.clear();
+        for (const uint32_t id : ids) {
+            spare.push_back(objects[id].get());
+        }
+    }
+
+    void visit(Archive &archive)
+    {
+        visitOrder(archive);
+        for (const auto &object : objects) {
+            object->visit(archive);
+        }
+    }
+
   private:
+    Object &grow()
+    {
+        objects.push_back(std::make_unique<Object>());
+        objects.back()->id = uint32_t(objects.size() - 1);
+        return *objects.back();
+    }
+
     std::vector<std::unique_ptr<Object>> objects;
     std::vector<Object *> spare;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/registry.hh"
 
 namespace gemflash
@@ -23,6 +24,8 @@ class AllocationPolicy
     virtual ~AllocationPolicy() = default;
     /** Returns a position that accepts. The next turn follows it. */
     virtual uint32_t choose(const Destinations &dies) = 0;
+    /** Lists, for checkpoints, whatever it remembers between choices. */
+    virtual void visit(Archive &) {}
 };
 
 } // namespace gemflash

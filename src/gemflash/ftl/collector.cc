@@ -40,9 +40,25 @@ Collector::setHostIdle(bool idle)
 }
 
 void
+Collector::hold(bool held)
+{
+    if (!std::exchange(holding, held) || held) {
+        return;
+    }
+    for (uint32_t die = 0; die < layout.dies; ++die) {
+        if (std::exchange(jobs[die].paused, false)) {
+            nextRow(die);
+        }
+    }
+    serveNeedyDies();
+    setHostIdle(hostIdle);
+}
+
+void
 Collector::begin(uint32_t die)
 {
-    const uint32_t victim = space.takeVictim(die, hostIdle);
+    const uint32_t victim =
+        holding ? NoIndex : space.takeVictim(die, hostIdle);
     if (victim == NoIndex) {
         return;
     }
@@ -65,6 +81,10 @@ void
 Collector::nextRow(uint32_t die)
 {
     Job &job = jobs[die];
+    if (holding) {
+        job.paused = true;
+        return;
+    }
     if (space[job.victim].valid == 0) {
         job.awaitsReaders = true;
         if (space[job.victim].readers == 0) {

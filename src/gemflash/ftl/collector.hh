@@ -36,6 +36,12 @@ class Collector
     void unpinned(uint32_t die);
     uint32_t activeDies() const { return active; }
 
+    /** While held it starts no victim, and no further row of one. */
+    void hold(bool held);
+    bool held() const { return holding; }
+    /** Only while held, with no operation under way. */
+    void visit(Archive &archive) { archive(jobs, active, hostIdle); }
+
   private:
     struct Move
     {
@@ -54,6 +60,12 @@ class Collector
         std::vector<Tag> tags;
         uint32_t outstanding = 0;
         bool awaitsReaders = false;
+        bool paused = false;
+
+        void visit(Archive &archive)
+        {
+            archive(victim, cursor, planeRows, paused);
+        }
     };
 
     void begin(uint32_t die);
@@ -77,6 +89,7 @@ class Collector
     Transaction::Priority priority;
     bool copyback;
     bool hostIdle = false;
+    bool holding = false;
     std::vector<Job> jobs;
     uint32_t active = 0;
     std::vector<uint32_t> needy;

@@ -60,6 +60,8 @@ class Ftl : public TransactionSink
     virtual void visit(Archive &archive) = 0;
     /** Follows precondition(), or the loading of an image. */
     virtual void start(EventQueue &events) = 0;
+    /** Only after start(), while held and quiet(). */
+    virtual void visitCheckpoint(Archive &archive) = 0;
 
     /** False if the unit is unmapped; then no unitsRead() follows. */
     virtual bool read(Unit unit, uint64_t token) = 0;
@@ -72,6 +74,10 @@ class Ftl : public TransactionSink
     /** Starts no more background work. */
     virtual void park() = 0;
     virtual bool busy() const = 0;
+    /** While held, collection stops after the row that it is moving. */
+    virtual void hold(bool held) = 0;
+    /** No flash operation is under way, though collection may be held. */
+    virtual bool quiet() const = 0;
     /** What is being waited for, to explain a stall. */
     virtual std::string describe() const = 0;
 

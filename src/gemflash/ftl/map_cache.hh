@@ -42,6 +42,8 @@ class MapCache
     void written();
     void writeAgain(Unit page);
 
+    void visit(Archive &archive) { archive(cached, flags, byUse, evicted); }
+
   private:
     enum Flag : uint8_t
     {

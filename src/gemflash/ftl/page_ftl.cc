@@ -94,6 +94,31 @@ PageFtl::start(EventQueue &events)
     }
 }
 
+void
+PageFtl::visitCheckpoint(Archive &archive)
+{
+    visit(archive);
+    bool owing = mapWritesOwed.has_value();
+    uint64_t owed = mapWritesOwed.value_or(0);
+    archive(collector, written, writesBlocked, idleCheckAt, lastHostActivity,
+            owing, owed);
+    if (mapCache) {
+        archive(*mapCache);
+    }
+    space.visitPolicy(archive);
+    placement.visitPolicy(archive, settings.allocation);
+    if (!archive.loading()) {
+        return;
+    }
+    mapWritesOwed = owing ? std::optional<size_t>(owed) : std::nullopt;
+    if (idleCheckAt != Never) {
+        checkIdleAt(idleCheckAt);
+    }
+    if (flash.verify) {
+        flash.offerStartingTags();
+    }
+}
+
 bool
 PageFtl::read(Unit unit, uint64_t token)
 {
@@ -245,6 +270,9 @@ PageFtl::finished(Transaction &transaction)
                space[group].readers == 0) {
         collector.unpinned(layout.dieOf(group));
     }
+    if (isRead && writesBlocked) {
+        checkEndOfLife();
+    }
     dispatch();
 }
 
@@ -326,7 +354,8 @@ void
 PageFtl::checkEndOfLife()
 {
     if (!worn && space.hasLostGroups() &&
-        (space.outOfSpares() || (writesBlocked && !busy()))) {
+        (space.outOfSpares() ||
+         (writesBlocked && !busy() && !collector.held()))) {
         GEMFLASH_LOG(log, "out of spare blocks: the drive is now read-only");
         worn = true;
         victimEnded();
@@ -337,18 +366,17 @@ void
 PageFtl::handle(uint8_t kind, uint32_t)
 {
     if (kind == IdleCheck) {
-        idleCheckDue = false;
+        idleCheckAt = Never;
         const Time due = lastHostActivity + settings.idle_delay;
         if (worksWhenIdle && due > now()) {
-            idleCheckDue = true;
-            schedule(due, IdleCheck);
+            checkIdleAt(due);
         }
     } else {
         endDeferred = writesBlocked = false;
         collector.serveNeedyDies();
         client.writesChanged();
     }
-    if (worksWhenIdle && !worn && !idleCheckDue) {
+    if (worksWhenIdle && !worn && idleCheckAt == Never) {
         collector.setHostIdle(true);
     }
     dispatch();
@@ -360,10 +388,30 @@ PageFtl::noteHostActivity()
     if (worksWhenIdle) {
         lastHostActivity = now();
         collector.setHostIdle(false);
-        if (!std::exchange(idleCheckDue, true)) {
-            schedule(now() + settings.idle_delay, IdleCheck);
+        if (idleCheckAt == Never) {
+            checkIdleAt(now() + settings.idle_delay);
         }
     }
+}
+
+void
+PageFtl::checkIdleAt(Time when)
+{
+    idleCheckAt = when;
+    schedule(when, IdleCheck);
+}
+
+void
+PageFtl::hold(bool held)
+{
+    collector.hold(held);
+    checkEndOfLife();
+}
+
+bool
+PageFtl::quiet() const
+{
+    return flash.inFlight() == 0 && !endDeferred;
 }
 
 void

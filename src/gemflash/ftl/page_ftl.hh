@@ -24,6 +24,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void precondition(const StartOptions &options) override;
     void visit(Archive &archive) override;
     void start(EventQueue &events) override;
+    void visitCheckpoint(Archive &archive) override;
 
     bool read(Unit unit, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;
@@ -34,6 +35,8 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     bool readOnly() const override { return worn; }
     void park() override;
     bool busy() const override;
+    void hold(bool held) override;
+    bool quiet() const override;
     std::string describe() const override;
 
   private:
@@ -63,6 +66,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void setLost(Unit unit, bool isLost);
     void checkEndOfLife();
     void noteHostActivity();
+    void checkIdleAt(Time when);
 
     // Demand mapping, in page_ftl_demand.cc.
     /** True if the entry is at hand; else its page is being fetched. */
@@ -90,7 +94,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     bool endDeferred = false;
 
     bool worksWhenIdle;
-    bool idleCheckDue = false;
+    Time idleCheckAt = Never;
     Time lastHostActivity = 0;
 
     std::optional<MapCache> mapCache;

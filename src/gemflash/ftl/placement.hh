@@ -40,6 +40,11 @@ class Placement : private Destinations
         turn %= size();
     }
 
+    void visitPolicy(Archive &archive, const std::string &name)
+    {
+        archive.section(name, [this](Archive &own) { policy->visit(own); });
+    }
+
   private:
     uint32_t dieAt(uint32_t position) const
     {

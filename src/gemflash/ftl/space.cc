@@ -251,10 +251,16 @@ Space::visit(Archive &archive)
                           groups[id].used);
         }
     }
-    for (uint32_t die = 0; die < dies.size(); ++die) {
+    for (uint32_t die = 0; archive.loading() && die < dies.size(); ++die) {
         // The reserve is a setting, and may have been raised.
         noteNeed(die);
     }
+}
+
+void
+Space::visitPolicy(Archive &archive)
+{
+    archive.section(settings.gc, [this](Archive &own) { policy->visit(own); });
 }
 
 } // namespace gemflash

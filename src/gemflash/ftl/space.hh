@@ -96,6 +96,7 @@ class Space
     uint64_t validUnits() const;
     uint64_t freeGroups() const;
     void visit(Archive &archive);
+    void visitPolicy(Archive &archive);
 
   private:
     struct DieSpace

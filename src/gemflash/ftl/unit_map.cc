@@ -30,6 +30,9 @@ UnitMap::visit(Archive &archive)
 {
     bool isArray = array.allocated();
     archive(filled, isArray, changes);
+    if (archive.loading()) {
+        array = {};
+    }
     if (isArray) {
         if (archive.loading()) {
             allocate();

@@ -59,6 +59,8 @@ class VictimPolicy
     virtual ~VictimPolicy() = default;
     /** Returns a position among the candidates. */
     virtual size_t choose(const Candidates &candidates) = 0;
+    /** Lists, for checkpoints, whatever it remembers between choices. */
+    virtual void visit(Archive &) {}
 };
 
 } // namespace gemflash

@@ -29,6 +29,7 @@ class WafFtl : public Ftl
     void precondition(const StartOptions &options) override;
     void visit(Archive &archive) override;
     void start(EventQueue &) override {}
+    void visitCheckpoint(Archive &archive) override { visit(archive); }
 
     bool read(Unit unit, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;
@@ -39,6 +40,8 @@ class WafFtl : public Ftl
     bool readOnly() const override { return worn; }
     void park() override {}
     bool busy() const override { return ops.inUse() > 0; }
+    void hold(bool) override {}
+    bool quiet() const override { return !busy(); }
     std::string describe() const override;
 
   private:

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/settings.hh"
 #include "gemflash/core/stats.hh"
 
@@ -31,6 +32,8 @@ class Link
     Time dataToHost(Time now, uint64_t bytes);
     /** It cannot pass the request's own data, which arrives at `dataDone`. */
     Time completion(Time now, Time dataDone);
+
+    void visit(Archive &archive) { archive(freeAt); }
 
     struct Stats : StatGroup
     {

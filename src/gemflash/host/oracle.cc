@@ -54,6 +54,20 @@ struct Oracle::History
                floor <= endedAfter[write];
     }
 
+    static void visit(Archive &archive, Trims &trims)
+    {
+        std::vector<std::array<uint64_t, 3>> spans;
+        for (const auto &[span, number] : trims) {
+            spans.push_back({span.lower(), span.upper(), number});
+        }
+        archive(spans);
+        trims.clear();
+        for (const auto &[from, to, number] : spans) {
+            trims += std::pair(Trims::interval_type::right_open(from, to),
+                               uint32_t(number));
+        }
+    }
+
     Start start;
     uint32_t unitSectors;
     /** For each change, the last to be submitted before it completed. */
@@ -70,6 +84,14 @@ Oracle::Oracle(Start start, uint32_t unitSectors)
 {}
 
 Oracle::~Oracle() = default;
+
+void
+Oracle::visit(Archive &archive)
+{
+    archive(history->start, history->endedAfter, history->writesDone);
+    History::visit(archive, history->trimsBegun);
+    History::visit(archive, history->trimsDone);
+}
 
 void
 Oracle::submitted(Request &request)

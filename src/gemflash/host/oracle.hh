@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "gemflash/controller/request.hh"
+#include "gemflash/core/archive.hh"
 
 namespace gemflash
 {
@@ -31,6 +32,8 @@ class Oracle
     void submitted(Request &request);
     /** Throws RunError for a wrong read. */
     void completed(const Request &request);
+    /** Only while no request is outstanding. */
+    void visit(Archive &archive);
 
   private:
     struct History;

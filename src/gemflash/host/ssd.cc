@@ -98,13 +98,16 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 {
     GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
                    command.first.value <= capacitySectors() - command.sectors);
+    if (draining) {
+        controller->hold(false);
+    }
     Request &request = controller->requests.take();
     request.command = command;
     request.outcome = Outcome::Success;
     request.unmapped = false;
     request.clock = {now()};
-    if (request.id == tickets.size()) {
-        tickets.emplace_back();
+    if (request.id >= tickets.size()) {
+        tickets.resize(size_t(request.id) + 1);
     }
     tickets[request.id] = {&client, cookie, now(), 0};
     GEMFLASH_LOG(log, "request %u: %s %lu sectors at %lu", request.id,
@@ -186,12 +189,16 @@ Ssd::complete(Request &request)
         queued.pop_front();
         cross(next);
     }
+    if (draining && outstanding() == 0) {
+        controller->hold(true);
+    }
     ticket.client->completed(completion);
 }
 
 void
 Ssd::finish(EventQueue &events)
 {
+    resume();
     // Twice, for writes that were still on their way to the buffer.
     for (int pass = 0; pass < 2; ++pass) {
         controller->windDown();

@@ -53,6 +53,24 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     /** Only after finish(). */
     void save(const std::string &image) { controller->save(image); }
 
+    // Checkpoints, in ssd_checkpoint.cc.
+    /**
+     * Once no request is outstanding, pauses collection and the buffer's
+     * timeout. It flushes nothing, and requests may still be submitted.
+     */
+    void drain();
+    /** No request is outstanding, and no flash operation is under way. */
+    bool drained() const;
+    void resume();
+    /** Only after drain(), once drained(). It holds none of the host's bytes.
+     */
+    void saveCheckpoint(const std::string &file);
+    /**
+     * Onto a drive that is started but unused, with the clock at the
+     * checkpoint's time. It is left drained. Throws InputError.
+     */
+    void restoreCheckpoint(const std::string &file);
+
     /** Without the channels' and dies'. */
     Readings ownReadings() const;
     Readings readings() const;
@@ -82,6 +100,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     void done(Request &request) override;
     void cross(Request &request);
     void complete(Request &request);
+    void visitCheckpoint(Archive &archive, const std::string &file);
 
     HostSettings hostSettings;
     ControllerSettings controllerSettings;
@@ -94,6 +113,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     const EventQueue *clock = nullptr;
     Time statsSince = 0;
     uint64_t eventsSince = 0;
+    bool draining = false;
 
     std::optional<Layout> layout;
     std::optional<Controller> controller;

@@ -1,5 +1,7 @@
 #include "gemflash/nand/cell_array.hh"
 
+#include <algorithm>
+
 #include "gemflash/core/random.hh"
 
 namespace gemflash
@@ -129,6 +131,21 @@ CellArray::visit(Archive &archive)
         for (BlockState &state : blocks) {
             state.programmedAt = 0;
         }
+    }
+}
+
+void
+CellArray::visitCheckpoint(Archive &archive)
+{
+    std::vector<uint64_t> held;
+    held.reserve(stored.size());
+    for (const auto &entry : stored) {
+        held.push_back(entry.first);
+    }
+    std::sort(held.begin(), held.end());
+    archive(blocks, held);
+    for (const uint64_t index : held) {
+        archive(stored[index]);
     }
 }
 

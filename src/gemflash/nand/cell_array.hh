@@ -83,6 +83,8 @@ class CellArray
 
     /** The blocks' states, without their contents. */
     void visit(Archive &archive);
+    /** With their contents, and their ages within the run. */
+    void visitCheckpoint(Archive &archive);
 
   private:
     size_t indexOf(PageAddress at) const
