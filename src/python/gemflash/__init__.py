@@ -13,6 +13,7 @@ _HOMES = {
     "Job": "workload",
     "Result": "result",
     "RunError": "errors",
+    "Sweep": "sweep",
     "Trace": "workload",
 }
 __all__ = list(_HOMES)

@@ -1,12 +1,11 @@
 """Finds the cheapest of a set of drive designs that meets a target."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from . import config
+from .designs import MOST_DESIGNS, PARTS, check_prices, cost, grid, part_counts
 from .drive import Drive
 from .errors import InputError
 from .result import Result
@@ -14,8 +13,16 @@ from .result import Result
 if TYPE_CHECKING:
     from .workload import Workload
 
-PARTS = ("die", "channel", "dram", "core", "decoder", "dma")
-MOST_DESIGNS = 10_000
+__all__ = [
+    "MOST_DESIGNS",
+    "PARTS",
+    "Design",
+    "cost",
+    "grid",
+    "part_counts",
+    "search",
+    "sustained_share",
+]
 
 Changes = Mapping[str, object]
 
@@ -29,42 +36,6 @@ class Design:
     result: Result | None = field(default=None, repr=False)
     """None if it was refused, or a cheaper design met the target first."""
     meets: bool = False
-
-
-def grid(choices: Mapping[str, Sequence[object]]) -> list[dict[str, object]]:
-    """Every combination of the keys' values."""
-    count = math.prod(map(len, choices.values()))
-    if not 0 < count <= MOST_DESIGNS:
-        raise InputError(
-            f"{count:,} designs: give from 1 to {MOST_DESIGNS:,}, with at "
-            "least one value for each key"
-        )
-    return [
-        dict(zip(choices, values, strict=True))
-        for values in itertools.product(*choices.values())
-    ]
-
-
-def part_counts(drive: Drive) -> dict[str, int]:
-    tree, facts = config.nested(drive.settings), drive.facts
-    dram, ecc = tree["dram"], tree["ecc"]
-    decoders = ecc["decoders"] * facts["channels"]
-    return {
-        "die": facts["dies"],
-        "channel": facts["channels"],
-        "dram": 0 if dram["type"] == "none" else dram["buffers"],
-        "core": facts["cores"],
-        "decoder": 0 if ecc["type"] == "none" else decoders,
-        "dma": facts["dma_engines"],
-    }
-
-
-def cost(drive: Drive, prices: Mapping[str, float]) -> float:
-    """A part costs 1 unless priced; "KEY:VALUE" prices a setting's value."""
-    counts = part_counts(drive)
-    return sum(counts[part] * prices.get(part, 1) for part in PARTS) + sum(
-        prices.get(f"{key}:{text}", 0) for key, text in drive.settings.items()
-    )
 
 
 def sustained_share(result: Result) -> float:
@@ -101,7 +72,7 @@ def search(
         else:
             design.cost = cost(drives[id(design)], prices)
     _check_values(found)
-    _check_prices(prices, list(drives.values()))
+    check_prices(prices, list(drives.values()))
     found.sort(key=lambda design: design.cost)
     for design in found[: len(drives)]:
         design.result = drives[id(design)].run(workload, **options)
@@ -125,19 +96,3 @@ def _check_values(designs: Sequence[Design]) -> None:
     for design in designs:
         if design.refusal and not (accepted and pairs(design) <= accepted):
             raise InputError(design.refusal)
-
-
-def _check_prices(prices: Mapping[str, float], drives: list[Drive]) -> None:
-    for name, price in prices.items():
-        key, _, value = name.partition(":")
-        if name not in PARTS and not any(
-            drive.settings.get(key) == value for drive in drives
-        ):
-            raise InputError(
-                f"price of {name}: no design has that; name one of "
-                f"{', '.join(PARTS)}, or KEY:VALUE as a design spells it"
-            )
-        if not 0 <= price < 1e15:
-            raise InputError(
-                f"price of {name}: cannot use {price}; give 0 to 1e15"
-            )

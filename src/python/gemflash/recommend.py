@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .config import DriveSource
+from .designs import undominated
 from .drive import Drive
 from .errors import InputError
 from .result import Result
@@ -40,10 +41,7 @@ class Design:
         )
 
     def beats(self, other: "Design") -> bool:
-        ours, theirs = (
-            (-one.mb_per_s, one.cost, one.energy_j) for one in (self, other)
-        )
-        return ours != theirs and all(map(float.__le__, ours, theirs))
+        return len(front := pareto_front([self, other])) == 1 and self in front
 
 
 # Lower is better. Cost settles ties, as between blocks that never collect.
@@ -146,7 +144,7 @@ def best(designs: Sequence[Design], goal: str = "balanced") -> Design:
 
 
 def pareto_front(designs: Sequence[Design]) -> list[Design]:
-    return [one for one in designs if not any(o.beats(one) for o in designs)]
+    return undominated(designs, lambda d: (-d.mb_per_s, d.cost, d.energy_j))
 
 
 def plot(

@@ -94,9 +94,13 @@ def drive_from(args: argparse.Namespace) -> "Drive":
     )
 
 
+def warn(warning: str) -> None:
+    print(f"gemflash: warning: {warning}", file=sys.stderr)
+
+
 def print_result(result: "Result", args: argparse.Namespace) -> None:
     for warning in result.warnings:
-        print(f"gemflash: warning: {warning}", file=sys.stderr)
+        warn(warning)
     print(result.to_json() if args.json else result.summary())
 
 

@@ -1,6 +1,7 @@
 """The options that describe a workload, for every command that takes one."""
 
 import argparse
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -62,7 +63,15 @@ _REPLAY: dict[str, dict[str, Any]] = {
 }
 
 
-def _flag(key: str) -> str:
+_WHOLE = ("iodepth", "requests", "loops")
+_MIXED = ("rw", "readwrite", "randrw")
+VARIABLE = (
+    *("job", "trace", "iodepth", "requests", "loops", "warmup", "speed"),
+    *(*_SYNTHETIC, "device", "action"),
+)
+
+
+def flag_of(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
@@ -74,7 +83,7 @@ def _given(args: argparse.Namespace, *keys: str) -> dict[str, Any]:
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a trace")
     for key, details in _READING.items():
-        group.add_argument(_flag(key), **details)
+        group.add_argument(flag_of(key), **details)
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -114,17 +123,17 @@ def add_workload_options(parser: argparse.ArgumentParser) -> None:
         "the statistics",
     )
     for key, details in _REPLAY.items():
-        group.add_argument(_flag(key), **details)
+        group.add_argument(flag_of(key), **details)
     group = parser.add_argument_group("synthetic job, in fio's words")
     for key, meaning in _SYNTHETIC.items():
-        spellings = dict.fromkeys([_flag(key), f"--{key}"])
+        spellings = dict.fromkeys([flag_of(key), f"--{key}"])
         group.add_argument(*spellings, metavar="VALUE", help=meaning)
     add_reading_options(parser)
 
 
 def _refuse(args: argparse.Namespace, keys: list[str], reason: str) -> None:
     if given := _given(args, *keys):
-        raise InputError(f"{_flag(next(iter(given)))} {reason}")
+        raise InputError(f"{flag_of(next(iter(given)))} {reason}")
 
 
 def workload_from(args: argparse.Namespace) -> "list[Job | Trace]":
@@ -143,16 +152,34 @@ def workload_from(args: argparse.Namespace) -> "list[Job | Trace]":
         return read_fio(args.job, wrap=bool(args.wrap), **overrides)
     _refuse(args, [*_READING, *_REPLAY], "is for --trace; give one or drop it")
     settings = _given(args, *_SYNTHETIC, "iodepth", "loops", "requests")
-    if args.rwmixread is not None and args.rw not in (
-        "rw",
-        "readwrite",
-        "randrw",
-    ):
+    if args.rwmixread is not None and args.rw not in _MIXED:
         raise InputError("--rwmixread needs a mixed job; add --rw randrw")
     if args.runtime is not None and args.loops is None:
         settings["time_based"] = True
     settings.setdefault("iodepth", _DEFAULT_DEPTH)
     return [Job(**settings)]
+
+
+def varied_arguments(
+    args: argparse.Namespace,
+    changes: Mapping[str, str],
+    varied: Mapping[str, Sequence[str]],
+) -> argparse.Namespace:
+    """As if `changes`, one point of `varied`, had been given as options."""
+    changed = argparse.Namespace(**vars(args))
+    for key, text in changes.items():
+        number = int if key in _WHOLE else float if key == "speed" else str
+        try:
+            setattr(changed, key, [text] if key == "trace" else number(text))
+        except ValueError:
+            kind = "a whole number" if number is int else "a number"
+            raise InputError(
+                f"{key}: cannot read '{text}'; write {kind}"
+            ) from None
+    # The mix is then meant for the mixed jobs among them.
+    if changed.rw not in _MIXED and set(_MIXED) & set(varied.get("rw", ())):
+        changed.rwmixread = None
+    return changed
 
 
 def workload_options(args: argparse.Namespace) -> dict[str, Any]:

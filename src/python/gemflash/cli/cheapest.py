@@ -8,13 +8,18 @@ Rates count the time that the write buffer takes to empty.
 import argparse
 import json
 import math
-import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ._options import add_drive_options, drive_from
-from ._workload import add_workload_options, workload_from, workload_options
+from ._grid import add_grid_options, prices_from, varied_from
+from ._options import add_drive_options, drive_from, warn
+from ._workload import (
+    add_workload_options,
+    flag_of,
+    workload_from,
+    workload_options,
+)
 
 if TYPE_CHECKING:
     from ..cheapest import Design
@@ -30,55 +35,17 @@ _TARGETS = {
 }
 
 
-def _flag(target: str) -> str:
-    return "--" + target.replace("_", "-")
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("search")
-    group.add_argument(
-        "--vary",
-        action="append",
-        required=True,
-        metavar="KEY=A,B,C",
-        help="the values that a setting may take; repeatable",
-    )
-    group.add_argument(
-        "--price",
-        action="append",
-        default=[],
-        metavar="PART=COST",
-        help="of one die, channel, dram, core, decoder or dma (default 1 "
-        "each), or of a setting's value, as in host.link:pcie4x4=5",
+    add_grid_options(
+        group, "the values that a setting may take", required=True
     )
     for target, meaning in _TARGETS.items():
         group.add_argument(
-            _flag(target), type=float, metavar="N", help=meaning
+            flag_of(target), type=float, metavar="N", help=meaning
         )
     add_drive_options(parser)
     add_workload_options(parser)
-
-
-def _pairs(option: str, given: list[str], form: str) -> dict[str, str]:
-    pairs = {}
-    for text in given:
-        key, _, value = (part.strip() for part in text.partition("="))
-        if not value or key in pairs:
-            raise InputError(
-                f"{option} {text}: write each one once, as {form}"
-            )
-        pairs[key] = value
-    return pairs
-
-
-def _prices(args: argparse.Namespace) -> dict[str, float]:
-    prices = {}
-    for name, text in _pairs("--price", args.price, "PART=COST").items():
-        try:
-            prices[name] = float(text)
-        except ValueError:
-            raise InputError(f"--price {name}={text}: give a number") from None
-    return prices
 
 
 def _targets(args: argparse.Namespace) -> dict[str, float]:
@@ -86,11 +53,11 @@ def _targets(args: argparse.Namespace) -> dict[str, float]:
     targets = {name: at for name, at in given.items() if at is not None}
     if not targets:
         raise InputError(
-            f"no target: give one of {', '.join(map(_flag, _TARGETS))}"
+            f"no target: give one of {', '.join(map(flag_of, _TARGETS))}"
         )
     for name, bound in targets.items():
         if not 0 < bound < math.inf:
-            raise InputError(f"{_flag(name)} {bound}: give a number above 0")
+            raise InputError(f"{flag_of(name)} {bound}: give a number above 0")
     return targets
 
 
@@ -154,13 +121,12 @@ def main(args: argparse.Namespace) -> int:
         )
 
     targets = _targets(args)
-    varied = _pairs("--vary", args.vary, "KEY=A,B,C")
     designs = search(
-        grid({key: text.split(",") for key, text in varied.items()}),
+        grid(varied_from(args)),
         workload_from(args),
         lambda result: _meets(result, targets),
         build=build,
-        prices=_prices(args),
+        prices=prices_from(args),
         progress=True,
         **workload_options(args),
     )
@@ -168,7 +134,7 @@ def main(args: argparse.Namespace) -> int:
     last = [design.result for design in designs if design.result][-1]
     best = next((design for design in designs if design.meets), None)
     for warning in last.warnings:
-        print(f"gemflash: warning: {warning}", file=sys.stderr)
+        warn(warning)
     if args.json:
         document = {
             "schema": 1,

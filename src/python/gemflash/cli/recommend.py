@@ -8,7 +8,6 @@ import argparse
 import dataclasses
 import json
 import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +18,7 @@ from ._options import (
     add_setting_option,
     made_folder,
     settings_from,
+    warn,
 )
 from ._workload import add_workload_options, workload_from, workload_options
 
@@ -177,4 +177,4 @@ def _warn(designs: list["Design"], refusals: list[str]) -> None:
             "cost; try --precondition steady, or --capacity with --wrap"
         )
     for warning in warnings:
-        print(f"gemflash: warning: {warning}", file=sys.stderr)
+        warn(warning)

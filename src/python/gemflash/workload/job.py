@@ -51,6 +51,7 @@ class Job:
         **settings: object,
     ) -> None:
         self._places = places or {}
+        self._given = {"name": name, **settings}
         known = job_settings()
         for key in settings.keys() - known.keys():
             near = difflib.get_close_matches(key, known, n=1)
@@ -88,6 +89,17 @@ class Job:
     @property
     def copies(self) -> int:
         return int(float(self["numjobs"]))
+
+    def replace(self, **changes: object) -> "Job":
+        """A job like this one, but for some keys. `bs` replaces `bssplit`."""
+        given: dict[str, Any] = dict(self._given)
+        if "bs" in changes:
+            given["bssplit"] = None
+        places = {k: at for k, at in self._places.items() if k not in changes}
+        given |= changes
+        job = Job(places=places, **given)
+        job.notes = self.notes
+        return job
 
     def to_dict(self) -> dict[str, Any]:
         """The arguments that make this job again."""

@@ -121,31 +121,32 @@ def _unpacked(chunks: Chunks, name: str) -> Chunks:
         ) from None
 
 
+def _shipped(samples: str) -> dict[str, Path]:
+    return {each.stem: each for each in sorted((CONFIGS / samples).iterdir())}
+
+
+def located(path: str, samples: str) -> Path:
+    """A bare name that no file has may be one of configs/`samples`."""
+    shipped = _shipped(samples)
+    ours = path in shipped and not Path(path).is_file()
+    return shipped[path] if ours else Path(path)
+
+
 @contextmanager
 def opened(path: str, samples: str) -> Iterator[Chunks]:
-    """The file's bytes, unpacked.
-
-    "-" is standard input. A bare name that no file has may be one of those
-    that ship in the folder `samples` of configs.
-    """
-    shipped = {
-        each.stem: each for each in sorted((CONFIGS / samples).iterdir())
-    }
-    ours = path in shipped and not Path(path).is_file()
+    """The bytes of a file or a sample, unpacked; "-" is standard input."""
     with ExitStack() as stack:
         try:
             file = (
                 sys.stdin.buffer
                 if path == "-"
-                else stack.enter_context(
-                    (shipped[path] if ours else Path(path)).open("rb")
-                )
+                else stack.enter_context(located(path, samples).open("rb"))
             )
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise InputError(
                 f"{path}: cannot open it ({reason}); check the name, or try "
-                f"one of the samples: {', '.join(shipped)}"
+                f"one of the samples: {', '.join(_shipped(samples))}"
             ) from None
         yield _unpacked(_chunks_of(file), path)
 

@@ -31,12 +31,14 @@ def play(
     warmup: int | str | None = None,
     log: str | os.PathLike[str] | None = None,
     progress: bool = False,
+    dry_run: bool = False,
 ) -> dict[str, Any]:
     """Runs `workload` on a native drive; returns its part of the result.
 
     `requests` caps all the jobs together. `warmup`, a number of requests or
     a time such as "2s", comes first and is left out of the statistics. `log`
-    names a CSV or .parquet file that gets a row for each request.
+    names a CSV or .parquet file that gets a row for each request. A `dry_run`
+    checks all this against the drive, and stops after the first requests.
     """
     parts = parts_of(workload)
     cap = whole_number("requests", requests)
@@ -48,9 +50,11 @@ def play(
         player = core.Player(drive, path)
         queues, warnings, replays = _add(player, parts, seed)
         player.start(cap, *_warmup(warmup))
+        if dry_run:
+            player.stop()
         partial = _run(player, cap or _expected(parts), progress)
         player.finish()
-    if player.warming_up() and not partial:
+    if player.warming_up() and not (partial or dry_run):
         raise InputError(
             f"warmup: the workload ended within the warm-up of {warmup}; "
             "shorten the warm-up, or loop the workload"
