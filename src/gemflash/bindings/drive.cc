@@ -54,9 +54,28 @@ makeDrive(const SettingTexts &texts, uint64_t seed,
     return std::make_unique<Drive>(texts, options);
 }
 
+py::list
+operationsOf(const Recorder &recorder)
+{
+    constexpr std::array Causes{"host", "map", "collection"};
+    py::list all;
+    for (const Recorder::Operation &op : recorder.operations) {
+        all.append(py::make_tuple(op.channel, op.die, op.started, op.finished,
+                                  nameOf(op.kind), Causes.at(size_t(op.owner)),
+                                  op.retry, op.at.plane, op.at.block,
+                                  op.at.page));
+    }
+    return all;
+}
+
 void
 bind(py::module_ &module)
 {
+    py::class_<Recorder>(module, "Recorder")
+        .def_readonly("start", &Recorder::start)
+        .def_readonly("end", &Recorder::end)
+        .def_readonly("left_out", &Recorder::leftOut)
+        .def("operations", &operationsOf);
     py::class_<Drive>(module, "Drive")
         .def(py::init(&makeDrive), py::arg("settings"), py::arg("seed") = 1,
              py::arg("precondition") = "fill", py::arg("verify") = false,
@@ -67,6 +86,8 @@ bind(py::module_ &module)
                         return toDict(Drive::facts(texts));
                     })
         .def("trace_bus_to", &Drive::traceBusTo)
+        .def("record", &Drive::record,
+             py::return_value_policy::reference_internal)
         .def("finish", &Drive::finish)
         .def("save",
              [](Drive &drive, const std::string &image) {
@@ -97,11 +118,17 @@ bind(py::module_ &module)
         .def("meanings", [](Drive &drive) {
             py::dict meanings;
             for (const Reading &reading : drive.ssd().readings()) {
-                meanings[py::str(reading.name)] =
-                    py::make_tuple(int(reading.unit), reading.meaning);
+                if (reading.name.rfind("series.", 0) != 0) {
+                    meanings[py::str(reading.name)] =
+                        py::make_tuple(int(reading.unit), reading.meaning);
+                }
             }
             return meanings;
         });
+    module.def("duration", [](const char *key, const std::string &text,
+                              const char *range) {
+        return setting::duration({text, key, range});
+    });
     module.def("victim_policies", &Registry<VictimPolicy>::names);
     module.def("allocation_policies", &Registry<AllocationPolicy>::names);
     module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);

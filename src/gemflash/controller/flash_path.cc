@@ -51,6 +51,9 @@ FlashPath::enqueue(FlashOp &op)
 {
     Channel *channel = channels[op.channel];
     channel->enqueue(op);
+    if (observer) {
+        observer->enqueued(op);
+    }
     if (stirred.empty() || stirred.back() != channel) {
         stirred.push_back(channel);
     }
@@ -69,6 +72,9 @@ void
 FlashPath::finished(Transaction &transaction)
 {
     lastFinished = transaction.finished;
+    if (observer) {
+        observer->finished(static_cast<FlashOp &>(transaction));
+    }
     sink->finished(transaction);
 }
 

@@ -6,6 +6,15 @@
 namespace gemflash
 {
 
+/** Sees each operation go to its channel and come back. */
+class FlashObserver
+{
+  public:
+    virtual ~FlashObserver() = default;
+    virtual void enqueued(const FlashOp &op) = 0;
+    virtual void finished(const FlashOp &op) = 0;
+};
+
 /** Carries the FTL's operations to their channels, and the results back. */
 class FlashPath : public Backend, private TransactionSink
 {
@@ -17,6 +26,7 @@ class FlashPath : public Backend, private TransactionSink
     void checkWiring() const;
     void start(EventQueue &events, uint64_t seed, bool verify);
     void reportTo(TransactionSink &ftl) { sink = &ftl; }
+    void showTo(FlashObserver &one) { observer = &one; }
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
@@ -31,6 +41,7 @@ class FlashPath : public Backend, private TransactionSink
 
     std::vector<Channel *> channels;
     TransactionSink *sink = nullptr;
+    FlashObserver *observer = nullptr;
     Time lastFinished = 0;
     /** Those with something enqueued since the last dispatch. */
     std::vector<Channel *> stirred;

@@ -41,12 +41,23 @@ Drive::traceBusTo(const std::string &file)
     }
 }
 
+const Recorder &
+Drive::record(const std::string &busFile, Time start, Time end)
+{
+    recorder.emplace(_ssd.flash(), trace ? "" : busFile, start, end);
+    _ssd.flash().showTo(*recorder);
+    return *recorder;
+}
+
 void
 Drive::finish()
 {
     _ssd.finish(queue);
     if (trace) {
         trace->flush();
+    }
+    if (recorder) {
+        recorder->finish();
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/host/recorder.hh"
 #include "gemflash/host/ssd.hh"
 
 namespace gemflash
@@ -17,6 +18,8 @@ class Drive
     EventQueue &events() { return queue; }
     Ssd &ssd() { return _ssd; }
     void traceBusTo(const std::string &file);
+    /** After any traceBusTo(). Without one, the cycles go to `busFile`. */
+    const Recorder &record(const std::string &busFile, Time start, Time end);
 
     /** Ends a run, as Ssd::finish() does, and completes the bus trace. */
     void finish();
@@ -27,6 +30,7 @@ class Drive
     std::deque<Channel> channels;
     Ssd _ssd;
     std::optional<BusTrace> trace;
+    std::optional<Recorder> recorder;
 };
 
 } // namespace gemflash

@@ -1,9 +1,14 @@
 #include "gemflash/host/host_stats.hh"
 
+#include <cmath>
+
+#include "gemflash/controller/flash_path.hh"
+#include "gemflash/host/series.hh"
+
 namespace gemflash
 {
 
-HostStats::HostStats()
+HostStats::HostStats(const FlashPath &path) : flash(path)
 {
     derive("time", StatUnit::Picosecond,
            "From the first submission to the last completion",
@@ -14,9 +19,15 @@ HostStats::HostStats()
     for (size_t i = 0; i < StageNames.size(); ++i) {
         derive(std::string("breakdown.") + StageNames[i], StatUnit::Picosecond,
                "The stage's part of the mean latency", [this, i] {
-                   return double(timing.stages[i]) /
+                   return double(timing.bands.total(i)) /
                           double(std::max<uint64_t>(1, timing.all.count()));
                });
+    }
+    for (size_t i = 0; i < StageNames.size(); ++i) {
+        derive(std::string("tail_breakdown.") + StageNames[i],
+               StatUnit::Picosecond,
+               "The stage's part of the slowest 1%'s mean latency",
+               [this, i] { return tail()[i]; });
     }
 }
 
@@ -24,7 +35,10 @@ void
 HostStats::begin(Time now)
 {
     ++submitted;
-    timing.first = std::min(timing.first, now);
+    if (timing.first == Never) {
+        timing.first = now;
+        timing.history.start(now);
+    }
 }
 
 void
@@ -33,13 +47,14 @@ HostStats::end(const Request &request, Time latency, Time now)
     const BlockCommand &command = request.command;
     const bool good = request.outcome == Outcome::Success;
     const uint64_t bytes = good ? command.sectors * SectorBytes : 0;
+    if (timing.history.overdue(now)) {
+        timing.history.close(now, totals());
+    }
     ++completed;
     failed += !good;
     timing.last = now;
     timing.all.add(latency);
-    for (size_t i = 0; i < StageNames.size(); ++i) {
-        timing.stages[i] += request.clock.spent[i];
-    }
+    timing.bands.add(latency, request.clock);
     if (command.op == Op::Read) {
         ++reads;
         unmappedReads += request.unmapped;
@@ -60,8 +75,55 @@ HostStats::restart(Time now, uint64_t inFlight)
 {
     reset();
     timing = {};
-    submitted += inFlight;
-    timing.first = inFlight > 0 ? now : Never;
+    if (inFlight > 0) {
+        begin(now);
+        submitted += inFlight - 1;
+    }
+}
+
+History::Totals
+HostStats::totals() const
+{
+    uint64_t programmed = 0;
+    for (const Channel *channel : flash.all()) {
+        for (uint32_t i = 0; i < channel->dieCount(); ++i) {
+            Die &die = channel->die(i);
+            programmed +=
+                die.stats().programs.value() * die.settings().page_size;
+        }
+    }
+    const auto count = double(completed.value());
+    return {count, std::round(timing.all.mean() * count),
+            double(bytesRead.value()), double(bytesWritten.value()),
+            double(programmed)};
+}
+
+LatencyBands::Stages
+HostStats::tail() const
+{
+    return timing.bands.meanOfSlowest(divideUp(timing.all.count(), 100),
+                                      timing.all.percentile(0.99));
+}
+
+void
+HostStats::readSeries(Readings &into) const
+{
+    if (timing.all.count() == 0) {
+        return;
+    }
+    constexpr std::array Shares{0.01,  0.1,    0.25,   0.5,    0.65,   0.8,
+                                0.9,   0.95,   0.98,   0.99,   0.995,  0.998,
+                                0.999, 0.9995, 0.9998, 0.9999, 0.99999};
+    for (size_t i = 0; i < Shares.size(); ++i) {
+        const double share = Shares[i];
+        addRow(into, "percentiles", i,
+               {{"share", share},
+                {"all", double(timing.all.percentile(share))},
+                {"read", double(timing.read.percentile(share))},
+                {"write", double(timing.write.percentile(share))}});
+    }
+    timing.bands.read(into);
+    timing.history.read(into, timing.last, totals());
 }
 
 } // namespace gemflash

@@ -2,19 +2,25 @@
 
 #include "gemflash/core/histogram.hh"
 #include "gemflash/host/block_device.hh"
+#include "gemflash/host/history.hh"
+#include "gemflash/host/latency_bands.hh"
 
 namespace gemflash
 {
 
+class FlashPath;
+
 /** Requests as the host saw them. */
 struct HostStats : StatGroup
 {
-    HostStats();
+    explicit HostStats(const FlashPath &path);
 
     void begin(Time now);
     void end(const Request &request, Time latency, Time now);
     /** Requests in flight count as submitted again. */
     void restart(Time now, uint64_t inFlight);
+    /** The latency distribution and the history. */
+    void readSeries(Readings &into) const;
     /** From the first submission until `until`, or a later completion. */
     Time span(Time until) const
     {
@@ -37,14 +43,19 @@ struct HostStats : StatGroup
                          "Written with success"};
 
   private:
+    History::Totals totals() const;
+    LatencyBands::Stages tail() const;
+
+    const FlashPath &flash;
     struct Timing
     {
         Time first = Never;
         Time last = 0;
+        History history;
         Histogram all;
         Histogram read;
         Histogram write;
-        std::array<Wide, StageNames.size()> stages{};
+        LatencyBands bands;
     } timing;
 };
 

@@ -217,17 +217,27 @@ Ssd::finish(EventQueue &events)
 Readings
 Ssd::ownReadings() const
 {
+    return ownReadings(Wear(path));
+}
+
+Readings
+Ssd::ownReadings(const Wear &wear) const
+{
     Readings all;
     stats.read(all, "host.");
     link.stats.read(all, "link.");
     controller->readStats(all);
+    wear.readSummary(all);
     return all;
 }
 
 Readings
 Ssd::readings() const
 {
-    Readings all = ownReadings();
+    const Wear wear(path);
+    Readings all = ownReadings(wear);
+    stats.readSeries(all);
+    wear.readSeries(all);
     const Readings fixed = facts(*layout, path.all().front()->settings(),
                                  path.die(0).settings(), "facts.");
     all.insert(all.end(), fixed.begin(), fixed.end());

@@ -7,6 +7,7 @@
 #include "gemflash/host/host_stats.hh"
 #include "gemflash/host/link.hh"
 #include "gemflash/host/oracle.hh"
+#include "gemflash/host/wear.hh"
 
 namespace gemflash
 {
@@ -71,7 +72,9 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
      */
     void restoreCheckpoint(const std::string &file);
 
-    /** Without the channels' and dies'. */
+    FlashPath &flash() { return path; }
+
+    /** Without the channels' and dies', and without the series. */
     Readings ownReadings() const;
     Readings readings() const;
     /** The channels' and dies' too. */
@@ -101,6 +104,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     void cross(Request &request);
     void complete(Request &request);
     void visitCheckpoint(Archive &archive, const std::string &file);
+    Readings ownReadings(const Wear &wear) const;
 
     HostSettings hostSettings;
     ControllerSettings controllerSettings;
@@ -108,7 +112,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     Link link;
     FlashPath path;
     Memory *memory = nullptr;
-    HostStats stats;
+    HostStats stats{path};
     Log *log = nullptr;
     const EventQueue *clock = nullptr;
     Time statsSince = 0;

@@ -4,7 +4,7 @@ import operator
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from .result import Result
 from .sizes import describe
 
 if TYPE_CHECKING:
+    from .timeline import Timeline
     from .workload import Workload
 
 PRECONDITIONS = ("empty", "fill", "steady")
@@ -91,22 +92,41 @@ class Drive:
         *,
         save_image: PathLike | None = None,
         bus_trace: PathLike | None = None,
+        timeline: PathLike | None = None,
+        timeline_start: str | None = None,
+        timeline_length: str | None = None,
         **options: Any,
     ) -> Result:
         """Plays a Job, a Trace, a list of them, or a table of requests.
 
         `save_image` keeps the drive's state at the end, and `bus_trace`
-        every bus cycle. For the other options see `workload.play`.
+        every bus cycle. `timeline` is a Perfetto trace of `timeline_length`
+        (20ms) from `timeline_start` (0) on. For the other options see
+        `workload.play`.
         """
         from .workload import play
 
-        for name, path in ("save_image", save_image), ("bus_trace", bus_trace):
-            _check_writable(name, path)
+        _check_outputs(
+            workload,
+            options.get("log"),
+            save_image=save_image,
+            bus_trace=bus_trace,
+            timeline=timeline,
+        )
+        window = _timeline(timeline, timeline_start, timeline_length)
         native = self._build(options.get("progress", False))
         if bus_trace is not None:
             native.trace_bus_to(os.fsencode(bus_trace))
-        played = play(native, workload, seed=self.seed, **options)
-        native.finish()
+        planes = bool(self.facts["independent_planes"])
+        with (
+            window.recording(native, bus_trace, independent_planes=planes)
+            if window
+            else nullcontext()
+        ):
+            played = play(native, workload, seed=self.seed, **options)
+            native.finish()
+        if window:
+            played["warnings"] += window.warnings
         result = Result.from_readings(
             native.readings(),
             self.settings,
@@ -178,6 +198,43 @@ class Drive:
         return cached("steady", key, build) / "image"
 
 
+def _timeline(
+    path: PathLike | None, start: str | None, length: str | None
+) -> "Timeline | None":
+    if path is not None:
+        from .timeline import Timeline
+
+        return Timeline(path, start, length)
+    if start is not None or length is not None:
+        raise InputError(
+            "timeline: a window is given, but no file; name one with "
+            "--timeline"
+        )
+    return None
+
+
+def _check_outputs(
+    workload: "Workload", log: PathLike | None, **outputs: PathLike | None
+) -> None:
+    """None may replace another, or a trace that is being read."""
+    from .workload import Trace
+
+    parts = workload if isinstance(workload, list | tuple) else [workload]
+    taken = {} if log is None else {os.path.realpath(log): "log"}
+    for name, path in outputs.items():
+        if path is None:
+            continue
+        _check_writable(name, path)
+        other = taken.setdefault(os.path.realpath(path), name)
+        if other != name:
+            raise InputError(
+                f"{name}: {path} is also the {other}; name another file"
+            )
+        for part in parts:
+            if isinstance(part, Trace):
+                part.refuse_to_overwrite(path)
+
+
 def _check_writable(name: str, path: PathLike | None) -> None:
     """Finds out before a long run, not after it."""
     if path is None:
@@ -190,6 +247,8 @@ def _check_writable(name: str, path: PathLike | None) -> None:
         )
     if target.exists() and not target.is_file():
         raise InputError(f"{name}: {target} is not a plain file; name one")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{name}: cannot write {target}; name another file")
 
 
 def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import __version__, bang, config, endurance, utilisation
+from . import __version__, bang, config, endurance, series, utilisation
 from .errors import InputError
+from .series import PS_PER_US
 from .sizes import MB, PS_PER_S, describe
 
 # The version of the document. Fields are only ever added.
 SCHEMA = 1
-_PS_PER_US = 1e6
 _LATENCY_POINTS = ("mean", "p50", "p99", "p999", "p9999", "max")
 _REQUEST_COUNTS = (
     *("submitted", "completed", "reads", "writes", "trims", "flushes"),
@@ -94,6 +94,7 @@ class Result:
         """`extra` is the host's own part, such as the workload's."""
         stats = _tree(readings)
         facts = stats.pop("facts")
+        tables = series.outputs(stats.pop("series", {}), stats["host"])
         document = {
             "schema": SCHEMA,
             "version": __version__,
@@ -106,6 +107,7 @@ class Result:
             **_flash_work(facts, stats),
             **utilisation.outputs(facts, stats),
             **(extra or {}),
+            "series": tables,
             "stats": stats,
         }
         document["warnings"] = [
@@ -139,7 +141,7 @@ def _performance(stats: Mapping[str, Any]) -> dict[str, Any]:
     moved = host["bytes_read"] + host["bytes_written"]
 
     def latency(points: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: points[name] / _PS_PER_US for name in _LATENCY_POINTS}
+        return {name: points[name] / PS_PER_US for name in _LATENCY_POINTS}
 
     return {
         "requests": {name: host[name] for name in _REQUEST_COUNTS},
@@ -151,9 +153,13 @@ def _performance(stats: Mapping[str, Any]) -> dict[str, Any]:
             "read": latency(host["latency"]["read"]),
             "write": latency(host["latency"]["write"]),
         },
-        "breakdown_us": {
-            stage: time / _PS_PER_US
-            for stage, time in host["breakdown"].items()
+        # A gem5 that was built with an earlier release has no tail.
+        **{
+            f"{name}_us": {
+                stage: time / PS_PER_US for stage, time in host[name].items()
+            }
+            for name in ("breakdown", "tail_breakdown")
+            if name in host
         },
     }
 

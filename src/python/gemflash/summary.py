@@ -51,10 +51,10 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
                 f"p99 {points['p99']:,.1f}, p99.9 {points['p999']:,.1f}, "
                 f"max {points['max']:,.1f} us",
             )
-    stages = sorted(document["breakdown_us"].items(), key=lambda s: -s[1])
-    shown = [f"{n.replace('_', ' ')} {t:,.1f}" for n, t in stages if t >= 0.05]
-    if shown:
-        yield "Mean by stage", ", ".join(shown) + " us"
+    if stages := _stages(document["breakdown_us"]):
+        yield "Mean by stage", stages
+    if stages := _stages(document.get("tail_breakdown_us", {})):
+        yield "Slowest 1%", stages
     if document["waf"] is not None:
         collections = document["stats"]["ftl"]["collections"]
         yield (
@@ -65,6 +65,12 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
     # A result that an earlier release saved has none of what follows.
     if "bottleneck" in document:
         yield from _controller_rows(document)
+
+
+def _stages(breakdown: Mapping[str, float]) -> str:
+    stages = sorted(breakdown.items(), key=lambda s: -s[1])
+    shown = [f"{n.replace('_', ' ')} {t:,.1f}" for n, t in stages if t >= 0.05]
+    return ", ".join(shown) + " us" if shown else ""
 
 
 def _controller_rows(document: Mapping[str, Any]) -> Iterator[Row]:

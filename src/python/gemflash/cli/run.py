@@ -25,13 +25,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write a row for each request, as CSV or, by its name, .parquet",
     )
     add_run_options(parser)
+    group = parser.add_argument_group("timeline")
+    group.add_argument(
+        "--timeline",
+        metavar="FILE",
+        help="write a Perfetto trace of each channel and die; as Chrome's "
+        "JSON if its name ends in .json",
+    )
+    group.add_argument(
+        "--timeline-start",
+        metavar="TIME",
+        help="where it starts, in simulated time (default: 0)",
+    )
+    group.add_argument(
+        "--timeline-length",
+        metavar="TIME",
+        help="how long it is (default: 20ms)",
+    )
 
 
 def main(args: argparse.Namespace) -> int:
     workload = workload_from(args)
     options = run_options(args) | workload_options(args)
     result = drive_from(args).run(
-        workload, log=args.log, progress=True, **options
+        workload,
+        log=args.log,
+        timeline=args.timeline,
+        timeline_start=args.timeline_start,
+        timeline_length=args.timeline_length,
+        progress=True,
+        **options,
     )
     print_result(result, args)
     return INTERRUPTED if result.to_dict()["partial"] else 0

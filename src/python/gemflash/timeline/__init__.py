@@ -1,0 +1,96 @@
+"""A Perfetto trace of what each channel and die did in a window of time."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import RunError
+from ..nand.trace import BusTrace
+from ..native import core
+from .formats import write_json, write_protobuf
+from .slices import Operation, tracks_of
+
+DEFAULT_LENGTH = "20ms"
+_PS_PER_MS = 1e9
+
+
+class Timeline:
+    """A file to write, and the window that it covers, by the drive's clock."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        start: str | None,
+        length: str | None,
+    ) -> None:
+        self._path = Path(path)
+        self._start = core.duration(
+            "timeline_start",
+            "0" if start is None else str(start),
+            "0s..8000000s",
+        )
+        self._end = self._start + core.duration(
+            "timeline_length",
+            DEFAULT_LENGTH if length is None else str(length),
+            "1ns..8000000s",
+        )
+        self.warnings: list[str] = []
+
+    @contextmanager
+    def recording(
+        self,
+        drive: Any,
+        bus_trace: str | os.PathLike[str] | None,
+        *,
+        independent_planes: bool,
+    ) -> Iterator[None]:
+        """Surrounds a native drive's run, its finish() included."""
+        with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
+            cycles = bus_trace or Path(scratch, "bus.csv")
+            recorder = drive.record(
+                os.fsencode(cycles), self._start, self._end
+            )
+            yield
+            operations = [Operation(*row) for row in recorder.operations()]
+            tracks = tracks_of(
+                operations,
+                BusTrace(cycles),
+                recorder.start,
+                recorder.end,
+                independent_planes=independent_planes,
+            )
+        is_json = self._path.suffix.lower() == ".json"
+        try:
+            with self._path.open("wb") as file:
+                (write_json if is_json else write_protobuf)(tracks, file)
+        except OSError as error:
+            raise RunError(
+                f"{self._path}: cannot write the timeline: {error.strerror}"
+            ) from None
+        self.warnings = list(self._cuts(recorder, operations))
+
+    def _cuts(self, window: Any, kept: list[Operation]) -> Iterator[str]:
+        span = (
+            f"{window.start / _PS_PER_MS:,.9g} to "
+            f"{window.end / _PS_PER_MS:,.9g} ms"
+        )
+        cut = window.left_out + sum(
+            one.start < window.start or one.end > window.end for one in kept
+        )
+        remedy = "--timeline-start and --timeline-length choose the window"
+        if window.end < self._end:
+            remedy = "it stops early, as it would have grown too large"
+        if all(one.end <= window.start for one in kept):
+            yield (
+                f"the timeline is empty, as the flash was idle from {span}; "
+                + remedy
+            )
+        elif cut:
+            yield (
+                f"the timeline covers {span}, which cuts or leaves out "
+                f"{cut:,} of {window.left_out + len(kept):,} flash "
+                f"operations; {remedy}"
+            )
