@@ -21,14 +21,14 @@ def own_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start():
+def start(tmp_path):
     """Starts Python with these arguments, and ends it with the test."""
     started = []
 
     def run(*words, path=PACKAGE.parent, **options):
         process = psutil.Popen(
             [sys.executable, *map(str, words)],
-            env=os.environ | {"PYTHONPATH": str(path)},
+            env=os.environ | {"PYTHONPATH": str(path), "TMPDIR": str(tmp_path)},
             text=True,
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         )

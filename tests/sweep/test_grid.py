@@ -85,6 +85,12 @@ def test_pythons_ways_to_vary_a_workload(vary, workload, reads):
     assert [each["requests"]["reads"] for each in results.documents] == reads
 
 
+def test_a_varied_size_replaces_a_mix_of_sizes(command):
+    _, [found], _ = sweep(command, *FEW, "--bssplit", "1m", "--vary", "bs=8k")
+    assert found["requests"]["bytes_read"] == 200 * 8192
+    assert Job(bssplit="1m").replace(bs="8k")["bssplit"] == ""
+
+
 def test_a_varied_ending_replaces_the_default_count():
     assert "requests" not in Job().replace(runtime="1s").settings
 

@@ -176,6 +176,8 @@ def varied_arguments(
             raise InputError(
                 f"{key}: cannot read '{text}'; write {kind}"
             ) from None
+    if "bs" in changes and "bssplit" not in changes:
+        changed.bssplit = None
     # The mix is then meant for the mixed jobs among them.
     if changed.rw not in _MIXED and set(_MIXED) & set(varied.get("rw", ())):
         changed.rwmixread = None

@@ -16,7 +16,7 @@ import dask.config
 import distributed
 from distributed.comm import inproc
 
-from ..errors import InputError
+from ..errors import InputError, RunError
 from . import task
 from .plan import Point
 
@@ -149,6 +149,9 @@ def _answer(future: Any) -> dict[str, Any]:
     except distributed.KilledWorker:
         return {"error": "every worker that tried it died"}
     except CancelledError:
-        return {"error": "the scheduler was lost, or cancelled it"}
+        raise RunError(
+            "the scheduler was lost, or cancelled the sweep; finished points "
+            "are kept, so run it again to go on"
+        ) from None
     except Exception as error:
         return {"error": f"its worker failed: {error!r}"}
