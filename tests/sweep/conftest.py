@@ -28,7 +28,8 @@ def start(tmp_path):
     def run(*words, path=PACKAGE.parent, **options):
         process = psutil.Popen(
             [sys.executable, *map(str, words)],
-            env=os.environ | {"PYTHONPATH": str(path), "TMPDIR": str(tmp_path)},
+            env=os.environ
+            | {"PYTHONPATH": str(path), "TMPDIR": str(tmp_path)},
             text=True,
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         )

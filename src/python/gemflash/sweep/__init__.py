@@ -3,7 +3,7 @@
 from .hosts import Gem5, Linux
 from .results import Failure, Results, load
 from .study import Sweep
-from .summary import METRICS, pareto_front, run_rows, summarise
+from .summary import METRICS, interval, pareto_front, run_rows, summarise
 
 __all__ = [
     "METRICS",
@@ -12,6 +12,7 @@ __all__ = [
     "Linux",
     "Results",
     "Sweep",
+    "interval",
     "load",
     "pareto_front",
     "run_rows",
