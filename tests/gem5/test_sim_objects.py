@@ -158,8 +158,36 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
         script(SMALL, job).replace("m5.simulate()", pause + "m5.simulate()")
     )
     assert rows(tmp_path / "gem5.csv") == undisturbed
-    # 40 reads of about 100 us were over by then.
-    assert read_stats(tmp_path)["ssd.host.completed"] == "60"
+    # Reads take about 100 us, so the drain waited for the 41st.
+    assert read_stats(tmp_path)["ssd.host.completed"] == "59"
+
+
+def test_the_ftl_has_a_debug_flag(in_gem5):
+    job = {"rw": "randwrite", "bs": "8k", "requests": 5000}
+    said = in_gem5(script(SMALL, job), "--debug-flags=FlashFtl").stdout
+    lines = re.findall(r"^ *\d+: [\w.]+: (.*)", said, re.M)
+    assert lines and all(" collects group " in line for line in lines)
+
+
+def test_an_idle_drive_has_no_events(in_gem5):
+    done = in_gem5(
+        f"""
+        settings = {SMALL} | {{"buffer.size": "1MiB", "host.link": "pcie3x4"}}
+        root.ssd = make_drive("reference", settings, precondition="steady")
+        root.job = FlashJob(rw="randrw", bs="4k", iodepth=8, requests=500)
+        root.job.drive_port = root.ssd.host_port
+        m5.instantiate()
+        m5.debug.flags["Event"].enable()
+        m5.simulate()
+        # A second for the buffer's timeout, and the collection that follows.
+        m5.simulate(10**12)
+        print("an idle hour")
+        m5.simulate(3600 * 10**12)
+        """
+    )
+    busy, idle = done.stdout.split("an idle hour")
+    assert "ssd.timeline" in busy
+    assert "executed" in idle and "ssd" not in idle
 
 
 @pytest.mark.parametrize(
@@ -180,10 +208,6 @@ def test_reset_and_drain_leave_the_run_alone(in_gem5, tmp_path, read_stats):
         (
             f"root.job = FlashJob(**{timed([(0, 'read', 2**40, 512)])})",
             "timed request 0: keep it within",
-        ),
-        (
-            "m5.simulate = lambda: m5.checkpoint(m5.options.outdir)",
-            "cannot be saved",
         ),
     ],
 )

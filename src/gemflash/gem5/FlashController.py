@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 from m5.objects.FlashPart import (
     CHANNEL,
     DRIVE,
@@ -13,11 +16,21 @@ from m5.util.pybind import PyBindMethod
 __all__ = ["FlashController"]
 
 
+def _checkpoint_to_restore():
+    """gem5 tells its objects only after init(), when ageing would be over."""
+    frame = sys._getframe()
+    while frame and frame.f_code.co_name != "_create_cpp_objects":
+        frame = frame.f_back
+    return frame and frame.f_locals.get("ckpt_dir")
+
+
 class FlashController(FlashPart):
     type = "FlashController"
     cxx_header = "gemflash/gem5/controller.hh"
     cxx_class = "gem5::FlashController"
-    cxx_exports = list(map(PyBindMethod, ["readings", "finish"]))  # noqa: RUF012
+    cxx_exports = [  # noqa: RUF012
+        PyBindMethod(name) for name in ("readings", "finish", "expectRestore")
+    ]
 
     host_port = offering_port(
         DRIVE, "To an NvmeSsd's or a FlashJob's drive_port"
@@ -35,3 +48,9 @@ class FlashController(FlashPart):
             "controller/settings.def", "ftl/settings.def", "host/settings.def"
         )
     )
+
+    def createCCObject(self):
+        FlashPart.createCCObject(self)
+        folder = _checkpoint_to_restore()
+        if folder and Path(folder, f"{self.path()}.drive").exists():
+            self.expectRestore()

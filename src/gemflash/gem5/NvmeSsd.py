@@ -16,6 +16,8 @@ class NvmeSsd(PciEndpoint):
     )
 
     request_log = Param.String("", "A CSV file, in the output folder")
+    contents = Param.String("", "A raw disk image that the drive holds")
+    write_through = Param.Bool(False, "Let the host's writes change that file")
 
     # As NvmeController has them.
     VendorID = SubsystemVendorID = 0x1234

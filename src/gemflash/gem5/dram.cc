@@ -18,6 +18,7 @@ FlashDram::FlashDram(const Params &p)
     fatal_if(p.max_outstanding == 0, "%s: set max_outstanding to at least 1",
              name());
     p.controller->useMemory(*this);
+    p.controller->timeline().join(*this);
 }
 
 Port &
@@ -79,8 +80,7 @@ void
 FlashDram::sendAll()
 {
     while (!refused && !unsent.empty() &&
-           outstanding < params().max_outstanding &&
-           drainState() == DrainState::Running) {
+           outstanding < params().max_outstanding) {
         PacketPtr packet = nextPacket();
         if (!params().system->isTimingMode()) {
             const Tick done = curTick() + port.sendAtomic(packet);
@@ -110,9 +110,7 @@ FlashDram::answered(PacketPtr packet)
                 });
         }
     }
-    if (outstanding == 0 && drainState() == DrainState::Draining) {
-        signalDrainDone();
-    }
+    params().controller->timeline().checkDrain();
     wake();
 }
 
@@ -130,18 +128,6 @@ FlashDram::MemoryPort::recvReqRetry()
         owner.refused = nullptr;
         owner.wake();
     }
-}
-
-DrainState
-FlashDram::drain()
-{
-    return outstanding == 0 ? DrainState::Drained : DrainState::Draining;
-}
-
-void
-FlashDram::drainResume()
-{
-    wake();
 }
 
 } // namespace gem5

@@ -4,6 +4,7 @@
 
 #include "gemflash/controller/memory.hh"
 #include "gemflash/core/pool.hh"
+#include "gemflash/gem5/timeline.hh"
 #include "mem/port.hh"
 #include "params/FlashDram.hh"
 #include "sim/sim_object.hh"
@@ -12,7 +13,9 @@ namespace gem5
 {
 
 /** Turns a controller's DRAM accesses into packets for gem5's memory. */
-class FlashDram : public SimObject, private gemflash::Memory
+class FlashDram : public SimObject,
+                  private gemflash::Memory,
+                  private FlashTimeline::Member
 {
   public:
     PARAMS(FlashDram);
@@ -20,8 +23,6 @@ class FlashDram : public SimObject, private gemflash::Memory
 
     Port &getPort(const std::string &name, PortID index) override;
     void init() override;
-    DrainState drain() override;
-    void drainResume() override;
 
   private:
     class MemoryPort : public RequestPort
@@ -53,6 +54,8 @@ class FlashDram : public SimObject, private gemflash::Memory
 
     gemflash::Time access(gemflash::Time now,
                           const gemflash::MemoryAccess &wanted) override;
+    /** A checkpoint then has nothing to save. */
+    bool quiet() const override { return outstanding == 0 && unsent.empty(); }
     void wake();
     PacketPtr nextPacket();
     void sendAll();

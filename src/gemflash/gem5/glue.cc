@@ -5,6 +5,9 @@ namespace gem5::flash
 namespace
 {
 
+/** Raise it when a section's entries change, and keep the old ones loading. */
+constexpr unsigned SectionVersion = 1;
+
 const statistics::units::Base *
 unitOf(gemflash::StatUnit unit)
 {
@@ -36,6 +39,23 @@ policyOptions(const std::vector<std::string> &options)
         texts[option.substr(0, equals)] = option.substr(equals + 1);
     }
     return texts;
+}
+
+void
+saveVersion(CheckpointOut &cp)
+{
+    paramOut(cp, "gemflash_version", SectionVersion);
+}
+
+void
+checkVersion(const Named &owner, CheckpointIn &cp)
+{
+    unsigned version = 0;
+    paramIn(cp, "gemflash_version", version);
+    fatal_if(version != SectionVersion,
+             "%s: bad input: the checkpoint has version %d, but this gemflash "
+             "reads only %d; upgrade gemflash",
+             owner.name(), version, SectionVersion);
 }
 
 void

@@ -12,6 +12,7 @@
 #include "gemflash/core/log.hh"
 #include "gemflash/core/settings.hh"
 #include "gemflash/core/stats.hh"
+#include "sim/serialize.hh"
 
 /** The model's errors, settings, logs and statistics, in gem5's terms. */
 namespace gem5::flash
@@ -47,6 +48,10 @@ settingText(const Value &value)
 
 /** Reads a list of KEY=VALUE. */
 gemflash::SettingTexts policyOptions(const std::vector<std::string> &options);
+
+/** Each of our sections of a checkpoint starts with these. */
+void saveVersion(CheckpointOut &cp);
+void checkVersion(const Named &owner, CheckpointIn &cp);
 
 /** Sends a component's lines to a debug flag. */
 class DebugLog : public gemflash::Log

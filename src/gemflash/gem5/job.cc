@@ -1,6 +1,7 @@
 #include "gemflash/gem5/job.hh"
 
 #include "base/output.hh"
+#include "gemflash/core/random.hh"
 #include "sim/sim_exit.hh"
 
 namespace gem5
@@ -95,7 +96,7 @@ FlashJob::init()
         if (!p.request_log.empty()) {
             drive = &requestLog.emplace(*drive, simout.resolve(p.request_log));
         }
-        runner.emplace(events, *drive);
+        runner.emplace(events, gate.emplace(events, *drive));
         auto list = timedRequests(p, drive->capacitySectors());
         if (list.empty()) {
             runner->add(gemflash::JobConfig(textsOf(p)),
@@ -104,15 +105,21 @@ FlashJob::init()
             runner->add(
                 std::make_shared<gemflash::RequestList>(std::move(list)));
         }
+        gate->setLanes(runner->jobs());
         runner->whenDone = [this] { finish(); };
     });
+    timeline().join(*this);
 }
 
 void
 FlashJob::startup()
 {
-    drivePort.part().timeline().enter(
-        *this, [this](gemflash::EventQueue &) { runner->start(); });
+    if (!std::exchange(started, true)) {
+        timeline().enter(*this, [this](gemflash::EventQueue &) {
+            gate->begin();
+            runner->start();
+        });
+    }
 }
 
 void
@@ -121,10 +128,100 @@ FlashJob::finish()
     if (requestLog) {
         requestLog->close();
     }
-    if (params().exit_when_done) {
+    exitIfDue();
+}
+
+/** m5.drain() would swallow the exit, so that waits for the drain's end. */
+void
+FlashJob::exitIfDue()
+{
+    if (params().exit_when_done && runner->done() && !parked &&
+        !std::exchange(exited, true)) {
         // The standard library's Simulator knows a generator's exit by its
         // last words.
         exitSimLoop(name() + " is done and will terminate the simulation.\n");
+    }
+}
+
+void
+FlashJob::park()
+{
+    parked = true;
+    gate->close();
+}
+
+void
+FlashJob::unpark()
+{
+    parked = false;
+    gate->open();
+    exitIfDue();
+}
+
+uint64_t
+FlashJob::identity() const
+{
+    const Params &p = params();
+    uint64_t hash = drivePort.part().params().seed;
+    const auto mix = [&hash](const auto &values) {
+        for (const uint64_t value : values) {
+            hash = gemflash::scramble(hash + value + 1);
+        }
+    };
+    for (const auto &[key, text] : textsOf(p)) {
+        mix(key + "=" + text);
+    }
+    for (const std::string &op : p.timed_ops) {
+        mix(op);
+    }
+    mix(p.timed_ticks);
+    mix(p.timed_offsets);
+    mix(p.timed_bytes);
+    return hash;
+}
+
+void
+FlashJob::serialize(CheckpointOut &cp) const
+{
+    // A replay could not tell which requests the ramp left uncounted.
+    fatal_if(params().timed_ticks.empty() &&
+                 gemflash::JobConfig(textsOf(params())).ramp_time != 0,
+             "%s: a job with a ramp_time cannot be saved in a checkpoint; "
+             "use m5.stats.reset() to leave out its start instead",
+             name());
+    flash::saveVersion(cp);
+    const flash::JobGate::Progress &progress = gate->progress();
+    paramOut(cp, "identity", identity());
+    SERIALIZE_SCALAR(started);
+    SERIALIZE_SCALAR(exited);
+    paramOut(cp, "start_time", progress.started);
+    arrayParamOut(cp, "passed", progress.passed);
+    arrayParamOut(cp, "held", progress.held);
+}
+
+void
+FlashJob::replay(CheckpointIn &cp, gemflash::Time until)
+{
+    if (!cp.sectionExists(name())) {
+        return;
+    }
+    const ScopedCheckpointSection section(cp, name());
+    flash::checkVersion(*this, cp);
+    uint64_t saved = 0;
+    paramIn(cp, "identity", saved);
+    if (saved != identity()) {
+        inform("%s is not the checkpoint's job, so it starts at its beginning",
+               name());
+        return;
+    }
+    UNSERIALIZE_SCALAR(started);
+    UNSERIALIZE_SCALAR(exited);
+    flash::JobGate::Progress progress;
+    paramIn(cp, "start_time", progress.started);
+    arrayParamIn(cp, "passed", progress.passed);
+    arrayParamIn(cp, "held", progress.held);
+    if (started) {
+        gate->replay(std::move(progress), until, [this] { runner->start(); });
     }
 }
 

@@ -46,6 +46,8 @@ NvmeSsd::NvmeSsd(const Params &p)
     fatal_if(!BARs[0]->isMem() || BARs[0]->size() < NvmeController::BarBytes,
              "%s: BAR0 must be a PciMemBar of %d bytes or more", name(),
              NvmeController::BarBytes);
+    fatal_if(p.write_through && p.contents.empty(),
+             "%s: write_through needs a file; set contents", name());
     config().capabilityPtr = NvmeController::FirstCapability;
     config().status = htole(HasCapabilities);
 }
@@ -76,10 +78,13 @@ NvmeSsd::init()
             flash::guarded(*this, [this] { requestLog->close(); });
         });
     }
-    drivePort.part().timeline().enter(*this,
-                                      [&](gemflash::EventQueue &events) {
-                                          nvme.start(events, *device, name());
-                                      });
+    timeline().enter(*this, [&](gemflash::EventQueue &events) {
+        nvme.start(events, *device, name());
+        if (!params().contents.empty()) {
+            nvme.useContents(params().contents, params().write_through);
+        }
+    });
+    timeline().join(*this);
 }
 
 // Configuration is served here byte by byte, since the base class panics on
@@ -162,7 +167,7 @@ void
 NvmeSsd::dmaRead(uint64_t address, uint32_t bytes, uint8_t *into,
                  uint32_t token)
 {
-    whenRunning([=] { transfer(false, address, bytes, into, token); });
+    transfer(false, address, bytes, into, token);
 }
 
 void
@@ -170,8 +175,7 @@ NvmeSsd::dmaWrite(uint64_t address, uint32_t bytes, const uint8_t *from,
                   uint32_t token)
 {
     // gem5 takes one pointer type for both directions, and only reads this.
-    auto *data = const_cast<uint8_t *>(from);
-    whenRunning([=] { transfer(true, address, bytes, data, token); });
+    transfer(true, address, bytes, const_cast<uint8_t *>(from), token);
 }
 
 bool
@@ -216,26 +220,11 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
 void
 NvmeSsd::sendMsi(uint64_t address, uint32_t data)
 {
-    whenRunning([=] {
-        if (!msiPort.send(
-                address, data, [this] { ++inFlight; },
-                [this] { arrived(); })) {
-            (warn)(csprintf("the interrupt %#x at %#x reaches no processor",
-                            data, address));
-        }
-    });
-}
-
-void
-NvmeSsd::postIntx()
-{
-    whenRunning([this] { intrPost(); });
-}
-
-void
-NvmeSsd::clearIntx()
-{
-    whenRunning([this] { intrClear(); });
+    if (!msiPort.send(
+            address, data, [this] { ++inFlight; }, [this] { arrived(); })) {
+        (warn)(csprintf("the interrupt %#x at %#x reaches no processor", data,
+                        address));
+    }
 }
 
 void(NvmeSsd::warn)(const std::string &text)
@@ -244,36 +233,38 @@ void(NvmeSsd::warn)(const std::string &text)
 }
 
 void
-NvmeSsd::whenRunning(std::function<void()> action)
-{
-    if (drainState() == DrainState::Running) {
-        action();
-    } else {
-        held.push_back(std::move(action));
-    }
-}
-
-void
 NvmeSsd::arrived()
 {
-    if (--inFlight == 0) {
-        signalDrainDone();
-    }
-}
-
-// The model does not depend on the memory mode, so it runs on through a drain.
-DrainState
-NvmeSsd::drain()
-{
-    return inFlight ? DrainState::Draining : DrainState::Drained;
+    --inFlight;
+    timeline().checkDrain();
 }
 
 void
-NvmeSsd::drainResume()
+NvmeSsd::serialize(CheckpointOut &cp) const
 {
-    for (const auto &action : std::exchange(held, {})) {
-        action();
-    }
+    flash::saveVersion(cp);
+    PciEndpoint::serialize(cp);
+    const std::string file = name() + ".nvme";
+    SERIALIZE_SCALAR(file);
+    enter([&] { nvme.saveCheckpoint(CheckpointIn::dir() + file); });
+}
+
+void
+NvmeSsd::unserialize(CheckpointIn &cp)
+{
+    flash::checkVersion(*this, cp);
+    PciEndpoint::unserialize(cp);
+    std::string file;
+    UNSERIALIZE_SCALAR(file);
+    enter([&] { nvme.restoreCheckpoint(cp.getCptDir() + file); });
+}
+
+void
+NvmeSsd::loadState(CheckpointIn &cp)
+{
+    // First, so that a changed geometry is named, and not just its capacity.
+    drivePort.part().loadState(cp);
+    PciEndpoint::loadState(cp);
 }
 
 gemflash::Readings

@@ -16,7 +16,9 @@ namespace gem5
 {
 
 /** Plugs the NVMe controller into gem5's PCI bus and memory. */
-class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
+class NvmeSsd : public PciEndpoint,
+                private gemflash::NvmePlatform,
+                private FlashTimeline::Member
 {
   public:
     PARAMS(NvmeSsd);
@@ -27,10 +29,15 @@ class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
     void regStats() override;
     void preDumpStats() override;
     void resetStats() override;
-    DrainState drain() override;
-    void drainResume() override;
+    void serialize(CheckpointOut &cp) const override;
+    void unserialize(CheckpointIn &cp) override;
+    void loadState(CheckpointIn &cp) override;
 
   private:
+    void park() override { nvme.stopFetching(); }
+    bool quiet() const override { return nvme.idle() && inFlight == 0; }
+    void unpark() override { nvme.resumeFetching(); }
+
     Tick readConfig(PacketPtr packet) override;
     Tick writeConfig(PacketPtr packet) override;
     Tick readDevice(PacketPtr packet) override;
@@ -43,25 +50,24 @@ class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
     void dmaWrite(uint64_t address, uint32_t bytes, const uint8_t *from,
                   uint32_t token) override;
     void sendMsi(uint64_t address, uint32_t data) override;
-    void postIntx() override;
-    void clearIntx() override;
+    void postIntx() override { intrPost(); }
+    void clearIntx() override { intrClear(); }
     void(warn)(const std::string &text) override;
 
     void transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
                   uint32_t token);
     bool isMemory(Addr address, uint32_t bytes) const;
-    /** Holds traffic back during a drain, when the memory mode may change. */
-    void whenRunning(std::function<void()> action);
     void arrived();
     gemflash::Readings readings();
 
-    template <class Work> void enter(Work &&work)
+    FlashTimeline &timeline() const { return drivePort.part().timeline(); }
+    template <class Work> void enter(Work &&work) const
     {
-        drivePort.part().timeline().enter(
-            *this, [&work](gemflash::EventQueue &) { work(); });
+        timeline().enter(*this, [&work](gemflash::EventQueue &) { work(); });
     }
 
-    gemflash::NvmeController nvme;
+    /** Mutable because one visit() both saves and loads. */
+    mutable gemflash::NvmeController nvme;
     flash::UsingPort<FlashController> drivePort;
     std::optional<gemflash::RequestLog> requestLog;
     flash::MsiPort msiPort;
@@ -69,7 +75,6 @@ class NvmeSsd : public PciEndpoint, private gemflash::NvmePlatform
     flash::StatMirror mirror;
     /** Transfers and interrupts that are in gem5's memory system. */
     size_t inFlight = 0;
-    std::vector<std::function<void()>> held;
 };
 
 } // namespace gem5

@@ -77,4 +77,12 @@ FlashTester::resetStats()
     SimObject::resetStats();
 }
 
+void
+FlashTester::serialize(CheckpointOut &) const
+{
+    fatal("%s: a FlashTester cannot be saved in a checkpoint; run its steps "
+          "again instead",
+          name());
+}
+
 } // namespace gem5

@@ -35,6 +35,7 @@ class FlashTester : public SimObject
     Port &getPort(const std::string &port, PortID index) override;
     void init() override;
     void resetStats() override;
+    void serialize(CheckpointOut &cp) const override;
 
   private:
     FlashTimeline &timeline() const { return *params().timeline; }

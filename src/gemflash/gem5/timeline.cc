@@ -1,5 +1,8 @@
 #include "gemflash/gem5/timeline.hh"
 
+#include <algorithm>
+#include <utility>
+
 #include "sim/core.hh"
 
 namespace gem5
@@ -40,19 +43,77 @@ FlashTimeline::rearm()
 }
 
 void
-FlashTimeline::serialize(CheckpointOut &) const
+FlashTimeline::park()
 {
-    fatal("%s: a flash drive cannot be saved in a checkpoint; run without "
-          "checkpoints, and switch CPUs to skip ahead",
-          name());
+    if (!std::exchange(parked, true)) {
+        for (Member *member : members) {
+            member->park();
+        }
+    }
+}
+
+bool
+FlashTimeline::quiet() const
+{
+    return events.nextTime() > events.now() &&
+           std::all_of(members.begin(), members.end(),
+                       [](const Member *one) { return one->quiet(); });
+}
+
+DrainState
+FlashTimeline::drain()
+{
+    enter(*this, [this](gemflash::EventQueue &) { park(); });
+    awaited = !quiet();
+    return awaited ? DrainState::Draining : DrainState::Drained;
 }
 
 void
-FlashTimeline::loadState(CheckpointIn &)
+FlashTimeline::checkDrain()
 {
-    fatal("%s: a flash drive cannot be restored from a checkpoint; boot with "
-          "the drive instead",
-          name());
+    if (awaited && !inside && quiet()) {
+        awaited = false;
+        signalDrainDone();
+    }
+}
+
+void
+FlashTimeline::drainResume()
+{
+    parked = false;
+    enter(*this, [this](gemflash::EventQueue &) {
+        for (Member *member : members) {
+            member->unpark();
+        }
+    });
+}
+
+void
+FlashTimeline::serialize(CheckpointOut &cp) const
+{
+    flash::saveVersion(cp);
+    paramOut(cp, "clock", std::max(curTick(), events.now()));
+}
+
+void
+FlashTimeline::loadState(CheckpointIn &cp)
+{
+    if (std::exchange(loaded, true)) {
+        return;
+    }
+    gemflash::Time clock = curTick();
+    if (cp.sectionExists(name())) {
+        const ScopedCheckpointSection section(cp, name());
+        flash::checkVersion(*this, cp);
+        paramIn(cp, "clock", clock);
+    }
+    enterAt(0, *this, [&](gemflash::EventQueue &queue) {
+        park();
+        for (Member *member : members) {
+            member->replay(cp, clock);
+        }
+        queue.runThrough(std::max(clock, queue.now()));
+    });
 }
 
 } // namespace gem5

@@ -8,38 +8,80 @@
 namespace gem5
 {
 
-/** Holds the model's event queue. One gem5 event follows its head. */
+/**
+ * Holds the model's event queue. One gem5 event follows its head. It drains
+ * for all its members, since each one's work can wake the others.
+ */
 class FlashTimeline : public SimObject
 {
   public:
+    /** The timeline calls these from inside the model, in order of joining. */
+    class Member
+    {
+      public:
+        virtual ~Member() = default;
+        /** Start nothing new, but finish what is under way. */
+        virtual void park() {}
+        virtual bool quiet() const { return true; }
+        virtual void unpark() {}
+        /** On a restore, before the model's clock leaves 0 for `until`. */
+        virtual void replay(CheckpointIn &, gemflash::Time /*until*/) {}
+    };
+
     explicit FlashTimeline(const FlashTimelineParams &p);
+
+    void join(Member &member) { members.push_back(&member); }
 
     /** The only way into the model. `work` gets the event queue. */
     template <class Work> void enter(const SimObject &caller, Work &&work)
+    {
+        enterAt(curTick(), caller, work);
+    }
+
+    /** Brings the model's clock to the present, for reading statistics. */
+    void catchUp();
+    /** For a member that has gone quiet outside the model. */
+    void checkDrain();
+
+    DrainState drain() override;
+    void drainResume() override;
+    void serialize(CheckpointOut &cp) const override;
+    /**
+     * Parks the members and sets the clock. Each calls this before it loads
+     * its own state, since gem5 loads in order of name.
+     */
+    void loadState(CheckpointIn &cp) override;
+
+  private:
+    template <class Work>
+    void enterAt(Tick time, const SimObject &caller, Work &&work)
     {
         GEMFLASH_CHECK(!inside);
         inside = true;
         flash::guarded(caller, [&] {
             // The model is ahead only after FlashController::finish().
-            events.advanceTo(std::max(curTick(), events.now()));
+            events.advanceTo(std::max(time, events.now()));
             work(events);
         });
         inside = false;
         rearm();
+        if (awaited) {
+            checkDrain();
+        }
     }
 
-    /** Brings the model's clock to the present, for reading statistics. */
-    void catchUp();
-
-    void serialize(CheckpointOut &cp) const override;
-    void loadState(CheckpointIn &cp) override;
-
-  private:
     void rearm();
+    void park();
+    bool quiet() const;
 
     gemflash::EventQueue events;
     EventFunctionWrapper due;
+    std::vector<Member *> members;
     bool inside = false;
+    bool parked = false;
+    /** gem5 waits to be told that the drain is done. */
+    bool awaited = false;
+    bool loaded = false;
 };
 
 } // namespace gem5

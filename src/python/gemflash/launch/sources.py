@@ -11,6 +11,7 @@ DECLARED_MODULE = "FlashDeclared.py"
 DEBUG_FLAGS = {
     "FlashDie": "NAND commands and array operations",
     "FlashChannel": "Flash bus phases and status checks",
+    "FlashFtl": "Mapping and garbage collection",
     "FlashController": "SSD requests, mapping and garbage collection",
     "NvmeSsd": "NVMe registers, commands and interrupts",
 }
