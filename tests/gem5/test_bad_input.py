@@ -77,6 +77,17 @@ def test_unsupported_gem5(gemflash, tmp_path, changes, words):
         (["--disk", "gone.img"], ["--disk", "gone.img"]),
         (["--append", "x" * 400], ["--append"]),
         (["--stall-limit", "nan"], ["--stall-limit"]),
+        (["--contents", "gone.img"], ["--contents", "gone.img"]),
+        (["--root"], ["--root", "--contents"]),
+        (["--write-through"], ["--write-through", "--contents"]),
+        (["--root", "--contents=a", "--disk=b"], ["--root", "--disk"]),
+        (["--ruby"], ["--ruby", "--cpu"]),
+        (["--ruby", "--cpu=o3", "--checkpoint=a"], ["--ruby", "--checkpoint"]),
+        (["--restore", "a"], ["command", "--restore"]),
+        (["--script", "gone.py"], ["--script", "gone.py"]),
+        (["--copy-in", ":/tmp"], ["--copy-in", "name a file"]),
+        (["--copy-out", "/mnt/.."], ["--copy-out", "below /"]),
+        (["--copy-out", f"a:{__file__}"], ["--copy-out", "cannot write"]),
     ],
 )
 def test_bad_options(gemflash, options, words):

@@ -3,22 +3,36 @@
 One word after -- is a shell script; several are a program and its arguments.
 gemflash prints the command's output, then the drive's results, and exits with
 the command's status. The guest has busybox, mke2fs, e2fsck, fio and nvme.
+The boot is kept as a checkpoint, so only the first run waits for it.
 """
 
 import argparse
+import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ._options import add_drive_options, drive_from, print_result
+from ._options import add_drive_options, drive_from, made_folder, print_result
+
+if TYPE_CHECKING:
+    from ..drive import Drive
+    from ..guest.parcel import Copy
 
 MIB = 1 << 20
 # gem5's limit is 511, of which gemflash's own arguments take some.
 KERNEL_ARGUMENT_ROOM = 300
+CLASHES = [
+    ("--root", "--disk", "the command has one root"),
+    ("--ruby", "--checkpoint", "gem5 cannot save MESI_Two_Level's caches"),
+    ("--restore", "--copy-in", "the command has already started"),
+    ("--restore", "--fresh-boot", "the checkpoint replaces the boot"),
+]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +50,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="atomic",
         help="gem5's CPU model for the command (default: atomic)",
     )
+    add(
+        "--ruby",
+        action="store_true",
+        help="use Ruby's MESI_Two_Level caches, with --cpu timing or o3",
+    )
     add("--cores", type=int, choices=range(1, 9), default=1, metavar="1..8")
     add(
         "--memory",
@@ -50,6 +69,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="IMAGE",
         help="a raw image to run the command in; it is never changed",
+    )
+    add(
+        "--script",
+        type=Path,
+        metavar="FILE",
+        help="Python whose configure(board) changes the board, as by adding "
+        "a drive",
     )
     add(
         "--outdir",
@@ -72,13 +98,72 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="give up after this much host CPU time with no output and no "
         "I/O; 0 never does (default: 600)",
     )
-    parser.add_argument(
+    _add_file_options(parser.add_argument_group("files").add_argument)
+    _add_checkpoint_options(
+        parser.add_argument_group("checkpoints").add_argument
+    )
+    parser.add_argument("command", nargs="*", metavar="COMMAND")
+
+
+def _add_file_options(add: Callable[..., object]) -> None:
+    add(
+        "--contents",
+        type=Path,
+        metavar="IMAGE",
+        help="a raw image for the drive to hold, copy-on-write",
+    )
+    add(
+        "--write-through",
+        action="store_true",
+        help="let the guest's writes change that image",
+    )
+    add(
+        "--root",
+        action="store_true",
+        help="run the command in that image's file system",
+    )
+    add(
+        "--copy-in",
+        action="append",
+        default=[],
+        metavar="PATH[:FOLDER]",
+        help="copy a file or folder into the guest's FOLDER (default: /); "
+        "repeatable",
+    )
+    add(
+        "--copy-out",
+        action="append",
+        default=[],
+        metavar="PATH[:FOLDER]",
+        help="afterwards, copy one of the guest's into FOLDER (default: .); "
+        "repeatable",
+    )
+    add(
         "--log",
         type=Path,
         metavar="FILE",
         help="write a row for each request, as CSV or, by its name, .parquet",
     )
-    parser.add_argument("command", nargs="+", metavar="COMMAND")
+
+
+def _add_checkpoint_options(add: Callable[..., object]) -> None:
+    add(
+        "--fresh-boot",
+        action="store_true",
+        help="boot again, and leave the cached boot alone",
+    )
+    add(
+        "--checkpoint",
+        type=Path,
+        metavar="FOLDER",
+        help="save the computer here when the guest runs `m5 checkpoint`",
+    )
+    add(
+        "--restore",
+        type=Path,
+        metavar="FOLDER",
+        help="go on from such a checkpoint, in place of a command",
+    )
 
 
 def _memory(text: str) -> int:
@@ -117,14 +202,67 @@ def _check_kernel(file: Path) -> None:
         )
 
 
-def _check_disk(file: Path) -> None:
-    start = _start_of("--disk", file)
+def _check_raw(option: str, file: Path) -> None:
+    start = _start_of(option, file)
     packed = start.startswith((b"QFI\xfb", b"\x1f\x8b", b"\xfd7zXZ"))
     if packed or not start or file.stat().st_size % 512:
         raise InputError(
-            f"--disk: {file} is not a raw image of whole 512-byte sectors; "
+            f"{option}: {file} is not a raw image of whole 512-byte sectors; "
             "unpack it, or convert it with qemu-img convert -O raw"
         )
+
+
+def _check_together(args: argparse.Namespace) -> None:
+    def given(option: str) -> bool:
+        return bool(getattr(args, option[2:].replace("-", "_")))
+
+    if bool(args.command) == bool(args.restore):
+        raise InputError("give either a command, after --, or --restore")
+    for option in ("--write-through", "--root"):
+        if given(option) and not args.contents:
+            raise InputError(f"{option}: name an image with --contents")
+    for one, other, reason in CLASHES:
+        if given(one) and given(other):
+            raise InputError(f"{one}: leave out {other}; {reason}")
+    if args.ruby and args.cpu == "atomic":
+        raise InputError("--ruby: add --cpu timing or --cpu o3")
+
+
+def _in_guest(path: str) -> PurePosixPath:
+    """The command starts in /."""
+    return PurePosixPath(os.path.normpath("/" + path.lstrip("/")))
+
+
+def _copy_in(text: str) -> "Copy":
+    from ..guest.parcel import Copy
+
+    path, colon, folder = text.rpartition(":")
+    if not colon or os.path.lexists(text):
+        path, folder = text, "/"
+    # Without resolving links, so that the copy has the name that was given.
+    name = Path(os.path.normpath(Path(path).absolute())).name
+    if not path or not name:
+        raise InputError(f"--copy-in {text}: name a file or folder")
+    return Copy(Path(path), _in_guest(folder) / name)
+
+
+def _copy_out(text: str) -> "Copy":
+    from ..guest.parcel import Copy
+
+    path, _, folder = text.partition(":")
+    if not (guest := _in_guest(path)).name:
+        raise InputError(f"--copy-out {text}: name a file or folder below /")
+    return Copy(made_folder("--copy-out", Path(folder)) / guest.name, guest)
+
+
+def _image_of(drive: "Drive") -> str:
+    """As `gemflash run` does, keeps a large drive's steady state."""
+    from ..drive import _LEAST_UNITS_TO_CACHE
+
+    units = drive.facts["physical_bytes"] // drive.facts["unit_bytes"]
+    if drive.precondition == "steady" and units >= _LEAST_UNITS_TO_CACHE:
+        return str(drive._steady_image(progress=True))
+    return drive.image or ""
 
 
 def main(args: argparse.Namespace) -> int:
@@ -134,10 +272,14 @@ def main(args: argparse.Namespace) -> int:
     from ..workload.request_log import csv_for
 
     drive = drive_from(args)
+    _check_together(args)
     if args.kernel:
         _check_kernel(args.kernel)
-    if args.disk:
-        _check_disk(args.disk)
+    for option, image in ("--disk", args.disk), ("--contents", args.contents):
+        if image:
+            _check_raw(option, image)
+    if args.script:
+        _start_of("--script", args.script)
     if len(args.append.encode()) > KERNEL_ARGUMENT_ROOM:
         raise InputError(
             f"--append: shorten it to {KERNEL_ARGUMENT_ROOM} bytes"
@@ -154,18 +296,30 @@ def main(args: argparse.Namespace) -> int:
         outdir=args.outdir,
         gem5_options=args.gem5_option,
         stall_limit=args.stall_limit,
+        ruby=args.ruby,
+        script=args.script,
+        root_on_drive=args.root,
+        copy_in=[_copy_in(text) for text in args.copy_in],
+        copy_out=[_copy_out(text) for text in args.copy_out],
+        fresh_boot=args.fresh_boot,
+        checkpoint=args.checkpoint
+        and made_folder("--checkpoint", args.checkpoint),
+        restore=args.restore,
     )
+    gem5 = find_gem5(args.gem5)
     words = args.command
     with csv_for(args.log.absolute()) if args.log else nullcontext() as log:
         status, readings = run_linux(
-            find_gem5(args.gem5),
+            gem5,
             words[0] if len(words) == 1 else shlex.join(words),
             dict(drive.settings),
             {
                 "seed": drive.seed,
                 "precondition": drive.precondition,
                 "verify": drive.verify,
-                "image": str(drive.image or ""),
+                "image": "" if args.restore else _image_of(drive),
+                "contents": str(args.contents or ""),
+                "write_through": args.write_through,
             },
             replace(options, request_log=log),
             (sys.stderr if args.json else sys.stdout).buffer,

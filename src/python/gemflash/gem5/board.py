@@ -1,6 +1,6 @@
 """Puts an NVMe drive on a board of gem5's standard library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from .drive import wire
 
 # The I/O APIC's pins from 16 up serve PCI, and IDE has the first.
 FIRST_PIN, LAST_PIN = 17, 23
+SLOTS = LAST_PIN - FIRST_PIN + 1
 FIRST_SLOT = 5
 # The I/O cache answers for the megabyte below this.
 LOWEST_BAR = 0xC0100000
@@ -24,8 +25,21 @@ def _extend(table: Any, field: str, name: str, entry: Any) -> None:
     setattr(table, field, [*getattr(table, field), entry])
 
 
-def plug_in(board: Any, nvme: Any) -> None:
-    """Makes `nvme` the X86Board's next PCI device, as board.nvme0 and on."""
+def set_kernel_workload(
+    board: Any, kernel: str | Path, arguments: Sequence[str]
+) -> None:
+    """As an X86Board's set_kernel_disk_workload, but with no IDE disk."""
+    board.set_is_workload_set(True)
+    board._set_fullsystem(True)
+    board.workload.object_file = str(kernel)
+    board.workload.command_line = " ".join(arguments)
+
+
+def reserve_slots(board: Any) -> None:
+    """Describes the drives' slots in the firmware's tables.
+
+    plug_in calls it. Call it yourself to add drives after a checkpoint.
+    """
     from m5 import objects
 
     if not getattr(board, "is_workload_set", lambda: False)():
@@ -35,40 +49,60 @@ def plug_in(board: Any, nvme: Any) -> None:
         )
     if not isinstance(getattr(board, "pc", None), getattr(objects, "Pc", ())):
         raise InputError("a drive needs an X86Board in full-system mode")
-    index = 0
-    while hasattr(board, f"nvme{index}"):
-        index += 1
-    name, pin = f"nvme{index}", FIRST_PIN + index
-    if pin > LAST_PIN:
+    if hasattr(board.workload.e820_table, "below_bars"):
+        return
+    # Linux would put the BAR just above RAM, which no bridge forwards.
+    end = int(board.mem_ranges[0].end)
+    hole = objects.X86E820Entry(
+        addr=end, size=f"{LOWEST_BAR - end}B", range_type=E820_RESERVED
+    )
+    _extend(board.workload.e820_table, "entries", "below_bars", hole)
+    for index in range(SLOTS):
+        route = objects.X86IntelMPIOIntAssignment(
+            interrupt_type="INT",
+            polarity="ConformPolarity",
+            # gem5's local APIC panics when Linux acknowledges a level.
+            trigger="EdgeTrigger",
+            source_bus_id=0,
+            source_bus_irq=(FIRST_SLOT + index) << 2,
+            dest_io_apic_id=board.pc.south_bridge.io_apic.apic_id,
+            dest_io_apic_intin=FIRST_PIN + index,
+        )
+        table = board.workload.intel_mp_table
+        _extend(table, "base_entries", f"nvme{index}", route)
+
+
+def drives_of(board: Any) -> list[Any]:
+    """The NvmeSsds that plug_in has added, in order."""
+    names = (f"nvme{index}" for index in range(SLOTS))
+    return [getattr(board, name) for name in names if hasattr(board, name)]
+
+
+def plug_in(board: Any, nvme: Any) -> None:
+    """Makes `nvme` the X86Board's next PCI device, as board.nvme0 and on."""
+    reserve_slots(board)
+    index = len(drives_of(board))
+    if index == SLOTS:
         raise InputError(f"the board has interrupt pins for {index} drives")
+    name, pin = f"nvme{index}", FIRST_PIN + index
     setattr(board, name, nvme)
     nvme.pci_dev, nvme.pci_func = FIRST_SLOT + index, 0
     nvme.InterruptLine = pin
     nvme.upstream = board.pc.pci_host
     nvme.msi_port = board.get_io_bus().cpu_side_ports
     board.pc.attachPciDevice(nvme)
-    route = objects.X86IntelMPIOIntAssignment(
-        interrupt_type="INT",
-        polarity="ConformPolarity",
-        # gem5's local APIC panics when Linux acknowledges a level.
-        trigger="EdgeTrigger",
-        source_bus_id=0,
-        source_bus_irq=(FIRST_SLOT + index) << 2,
-        dest_io_apic_id=board.pc.south_bridge.io_apic.apic_id,
-        dest_io_apic_intin=pin,
-    )
-    _extend(board.workload.intel_mp_table, "base_entries", name, route)
-    if index == 0:
-        # Linux would put the BAR just above RAM, which no bridge forwards.
-        end = int(board.mem_ranges[0].end)
-        hole = objects.X86E820Entry(
-            addr=end, size=f"{LOWEST_BAR - end}B", range_type=E820_RESERVED
-        )
-        _extend(board.workload.e820_table, "entries", "below_bars", hole)
 
 
-def attach_resolved(board: Any, texts: Mapping[str, str], **start: Any) -> Any:
-    nvme = NvmeSsd().configure(texts)
+def attach_resolved(
+    board: Any,
+    texts: Mapping[str, str],
+    *,
+    contents: str | Path = "",
+    write_through: bool = False,
+    **start: Any,
+) -> Any:
+    nvme = NvmeSsd(contents=str(contents), write_through=write_through)
+    nvme.configure(texts)
     nvme.controller = wire(texts, **start)
     nvme.drive_port = nvme.controller.host_port
     plug_in(board, nvme)
@@ -84,5 +118,6 @@ def attach_nvme(
     """Adds a drive to a board whose workload is set, and returns its NvmeSsd.
 
     The arguments are make_drive's, and its result is the `controller` child.
+    `start` also takes `contents`, a raw disk image, and `write_through`.
     """
     return attach_resolved(board, resolve(drive, settings or {}), **start)

@@ -1,16 +1,22 @@
 """The script that `gemflash linux` gives gem5. Its argument is a Plan."""
 
+import atexit
 import json
 import os
+import runpy
+import shutil
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import m5
 
-from ..launch.plan import BOOTED, CONSOLE, ENDING, PROGRESS, Plan
-from .board import attach_resolved
+from ..errors import InputError
+from ..launch import plan as files
+from ..launch.plan import Plan
+from .board import attach_resolved, drives_of
 from .machine import make_board
 
 MILLISECOND = 10**9
@@ -27,10 +33,10 @@ def _let_panic_print(console: Path) -> None:
 
 
 class _Heartbeat:
-    """Tells the launcher of the drive's progress, and stops if it is gone."""
+    """Tells the launcher of the drives' progress, and stops if it is gone."""
 
-    def __init__(self, controller: Any, file: Path) -> None:
-        self._controller, self._file = controller, file
+    def __init__(self, drives: Sequence[Any], file: Path) -> None:
+        self._drives, self._file = drives, file
         self._launcher = os.getppid()
         self._due = 0.0
         self._completed = 0
@@ -42,15 +48,23 @@ class _Heartbeat:
         self._due = time.monotonic() + 1
         if os.getppid() != self._launcher:
             sys.exit("gemflash has gone")
-        completed = dict(self._controller.readings())["host.completed"]
+        completed = sum(
+            dict(drive.controller.readings())["host.completed"]
+            for drive in self._drives
+        )
         if completed != self._completed:
             self._completed = completed
             self._file.write_text(f"{completed:.0f}\n")
 
 
-def _run(board: Any, controller: Any, folder: Path) -> dict[str, Any]:
-    heartbeat = _Heartbeat(controller, folder / PROGRESS)
-    booted, ticks = False, SHORTEST_SLICE
+class _GuestError(Exception):
+    """Ends the run with no results."""
+
+
+def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
+    """Simulates, and gives the cause and code of each of gem5's exits."""
+    heartbeat = _Heartbeat(drives_of(board), folder / files.PROGRESS)
+    ticks = SHORTEST_SLICE
     while True:
         began = time.process_time()
         event = m5.simulate(ticks)
@@ -59,42 +73,96 @@ def _run(board: Any, controller: Any, folder: Path) -> dict[str, Any]:
         ticks = min(2 * ticks, MILLISECOND) if quick else SHORTEST_SLICE
         cause = event.getCause()
         heartbeat.beat()
-        if cause == "switchcpu" and not booted:
-            booted = True
-            cores = board.get_processor().get_cores()
-            count = sum(core.get_simobject().totalInsts() for core in cores)
-            board.get_processor().switch_to_processor("cores")
-            m5.stats.reset()
-            (folder / BOOTED).write_text(f"{count} instructions\n")
-        elif cause.startswith(("m5_fail", "m5_exit")):
-            if not booted:
-                return {"failure": "the guest gave up before the command"}
-            controller.finish()
-            readings = dict(controller.readings())
-            return {"status": event.getCode() % 256, "readings": readings}
-        elif cause.startswith("Kernel panic"):
-            _let_panic_print(folder / CONSOLE)
-            return {"failure": "the guest's kernel panicked"}
-        elif cause.startswith("Kernel oops"):
-            return {"failure": "the guest's kernel had an oops"}
-        elif cause == "checkpoint":
-            return {"failure": "a flash drive cannot be saved in a checkpoint"}
-        elif cause == "user interrupt received":
-            return {"failure": "gem5 was interrupted"}
+        if cause.startswith("Kernel panic"):
+            _let_panic_print(folder / files.CONSOLE)
+            raise _GuestError("the guest's kernel panicked")
+        if cause.startswith("Kernel oops"):
+            raise _GuestError("the guest's kernel had an oops")
+        if cause == "user interrupt received":
+            raise _GuestError("gem5 was interrupted")
+        yield cause.partition(" ")[0], event.getCode()
+
+
+def _start_up(
+    exits: Iterator[tuple[str, int]], until: str, board: Any, file: Path
+) -> None:
+    for cause, _ in exits:
+        if cause == until:
+            break
+        if cause in ("m5_fail", "m5_exit"):
+            raise _GuestError("the guest gave up before the command")
+    cores = board.get_processor().get_cores()
+    count = sum(core.get_simobject().totalInsts() for core in cores)
+    file.write_text(f"{count} instructions\n")
+
+
+def _save(plan: Plan, folder: Path) -> None:
+    if not plan.save:
+        raise _GuestError(
+            "the guest asked for a checkpoint; give it a place with "
+            "--checkpoint FOLDER"
+        )
+    manifest = Path(plan.save, files.MANIFEST)
+    manifest.unlink(missing_ok=True)
+    m5.checkpoint(plan.save)
+    for name in (files.GUEST_OUT, files.GUEST_ERR):
+        (folder / name).touch()
+        shutil.copy(folder / name, plan.save)
+    # Last, so that a checkpoint that has it is whole.
+    manifest.write_text(json.dumps(plan.manifest))
+
+
+def _run(board: Any, plan: Plan, folder: Path) -> dict[str, Any]:
+    exits = _exits(board, folder)
+    if not plan.restore:
+        _start_up(exits, "checkpoint", board, Path(plan.save, files.BOOTED))
+        m5.checkpoint(plan.save)
+        return {}
+    if not plan.in_command:
+        _start_up(exits, "switchcpu", board, folder / files.BOOTED)
+        board.get_processor().switch_to_processor("cores")
+        m5.stats.reset()
+    cause, code = next(exits)
+    while cause not in ("m5_fail", "m5_exit"):
+        if cause == "checkpoint":
+            _save(plan, folder)
+        cause, code = next(exits)
+    for drive in drives_of(board):
+        drive.controller.finish()
+    readings = dict(board.nvme0.controller.readings())
+    if plan.linger and cause == "m5_fail":
+        # What follows is not the command's work.
+        m5.stats.dump()
+        atexit.unregister(m5.stats.dump)
+        while next(exits)[0] != "m5_exit":
+            pass
+    return {"status": code % 256, "readings": readings}
+
+
+def _configure(board: Any, script: str) -> None:
+    configure = runpy.run_path(script).get("configure")
+    if not callable(configure):
+        raise InputError(f"--script: define configure(board) in {script}")
+    configure(board)
 
 
 def main() -> None:
     plan = Plan(**json.loads(Path(sys.argv[1]).read_text()))
     folder = Path(m5.options.outdir)
     board = make_board(plan)
-    nvme = attach_resolved(board, plan.settings, **plan.start)
-    nvme.request_log = plan.request_log
+    if plan.restore:
+        nvme = attach_resolved(board, plan.settings, **plan.start)
+        nvme.request_log = plan.request_log
+    if plan.script:
+        _configure(board, plan.script)
     board._pre_instantiate()
-    m5.instantiate()
+    m5.instantiate(plan.restore or None)
     board._post_instantiate()
-    (folder / ENDING).write_text(
-        json.dumps(_run(board, nvme.controller, folder))
-    )
+    try:
+        ending = _run(board, plan, folder)
+    except _GuestError as error:
+        ending = {"failure": str(error)}
+    (folder / files.ENDING).write_text(json.dumps(ending))
 
 
 if __name__ == "__m5_main__":

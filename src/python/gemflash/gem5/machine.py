@@ -4,6 +4,7 @@ import struct
 from pathlib import Path
 from typing import Any
 
+from gem5.coherence_protocol import CoherenceProtocol
 from gem5.components.boards.mem_mode import MemMode
 from gem5.components.boards.x86_board import X86Board
 from gem5.components.cachehierarchies.classic.no_cache import NoCache
@@ -15,36 +16,18 @@ from gem5.components.processors.base_cpu_core import BaseCPUCore
 from gem5.components.processors.switchable_processor import SwitchableProcessor
 from gem5.isas import ISA
 from gem5.resources.resource import DiskImageResource
+from gem5.runtime import get_supported_protocols
 from m5 import objects
 
-from ..launch.plan import Plan
+from ..errors import InputError
+from ..launch.plan import CLOCK_KHZ, KERNEL_ARGUMENTS, Plan
+from .board import reserve_slots, set_kernel_workload
 
-CLOCK_KHZ = 3_000_000
 CPUS = {
     "atomic": "X86NonCachingSimpleCPU",
     "timing": "X86TimingSimpleCPU",
     "o3": "X86O3CPU",
 }
-KERNEL_ARGUMENTS = [
-    "console=ttyS0",
-    # Warnings and worse: the serial port is slow.
-    "loglevel=5",
-    # The board gives no ACPI routing for PCI interrupts.
-    "acpi=off",
-    # Linux doubts a bus with no host bridge and no Intel device on it.
-    "pci=conf1",
-    # Each of these skips a busy wait.
-    f"tsc_early_khz={CLOCK_KHZ}",
-    "tsc=reliable",
-    f"lpj={CLOCK_KHZ * 10}",
-    "no_timer_check",
-    "idle=halt",
-    # And each of these skips work that only a real computer needs.
-    "mitigations=off",
-    "rodata=off",
-    "rootfstype=ramfs",
-    "retain_initrd",
-]
 # Where gem5 puts boot_params, plus the offset of type_of_loader.
 LOADER_FIELDS = 0x90200 + 0x210
 UNKNOWN_LOADER = 0xFF
@@ -57,15 +40,33 @@ def _processor(plan: Plan) -> Any:
             for i in range(plan.cores)
         ]
 
-    # Stalls make the boot's busy waits pass in few instructions. A slower
-    # clock would too, but it would also slow the guest's TSC.
-    boot = cores(
-        "X86AtomicSimpleCPU",
-        simulate_data_stalls=True,
-        simulate_inst_stalls=True,
+    if not plan.restore:
+        # Stalls make the boot's busy waits pass in few instructions. A slower
+        # clock would too, but it would also slow the guest's TSC.
+        stalls = {"simulate_data_stalls": True, "simulate_inst_stalls": True}
+        sets = {"boot": cores("X86AtomicSimpleCPU", **stalls)}
+    else:
+        sets = {} if plan.in_command else {"boot": cores(CPUS["atomic"])}
+        sets["cores"] = cores(CPUS[plan.cpu])
+    return SwitchableProcessor(sets, next(iter(sets)))
+
+
+def _caches(plan: Plan) -> Any:
+    if plan.cpu == "atomic":
+        return NoCache()
+    if not plan.ruby:
+        return PrivateL1SharedL2CacheHierarchy("32KiB", "32KiB", "1MiB")
+    if CoherenceProtocol.MESI_TWO_LEVEL not in get_supported_protocols():
+        raise InputError(
+            "--ruby: this gem5 lacks MESI_Two_Level; build it with that "
+            "protocol, or use the classic caches"
+        )
+    from gem5.components.cachehierarchies.ruby import (
+        mesi_two_level_cache_hierarchy as mesi,
     )
-    return SwitchableProcessor(
-        {"boot": boot, "cores": cores(CPUS[plan.cpu])}, "boot"
+
+    return mesi.MESITwoLevelCacheHierarchy(
+        "32KiB", 8, "32KiB", 8, "1MiB", 16, num_l2_banks=1
     )
 
 
@@ -85,20 +86,18 @@ def make_board(plan: Plan) -> Any:
         clk_freq=f"{CLOCK_KHZ}kHz",
         processor=_processor(plan),
         memory=SingleChannelDDR4_2400(f"{plan.memory}B"),
-        cache_hierarchy=NoCache()
-        if plan.cpu == "atomic"
-        else PrivateL1SharedL2CacheHierarchy("32KiB", "32KiB", "1MiB"),
+        cache_hierarchy=_caches(plan),
     )
-    board.set_mem_mode(MemMode.ATOMIC_NONCACHING)
-    # set_kernel_disk_workload insists on a disk.
-    board.set_is_workload_set(True)
-    board._set_fullsystem(True)
-    board.workload.object_file = plan.kernel
-    board.workload.command_line = " ".join(
-        [*KERNEL_ARGUMENTS, *plan.kernel_arguments]
+    timed = plan.in_command and plan.cpu != "atomic"
+    board.set_mem_mode(MemMode.TIMING if timed else MemMode.ATOMIC_NONCACHING)
+    set_kernel_workload(
+        board, plan.kernel, [*KERNEL_ARGUMENTS, *plan.kernel_arguments]
     )
     board.workload.exit_on_kernel_oops = True
-    _add_initrd(board, plan)
+    board.readfile = plan.parcel
+    reserve_slots(board)
+    if not plan.restore:
+        _add_initrd(board, plan)
     if plan.disk:
         board._add_disk_to_board(DiskImageResource(plan.disk))
     else:

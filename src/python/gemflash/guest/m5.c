@@ -1,35 +1,60 @@
 /* The guest's line to gem5, through x86 pseudo-instructions. */
 
-#define _GNU_SOURCE
+#include "m5.h"
+
 #include <fcntl.h>
-#include <linux/random.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/wait.h>
-#include <termios.h>
 #include <unistd.h>
 
 /* A pseudo-instruction is 0F 04 and a 16-bit number, called like a function.
  */
 #define PSEUDO_OP(name, number)                                               \
-    __asm__(".text\n" #name ": .byte 0x0F, 0x04\n.word " #number "\nret\n")
+    __asm__(".text\n.globl " #name "\n" #name                                 \
+            ": .byte 0x0F, 0x04\n.word " #number "\nret\n")
 
+PSEUDO_OP(m5Exit, 0x21);
 PSEUDO_OP(m5Fail, 0x22);
 PSEUDO_OP(m5ResetStats, 0x40);
 PSEUDO_OP(m5DumpStats, 0x41);
+PSEUDO_OP(m5Checkpoint, 0x43);
 PSEUDO_OP(m5WriteFile, 0x4F);
+PSEUDO_OP(m5ReadFile, 0x50);
 PSEUDO_OP(m5SwitchCpu, 0x52);
 
-void m5Fail(long delay, long code);
-void m5ResetStats(long delay, long period);
-void m5DumpStats(long delay, long period);
-void m5WriteFile(const char *data, long size, long offset, const char *name);
-void m5SwitchCpu(void);
+void
+giveUp(const char *pattern, ...)
+{
+    char line[900];
+    va_list values;
+    va_start(values, pattern);
+    vsnprintf(line, sizeof(line), pattern, values);
+    va_end(values);
+    /* Unlike the terminal, this has printed by the time that it returns. */
+    dprintf(open("/dev/kmsg", O_WRONLY), "<2>gemflash: %s\n", line);
+    m5Fail(0, 1);
+    _exit(1);
+}
+
+/* The host has its results, and runs on only if it wants files. */
+static void
+leave(long status)
+{
+    m5Fail(0, status);
+    static struct Record record;
+    if (openParcel(&record)) {
+        sendFiles(&record);
+        sync();
+        mount(NULL, "/", NULL, MS_REMOUNT | MS_RDONLY, NULL);
+        m5Exit(0);
+    }
+}
 
 /* A pipe whose bytes go to a file in gem5's output folder. */
 struct Relay
@@ -58,11 +83,8 @@ wake(int signal)
     (void)signal;
 }
 
-/*
- * Switches CPUs, runs a program, relays its output and ends the simulation
- * with its status. What it leaves in the background is not waited for.
- */
-static int
+/* What the program leaves in the background is not waited for. */
+int
 run(char **program)
 {
     struct Relay relays[2] = {{.file = "guest.out"}, {.file = "guest.err"}};
@@ -104,37 +126,8 @@ run(char **program)
         forward(&relays[0]);
         forward(&relays[1]);
     }
-    m5Fail(0,
-           WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    leave(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
     return pause();
-}
-
-/* Process 1. A script would cost seconds of host time for each program. */
-static int
-init(void)
-{
-    mount("dev", "/dev", "devtmpfs", 0, NULL);
-    mount("proc", "/proc", "proc", 0, NULL);
-    mount("sys", "/sys", "sysfs", 0, NULL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    setenv("PATH", "/bin", 1);
-    /* Or the first reader of /dev/urandom spins to gather jitter. */
-    int bits = 256;
-    ioctl(open("/dev/urandom", O_WRONLY | O_CLOEXEC), RNDADDTOENTCNT, &bits);
-
-    for (int waited = 0; access("/dev/nvme0n1", F_OK) != 0; ++waited) {
-        if (waited == 1000) {
-            puts("gemflash: no /dev/nvme0n1; the kernel needs BLK_DEV_NVME "
-                 "and DEVTMPFS built in");
-            tcdrain(STDOUT_FILENO);
-            m5Fail(0, 1);
-        }
-        usleep(10000);
-    }
-    if (access("/enter_disk.sh", F_OK) == 0) {
-        return execlp("sh", "sh", "/enter_disk.sh", NULL);
-    }
-    return run((char *[]){"sh", "/command", NULL});
 }
 
 int
@@ -148,15 +141,18 @@ main(int argc, char **argv)
         return init();
     }
     if (strcmp(verb, "exit") == 0) {
-        m5Fail(0, argc > 2 ? strtol(argv[2], NULL, 10) : 0);
+        leave(argc > 2 ? strtol(argv[2], NULL, 10) : 0);
     } else if (strcmp(verb, "resetstats") == 0) {
         m5ResetStats(0, 0);
     } else if (strcmp(verb, "dumpstats") == 0) {
         m5DumpStats(0, 0);
+    } else if (strcmp(verb, "checkpoint") == 0) {
+        m5Checkpoint(0, 0);
     } else {
-        fputs("usage: m5 exit [STATUS] | resetstats | dumpstats | "
-              "run PROGRAM...\n",
-              stderr);
+        fputs(
+            "usage: m5 exit [STATUS] | resetstats | dumpstats | checkpoint | "
+            "run PROGRAM...\n",
+            stderr);
         return 2;
     }
     return 0;

@@ -14,7 +14,7 @@ PROGRAMS = ["busybox", "mke2fs", "e2fsck", "nvme"]
 MKE2FS_NAMES = ["mkfs.ext2", "mkfs.ext3", "mkfs.ext4"]
 LIBRARIES = "lib/x86_64-linux-gnu"
 LOADER = "ld-linux-x86-64.so.2"
-M5_SOURCE = Path(__file__).with_name("m5.c")
+M5_SOURCES = sorted(Path(__file__).parent.glob("*.[ch]"))
 
 
 def _find(root: Path, folders: list[str], name: str) -> Path:
@@ -28,14 +28,6 @@ def _find(root: Path, folders: list[str], name: str) -> Path:
 def _needed(program: Path) -> list[str]:
     dynamic = subprocess.check_output(["readelf", "-d", program], text=True)
     return re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic)
-
-
-def libraries_of(program: Path, folder: Path) -> set[Path]:
-    """All that `program` loads from `folder`, at any depth."""
-    files = [program]
-    for file in files:
-        files += {folder / name for name in _needed(file)}.difference(files)
-    return set(files[1:])
 
 
 def _copy_with_libraries(program: Path, to: Path, debs: Path) -> None:
@@ -78,7 +70,7 @@ def _build_fio(archive: Archive, tree: Path, target: Path) -> None:
     subprocess.run(["strip", "-o", target, tree / "fio"], check=True)
 
 
-def _build(scratch: Path, root: Path) -> None:
+def _gather(scratch: Path, root: Path) -> None:
     archive, debs = Archive(scratch / "apt"), scratch / "debs"
     archive.unpack(PACKAGES, debs)
     for folder in ("bin", "etc", "lib64", LIBRARIES):
@@ -102,13 +94,22 @@ def _build(scratch: Path, root: Path) -> None:
         if not (programs / applet).exists():
             (programs / applet).symlink_to("busybox")
     _build_fio(archive, scratch / "fio", programs / "fio")
-    run_step(
-        "Compiling the guest's m5 command",
-        ["gcc", "-Os", "-s", "-o", programs / "m5", M5_SOURCE],
-        scratch,
-    )
 
 
 def default_tools() -> Path:
     """The root of the guest's file tree, without its start-up script."""
-    return cached("tools", fingerprint([Path(__file__), M5_SOURCE]), _build)
+    key = fingerprint([Path(__file__)])
+
+    def add_m5(scratch: Path, root: Path) -> None:
+        programs = cached("programs", key, _gather)
+        shutil.copytree(programs, root, symlinks=True, dirs_exist_ok=True)
+        run_step(
+            "Compiling the guest's m5 command",
+            [
+                *("gcc", "-Os", "-s", "-static", "-o", root / "bin/m5"),
+                *(source for source in M5_SOURCES if source.suffix == ".c"),
+            ],
+            scratch,
+        )
+
+    return cached("tools", fingerprint([key, *M5_SOURCES]), add_m5)

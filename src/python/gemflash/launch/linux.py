@@ -1,33 +1,28 @@
-"""Boots Linux in gem5 with a drive, and runs one command there."""
+"""Runs one command on Linux in gem5, with a drive."""
 
-import json
-import re
-import subprocess
+import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import InputError, RunError
-from ..guest.initramfs import pack
+from ..errors import InputError
+from ..guest import parcel
 from ..guest.kernel import default_kernel
-from ..guest.tools import default_tools
 from . import plan as files
 from .binary import REMEDY, Gem5
+from .checkpoints import booted, check_restorable, linked, manifest_of
 from .plan import Plan
 from .plugin import environment
-from .watch import watch
+from .session import Session, clear, doubts
 
-# Linux runs these as it boots, and does not depend on them.
-HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
-ENDING_LINES = 40
-# How the model, gemflash's Python and gem5's options refuse bad input.
-REFUSAL = re.compile(
-    r"(?:bad input: |InputError: |error: (?=no such option)"
-    r"|(?=invalid debug flag))(.*)"
-)
+__all__ = ["Options", "doubts", "run_linux"]
+
+# Of the guest's memory: Linux, its tools, and a little to run them in.
+GUEST_OWN_BYTES = 80 << 20
 
 
 @dataclass(frozen=True)
@@ -44,66 +39,56 @@ class Options:
     gem5_options: Sequence[str]
     stall_limit: float
     request_log: Path | None = None
+    ruby: bool = False
+    script: Path | None = None
+    root_on_drive: bool = False
+    copy_in: Sequence[parcel.Copy] = ()
+    copy_out: Sequence[parcel.Copy] = ()
+    fresh_boot: bool = False
+    checkpoint: Path | None = None
+    restore: Path | None = None
 
 
-def _text(file: Path) -> str:
-    return file.read_text(errors="replace") if file.exists() else ""
+def _tell(kind: str, lines: Sequence[str]) -> None:
+    for line in lines:
+        print(f"gemflash: {kind}: {line}", file=sys.stderr)
 
 
-def _ending(title: str, file: Path) -> str:
-    lines = [
-        line
-        for line in _text(file).splitlines()
-        if "Entering event queue" not in line
-    ]
-    if not lines:
-        return f"{title} is empty."
-    return "\n".join([f"{title} ends:", *lines[-ENDING_LINES:]])
-
-
-def doubts(folder: Path) -> list[str]:
-    """Signs in a run's logs that its results may be wrong."""
-    log = _text(folder / files.GEM5_LOG)
-    lacking = re.findall(r"instruction '(\w+)' unimplemented", log)
-    found = [
-        f"gem5 skipped the instruction {name}, which it lacks"
-        for name in lacking
-        if name.split("_")[0] not in HARMLESS_INSTRUCTIONS
-    ]
-    found += re.findall(r"warn: (.*guest error: .*)", log)
-    found += re.findall(
-        r"nvme.*(?:timeout|completion polled).*", _text(folder / files.CONSOLE)
+def _send(file: Path, command: str, options: Options) -> None:
+    root = "disk" if options.disk else None
+    if options.root_on_drive:
+        root = "drive"
+    parcel.send(
+        file,
+        command,
+        root=root,
+        copy_in=options.copy_in,
+        copy_out=options.copy_out,
+        room=float("inf") if root else options.memory - GUEST_OWN_BYTES,
     )
-    return list(dict.fromkeys(found))
 
 
-def _clear(folder: Path) -> None:
-    """An earlier run's files would pass for this one's."""
+@contextmanager
+def _continuing(checkpoint: Path, folder: Path) -> Iterator[None]:
+    """Makes a run's files go on from those of the checkpoint's run."""
+    for name in (files.GEM5_LOG, files.GUEST_OUT, files.GUEST_ERR):
+        if (checkpoint / name).exists():
+            shutil.copyfile(checkpoint / name, folder / name)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in files.OUTPUTS:
-            (folder / name).unlink(missing_ok=True)
-        (folder / files.GEM5_LOG).touch()
-    except OSError as error:
-        raise InputError(
-            f"--outdir: cannot write to {folder}: {error.strerror}; "
-            "name another folder"
-        ) from None
-
-
-def _outcome(folder: Path, status: int) -> dict[str, Any]:
-    if not (folder / files.ENDING).exists():
-        log = folder / files.GEM5_LOG
-        if refusal := REFUSAL.search(_text(log)):
-            raise InputError(refusal[1])
-        raise RunError(
-            f"gem5 stopped with status {status}. {_ending('Its log', log)}"
+        yield
+    finally:
+        # gem5 empties this one as it starts.
+        consoles = [checkpoint / files.CONSOLE, folder / files.CONSOLE]
+        consoles[1].write_bytes(
+            b"".join(file.read_bytes() for file in consoles if file.exists())
         )
-    ending: dict[str, Any] = json.loads((folder / files.ENDING).read_text())
-    if "failure" in ending:
-        console = _ending("Its console", folder / files.CONSOLE)
-        raise RunError(f"{ending['failure']}. {console}")
-    return ending
+
+
+def _changed_at(folder: Path | None) -> int | None:
+    manifest = folder and folder / files.MANIFEST
+    if manifest and manifest.exists():
+        return manifest.stat().st_mtime_ns
+    return None
 
 
 def run_linux(
@@ -120,16 +105,15 @@ def run_linux(
     with tempfile.TemporaryDirectory(prefix="gemflash-") as name:
         scratch = Path(name)
         folder = options.outdir or scratch / "m5out"
-        _clear(folder)
-        env = environment(gem5)
-        initramfs = scratch / "initramfs.cpio"
-        initramfs.write_bytes(
-            pack(default_tools(), command, with_disk=bool(options.disk))
+        clear(folder)
+        _send(scratch / "parcel", command, options)
+        session = Session(
+            gem5, environment(gem5), folder, output, options.stall_limit
         )
         plan = Plan(
             kernel=str(options.kernel or default_kernel()),
             kernel_arguments=options.kernel_arguments,
-            initramfs=str(initramfs),
+            initramfs="",
             disk=str(options.disk) if options.disk else None,
             cpu=options.cpu,
             cores=options.cores,
@@ -137,35 +121,31 @@ def run_linux(
             settings=settings,
             start=start,
             request_log=str(options.request_log or ""),
+            ruby=options.ruby,
+            script=str(options.script or ""),
+            parcel=str(scratch / "parcel"),
+            in_command=bool(options.restore),
+            linger=bool(options.copy_out or start.get("write_through")),
         )
-        (scratch / "plan.json").write_text(json.dumps(asdict(plan)))
-        arguments = [
-            *(str(gem5.binary), "--listener-mode=off", *options.gem5_options),
-            *("--outdir", str(folder), "-m", "gemflash.gem5.linux"),
-            str(scratch / "plan.json"),
-        ]
-        with (
-            (folder / files.GEM5_LOG).open("wb") as log,
-            subprocess.Popen(
-                arguments,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-            ) as process,
-        ):
-            try:
-                ended = watch(process, folder, output, options.stall_limit)
-            finally:
-                process.kill()
-        for doubt in doubts(folder):
-            print(f"gemflash: warning: {doubt}", file=sys.stderr)
-        if not ended:
-            raise RunError(
-                "the guest has hung: no output and no I/O for "
-                f"{options.stall_limit:g} s of host CPU time. If it was only "
-                "busy, raise --stall-limit. "
-                + _ending("Its console", folder / files.CONSOLE)
-            )
-        ending = _outcome(folder, process.returncode)
-        return ending["status"], ending["readings"]
+        plan = replace(plan, manifest=manifest_of(plan))
+        if origin := options.restore:
+            check_restorable(origin, plan.manifest)
+        else:
+            origin = booted(session, plan, scratch, options.fresh_boot)
+        plan = replace(plan, restore=linked(origin, scratch / "restore"))
+        if target := options.checkpoint:
+            plan = replace(plan, save=linked(target, scratch / "save"))
+        before = _changed_at(target)
+        try:
+            with _continuing(origin, folder):
+                ending = session.run(
+                    "Starting the guest", plan, options.gem5_options
+                )
+        finally:
+            _tell("warning", doubts(folder))
+        if target and _changed_at(target) == before:
+            _tell("warning", ["--checkpoint: `m5 checkpoint` never ran"])
+        failures = parcel.receive(folder / files.GUEST_FILES, options.copy_out)
+        (folder / files.GUEST_FILES).unlink()
+        _tell("error: --copy-out", failures)
+        return ending["status"] or int(bool(failures)), ending["readings"]

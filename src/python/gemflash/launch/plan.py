@@ -1,11 +1,12 @@
 """What `gemflash linux` and its script inside gem5 tell each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-# Files in gem5's output folder. The guest's m5.c names the first two.
+# Files in gem5's output folder. The guest's m5 names the first three.
 GUEST_OUT = "guest.out"
 GUEST_ERR = "guest.err"
+GUEST_FILES = "guest.files"
 CONSOLE = "board.pc.com_1.device"
 GEM5_LOG = "gem5.log"
 # Holds the count of completed requests, and is rewritten when that changes.
@@ -13,7 +14,34 @@ PROGRESS = "progress"
 # Appears when the user's command starts.
 BOOTED = "booted"
 ENDING = "ending.json"
-OUTPUTS = (GUEST_OUT, GUEST_ERR, CONSOLE, GEM5_LOG, PROGRESS, BOOTED, ENDING)
+OUTPUTS = (
+    *(GUEST_OUT, GUEST_ERR, GUEST_FILES),
+    *(CONSOLE, GEM5_LOG, PROGRESS, BOOTED, ENDING),
+)
+# In a checkpoint of a command: what the restoring computer must match.
+MANIFEST = "gemflash.json"
+
+CLOCK_KHZ = 3_000_000
+KERNEL_ARGUMENTS = [
+    "console=ttyS0",
+    # Warnings and worse: the serial port is slow.
+    "loglevel=5",
+    # The board gives no ACPI routing for PCI interrupts.
+    "acpi=off",
+    # Linux doubts a bus with no host bridge and no Intel device on it.
+    "pci=conf1",
+    # Each of these skips a busy wait.
+    f"tsc_early_khz={CLOCK_KHZ}",
+    "tsc=reliable",
+    f"lpj={CLOCK_KHZ * 10}",
+    "no_timer_check",
+    "idle=halt",
+    # And each of these skips work that only a real computer needs.
+    "mitigations=off",
+    "rodata=off",
+    "rootfstype=ramfs",
+    "retain_initrd",
+]
 
 
 @dataclass(frozen=True)
@@ -27,7 +55,20 @@ class Plan:
     # In bytes.
     memory: int
     settings: dict[str, str]
-    # The FlashController's seed, precondition, verify and image.
+    # What attach_nvme takes as `start`.
     start: dict[str, Any]
     # An absolute path, or empty.
     request_log: str = ""
+    ruby: bool = False
+    # The user's changes to the board.
+    script: str = ""
+    parcel: str = ""
+    # The checkpoint to start from. With none, gem5 boots and saves one.
+    restore: str = ""
+    # Whether that one was taken during a command.
+    in_command: bool = False
+    # Where a checkpoint goes, and its MANIFEST.
+    save: str = ""
+    manifest: dict[str, Any] = field(default_factory=dict)
+    # Whether the guest runs on after the command, to sync and send files.
+    linger: bool = False

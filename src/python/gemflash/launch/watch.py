@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..cache import progress_bar
-from .plan import BOOTED, CONSOLE, GUEST_ERR, GUEST_OUT, PROGRESS
+from .plan import BOOTED, CONSOLE, GUEST_ERR, GUEST_FILES, GUEST_OUT, PROGRESS
 
 POLL_SECONDS = 0.2
 
@@ -31,7 +31,7 @@ class _Tail:
 
 
 def _signs_of_life(folder: Path) -> list[tuple[int, int]]:
-    names = (CONSOLE, GUEST_OUT, GUEST_ERR, PROGRESS, BOOTED)
+    names = (CONSOLE, GUEST_OUT, GUEST_ERR, GUEST_FILES, PROGRESS, BOOTED)
     found = [(folder / n).stat() for n in names if (folder / n).exists()]
     return [(each.st_size, each.st_mtime_ns) for each in found]
 
@@ -48,6 +48,7 @@ def watch(
     folder: Path,
     output: BinaryIO,
     stall_limit: float,
+    title: str = "Booting Linux",
 ) -> bool:
     """True when gem5 has ended; false if the guest has hung."""
     tails = [
@@ -57,7 +58,7 @@ def watch(
     signs, since = _signs_of_life(folder), 0.0
     now = since
     ended = hung = False
-    with progress_bar("Booting Linux", None) as booting:
+    with progress_bar(title, None) as booting:
         while not ended and not hung:
             try:
                 gem5.wait(POLL_SECONDS)

@@ -1,8 +1,8 @@
-# Runs the command in the user's disk image. Process 1 becomes this script.
+# Mounts the command's root at /disk. The argument is "disk" or "drive".
 
 give_up() {
     echo "<2>gemflash: $1" >/dev/kmsg
-    exec m5 exit 1
+    exit 1
 }
 
 find_disk() {
@@ -13,8 +13,8 @@ find_disk() {
     done
 }
 
-mount_disk() {
-    for device in /dev/[sh]da?* /dev/[sh]da; do
+mount_first() {
+    for device; do
         [ -b "$device" ] && mount "$device" /disk 2>/dev/null || continue
         [ -e /disk/bin/sh ] || [ -L /disk/bin/sh ] && return
         umount /disk
@@ -22,13 +22,15 @@ mount_disk() {
     return 1
 }
 
-find_disk ||
-    give_up "no IDE disk; the kernel needs ATA_PIIX and BLK_DEV_SD built in"
-mount_disk ||
-    give_up "the disk has no file system with /bin/sh that this kernel can mount"
+if [ "$1" = disk ]; then
+    find_disk ||
+        give_up "no IDE disk; the kernel needs ATA_PIIX and BLK_DEV_SD built in"
+    mount_first /dev/[sh]da?* /dev/[sh]da
+else
+    mount_first /dev/nvme0n1p* /dev/nvme0n1
+fi ||
+    give_up "the $1 has no file system with /bin/sh that this kernel can mount"
 mkdir -p /disk/dev /disk/proc /disk/sys
 for folder in dev proc sys; do
     mount -o bind /$folder /disk/$folder
 done
-PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
-exec m5 run chroot /disk /bin/sh -c "$(cat /command)"

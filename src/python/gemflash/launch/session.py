@@ -1,0 +1,132 @@
+"""Runs one gem5 on a Plan, and says how that ended."""
+
+import json
+import re
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ..errors import InputError, RunError
+from . import plan as files
+from .binary import Gem5
+from .plan import Plan
+from .watch import watch
+
+# Linux runs these as it boots, and does not depend on them.
+HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
+ENDING_LINES = 40
+# How the model, gemflash's Python and gem5's options refuse bad input.
+REFUSAL = re.compile(
+    r"(?:bad input: |InputError: |error: (?=no such option)"
+    r"|(?=invalid debug flag))(.*)"
+)
+
+
+def _text(file: Path) -> str:
+    return file.read_text(errors="replace") if file.exists() else ""
+
+
+def _ending(title: str, file: Path) -> str:
+    lines = [
+        line
+        for line in _text(file).splitlines()
+        if "Entering event queue" not in line
+    ]
+    if not lines:
+        return f"{title} is empty."
+    return "\n".join([f"{title} ends:", *lines[-ENDING_LINES:]])
+
+
+def doubts(folder: Path) -> list[str]:
+    """Signs in a run's logs that its results may be wrong."""
+    log = _text(folder / files.GEM5_LOG)
+    lacking = re.findall(r"instruction '(\w+)' unimplemented", log)
+    found = [
+        f"gem5 skipped the instruction {name}, which it lacks"
+        for name in lacking
+        if name.split("_")[0] not in HARMLESS_INSTRUCTIONS
+    ]
+    found += re.findall(r"warn: (.*guest error: .*)", log)
+    found += re.findall(
+        r"nvme.*(?:timeout|completion polled).*", _text(folder / files.CONSOLE)
+    )
+    return list(dict.fromkeys(found))
+
+
+def clear(folder: Path) -> None:
+    """An earlier run's files would pass for this one's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in files.OUTPUTS:
+            (folder / name).unlink(missing_ok=True)
+        (folder / files.GEM5_LOG).touch()
+    except OSError as error:
+        raise InputError(
+            f"--outdir: cannot write to {folder}: {error.strerror}; "
+            "name another folder"
+        ) from None
+
+
+def _outcome(folder: Path, status: int) -> dict[str, Any]:
+    if not (folder / files.ENDING).exists():
+        log = folder / files.GEM5_LOG
+        if refusal := REFUSAL.search(_text(log)):
+            raise InputError(refusal[1])
+        raise RunError(
+            f"gem5 stopped with status {status}. {_ending('Its log', log)}"
+        )
+    ending: dict[str, Any] = json.loads((folder / files.ENDING).read_text())
+    if "failure" in ending:
+        console = _ending("Its console", folder / files.CONSOLE)
+        raise RunError(f"{ending['failure']}. {console}")
+    return ending
+
+
+@dataclass(frozen=True)
+class Session:
+    gem5: Gem5
+    env: Mapping[str, str]
+    # gem5's output folder.
+    folder: Path
+    output: BinaryIO
+    stall_limit: float
+
+    def run(
+        self, title: str, plan: Plan, options: Sequence[str] = ()
+    ) -> dict[str, Any]:
+        """What the script in gem5 wrote as its ENDING."""
+        folder = self.folder
+        with (
+            tempfile.NamedTemporaryFile("w", prefix="gemflash-") as file,
+            (folder / files.GEM5_LOG).open("ab") as log,
+        ):
+            json.dump(asdict(plan), file)
+            file.flush()
+            with subprocess.Popen(
+                [
+                    *(str(self.gem5.binary), "--listener-mode=off", *options),
+                    *("--outdir", str(folder), "-m", "gemflash.gem5.linux"),
+                    file.name,
+                ],
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            ) as process:
+                try:
+                    ended = watch(
+                        process, folder, self.output, self.stall_limit, title
+                    )
+                finally:
+                    process.kill()
+        if not ended:
+            raise RunError(
+                "the guest has hung: no output and no I/O for "
+                f"{self.stall_limit:g} s of host CPU time. If it was only "
+                "busy, raise --stall-limit. "
+                + _ending("Its console", folder / files.CONSOLE)
+            )
+        return _outcome(folder, process.returncode)
