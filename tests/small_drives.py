@@ -129,6 +129,10 @@ def random_hardware(rng, drive):
         "retry.levels": rng.randint(0, 4),
         "reclaim.retries": pick([0, 0, 3]),
         "reclaim.reads": pick([0, 0, 40]),
+        "buffer.read_staging": pick([0, 512, "12KiB"]),
+        "firmware.read_latency": pick([0, "7us"]),
+        "firmware.write_latency": pick([0, "3us"]),
+        "host.prp_fetch": pick([0, "2us"]),
     }
 
 

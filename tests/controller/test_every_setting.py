@@ -79,9 +79,12 @@ TABLE_OF_CHANGES = [
             "ftl.steady_passes": 1,
             "buffer.size": "128KiB",
             "buffer.read_cache": "128KiB",
+            "buffer.read_staging": "8KiB",
             "host.link": "sata3",
             "host.latency": "1us",
             "firmware.cores": 1,
+            "firmware.read_latency": "1us",
+            "firmware.write_latency": "1us",
             "interconnect.type": "bus",
             "dma.setup": "1us",
             "dram.type": "ddr2",
@@ -92,6 +95,7 @@ TABLE_OF_CHANGES = [
         },
     ),
     ({"ftl.mapping_unit": "4KiB"}, {"nand.t_read_4k": "30us"}),
+    ({"ftl.mapping_unit": "4KiB"}, {"nand.t_read_4k_share": 0.5}),
     ({"channel.rate": "40MT/s"}, {"channel.interface": "nv-ddr3"}),
     (MLC, {"nand.page_layout": "paired", "nand.timing": "worst"}),
     (MLC, {"nand.one_shot": True, "ftl.slc_blocks": 1}),
@@ -130,6 +134,10 @@ TABLE_OF_CHANGES = [
     (BUFFER, {"buffer.timeout": "1us"}),
     ({"buffer.read_cache": "128KiB"}, {"buffer.read_ahead": "32KiB"}),
     ({"host.link": "pcie3x1"}, {"host.max_payload": "512B"}),
+    (
+        {"host.link": "pcie3x1"},
+        {"host.efficiency": 0.9, "host.prp_fetch": "1us"},
+    ),
     (
         CORE,
         {

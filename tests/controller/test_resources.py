@@ -53,6 +53,68 @@ def test_long_reads_reach_the_links_ceiling(link, payload, expected):
     assert result.bottleneck.part == "link"
 
 
+@pytest.mark.parametrize(("link", "full"), [("pcie3x4", 3601), ("sata3", 594)])
+def test_link_traffic_lowers_the_ceiling(link, full):
+    result = stream({"host.link": link, "host.efficiency": 0.9}, "read")
+    assert result.mb_per_s == pytest.approx(0.9 * full, rel=0.005)
+    assert result.capacity.ceilings_mb_per_s.link == pytest.approx(
+        0.9 * full, rel=0.001
+    )
+
+
+@pytest.mark.parametrize("op", ["read", "write"])
+@pytest.mark.parametrize(
+    ("pages", "fetches"), [(2, 0), (3, 1), (513, 1), (514, 2), (1025, 3)]
+)
+def test_a_command_of_over_two_pages_fetches_a_list(op, pages, fetches):
+    def latency(fetch):
+        changes = {"host.link": "pcie3x4", "host.prp_fetch": fetch}
+        changes |= {"geometry.blocks": 256, "buffer.size": "8MiB"}
+        drive = small(changes, precondition="empty", verify=False)
+        return drive.run([(0, op, 0, pages * 4 * KIB)]).latency_us.mean
+
+    # The command's own 30 ns or so on the link pass within the fetch.
+    assert latency("5us") - latency(0) == pytest.approx(5 * fetches, abs=0.05)
+
+
+def test_data_stands_still_while_a_list_is_fetched():
+    link = {"host.link": "pcie3x4", "host.prp_fetch": "2us"}
+    result = stream(link, "read", "16k")
+    # 64 packets of 280 bytes and 88 bytes of signals, at 3938.5 MB/s.
+    assert result.iops == pytest.approx(1e6 / (4.572 + 2), rel=0.005)
+    assert result.utilisation.link > 0.99
+
+
+@pytest.mark.parametrize(("size", "reads"), [(4, 1), (8, 2), (9, 3), (16, 4)])
+def test_reads_wait_for_room(size, reads):
+    wide = {"geometry.channels": 1024, "buffer.read_staging": size * KIB}
+    job = Job(rw="read", bs="4k", iodepth=16, requests=1200)
+    result = small(wide).run(job)
+    # Each has a die to itself, and holds its 4 KiB for as long as one alone.
+    alone = small().run([READ]).latency_us.mean
+    assert result.iops == pytest.approx(reads * 1e6 / alone, rel=0.001)
+    assert result.breakdown_us.buffer == pytest.approx(
+        alone * (16 / reads - 1), rel=0.01
+    )
+    assert result.utilisation.read_staging > 0.99
+    assert result.bottleneck.part == "read_staging"
+
+
+def test_a_read_larger_than_the_room_still_runs():
+    large = [(0, "read", 0, 64 * KIB)]
+    tight = small({"buffer.read_staging": "4KiB"}).run(large)
+    assert tight.latency_us.mean == small().run(large).latency_us.mean
+
+
+@pytest.mark.parametrize("rw", ["read", "write"])
+def test_the_pipeline_delays_requests_but_holds_no_core(rw):
+    delays = {"firmware.read_latency": "20us", "firmware.write_latency": "8us"}
+    delay = {"read": 20, "write": 8}[rw]
+    result = stream(delays, rw, "4k", requests=6400)
+    assert result.breakdown_us.firmware == pytest.approx(delay)
+    assert result.iops == pytest.approx(64e6 / delay)
+
+
 def test_sata_holds_32_commands():
     wide = {"geometry.channels": 64, "host.link": "sata3"}
     job = Job(rw="write", bs="4k", iodepth=64, requests=2000)

@@ -46,6 +46,10 @@ MODES = {
         {"nand.t_read_4k": "30us", "ftl.mapping_unit": "4KiB"},
         [0x20],
     ),
+    "partial by type": (
+        TLC | {"nand.t_read_4k_share": 0.6, "ftl.mapping_unit": "4KiB"},
+        [0x20],
+    ),
     "retry": (RETRIES, [0xD5]),
 }
 SCHEMES = ["ideal", "dcs", "wocs", "pcs", "ics"]

@@ -117,6 +117,16 @@ def test_partial_read():
     assert read.latency_ps == (SENSE + 30_000 + UNLOAD) * 1000
 
 
+@pytest.mark.parametrize(("page", "t_r"), [(0, 30_000), (1, 45_000)])
+def test_partial_read_by_page_type(page, t_r):
+    part = {"geometry.page_size": "16KiB", "nand.t_read_4k_share": 0.75}
+    part |= {"nand.cell": "mlc", "nand.t_read": "40us,60us"}
+    read = bench(part).read(At(page=page), column=8192, size=PAGE)
+    assert read.latency_ps == (SENSE + t_r + UNLOAD) * 1000
+    with pytest.raises(ValueError, match="gives the same time"):
+        bench(part | {"nand.t_read_4k": "30us"})
+
+
 def test_slc_block():
     nand = bench(TLC | {"nand.t_read_slc": "20us", "nand.t_prog_slc": "90us"})
     assert (

@@ -56,7 +56,7 @@ bool
 DieQueue::partial(const Transaction &read) const
 {
     const DieSettings &settings = die.settings();
-    return settings.t_read_4k && read.kind == Kind::Read && !read.slc &&
+    return settings.readsPartially() && read.kind == Kind::Read && !read.slc &&
            read.bytes <= PartialReadBytes &&
            settings.page_size > PartialReadBytes;
 }

@@ -33,7 +33,8 @@ Controller::Controller(const ControllerSettings &given,
       ftlSettings(ftlGiven), hardware{Firmware(given),
                                       Fabric(given, ftlSettings, shape, memory,
                                              events),
-                                      Ecc(given, shape, options.seed)},
+                                      Ecc(given, shape, options.seed),
+                                      ReadStaging(given)},
       client(&above), verify(options.verify),
       buffer(given, shape, stats, *this), cache(given, shape)
 {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/controller/request.hh"
 #include "gemflash/controller/servers.hh"
 #include "gemflash/controller/settings.hh"
 #include "gemflash/core/stats.hh"
@@ -14,6 +15,14 @@ class Firmware
     explicit Firmware(const ControllerSettings &given)
         : settings(given), cores(given.firmware_cores)
     {}
+
+    /** What follows acceptance, and holds nothing. */
+    Time latency(Op op) const
+    {
+        return op == Op::Read    ? settings.read_latency
+               : op == Op::Write ? settings.write_latency
+                                 : 0;
+    }
 
     // Each books a core, and returns when the step ends.
 

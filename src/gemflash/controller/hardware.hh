@@ -3,6 +3,7 @@
 #include "gemflash/controller/ecc.hh"
 #include "gemflash/controller/fabric.hh"
 #include "gemflash/controller/firmware.hh"
+#include "gemflash/controller/read_staging.hh"
 
 namespace gemflash
 {
@@ -13,6 +14,7 @@ struct Hardware
     Firmware firmware;
     Fabric fabric;
     Ecc ecc;
+    ReadStaging staging;
     Readings served = {};
 
     void readStats(Readings &into) const
@@ -20,6 +22,7 @@ struct Hardware
         firmware.stats.read(into, "firmware.");
         fabric.readStats(into);
         ecc.stats.read(into, "ecc.");
+        staging.stats.read(into, "read_staging.");
     }
 
     /** What follows is only the emptying of the buffer. */
@@ -51,6 +54,7 @@ struct Hardware
         firmware.stats.reset();
         fabric.resetStats();
         ecc.resetStats();
+        staging.stats.reset();
     }
 };
 

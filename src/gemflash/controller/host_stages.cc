@@ -43,7 +43,8 @@ HostStages::submit(Request &request)
     }
     progress[request.id] = {};
     continueAt(request, Accepted,
-               hardware.firmware.accept(now(), unitsOf(request.command)));
+               hardware.firmware.accept(now(), unitsOf(request.command)) +
+                   hardware.firmware.latency(request.command.op));
 }
 
 void
@@ -60,10 +61,41 @@ HostStages::continueAt(Request &request, Event event, Time when)
 void
 HostStages::handle(uint8_t kind, uint32_t id)
 {
-    if (kind == Accepted) {
-        bringIn(requests[id]);
-    } else {
+    if (kind == Completed) {
         client.done(requests[id]);
+    } else if (kind == RoomMade) {
+        stageReads();
+    } else if (hardware.staging.limited() &&
+               requests[id].command.op == Op::Read) {
+        unstaged.push_back(&requests[id]);
+        stageReads();
+    } else {
+        bringIn(requests[id]);
+    }
+}
+
+void
+HostStages::stageReads()
+{
+    while (!unstaged.empty() && hardware.staging.hasRoom()) {
+        Request &read = *unstaged.front();
+        unstaged.pop_front();
+        hardware.staging.take(now(), read.command.sectors * SectorBytes);
+        read.clock.charge(Stage::Buffer, now());
+        bringIn(read);
+    }
+}
+
+void
+HostStages::sendOut(Request &request, uint32_t sectors, Origin origin)
+{
+    client.dataReady(request, sectors, origin);
+    if (hardware.staging.limited()) {
+        hardware.staging.give(now(), uint64_t(sectors) * SectorBytes);
+        // This may be inside a call by the controller, so it waits its turn.
+        if (!unstaged.empty()) {
+            defer(RoomMade);
+        }
     }
 }
 
@@ -92,7 +124,7 @@ HostStages::dataReady(Request &request, uint32_t sectors, Origin origin)
     const bool inDram = origin == Origin::Buffer ||
                         (origin == Origin::Flash && fabric.stagesReads());
     if (!inDram || !fabric.takesTime()) {
-        client.dataReady(request, sectors, origin);
+        sendOut(request, sectors, origin);
         return;
     }
     Progress &own = progress[request.id];
@@ -116,7 +148,7 @@ HostStages::transferred(uint32_t id)
                              now());
         server.serve(request);
     } else {
-        client.dataReady(request, sectors, Origin::Buffer);
+        sendOut(request, sectors, Origin::Buffer);
         --progress[request.id].errands;
         completeIfReady(request);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "gemflash/controller/client.hh"
 #include "gemflash/controller/hardware.hh"
 
@@ -8,8 +10,8 @@ namespace gemflash
 
 /**
  * Takes requests through the controller's hardware. In: the firmware, and then
- * a read's map entries or a write's data. Out: a read's data, and the
- * firmware.
+ * a read's room and map entries, or a write's data. Out: a read's data, and
+ * the firmware.
  */
 class HostStages : public ControllerClient,
                    private Process,
@@ -26,7 +28,9 @@ class HostStages : public ControllerClient,
     static bool needed(const ControllerSettings &settings,
                        const Hardware &hardware)
     {
-        return settings.firmware_cores > 0 || hardware.fabric.takesTime();
+        return settings.firmware_cores > 0 || hardware.fabric.takesTime() ||
+               hardware.staging.limited() ||
+               settings.read_latency + settings.write_latency > 0;
     }
 
     HostStages(const Layout &shape, Hardware &parts, Pool<Request> &pool,
@@ -40,7 +44,8 @@ class HostStages : public ControllerClient,
     enum Event : uint8_t
     {
         Accepted,
-        Completed
+        Completed,
+        RoomMade
     };
 
     /** Something that the fabric is moving for a request. */
@@ -64,7 +69,9 @@ class HostStages : public ControllerClient,
     void continueAt(Request &request, Event event, Time when);
     void handle(uint8_t kind, uint32_t id) override;
     void transferred(uint32_t id) override;
+    void stageReads();
     void bringIn(Request &request);
+    void sendOut(Request &request, uint32_t sectors, Origin origin);
     void completeIfReady(Request &request);
 
     const Layout &layout;
@@ -73,6 +80,8 @@ class HostStages : public ControllerClient,
     Server &server;
     ControllerClient &client;
     Pool<Errand> errands;
+    /** Reads that wait for room in the staging buffer. */
+    std::deque<Request *> unstaged;
     /** By request id. */
     std::vector<Progress> progress;
 };

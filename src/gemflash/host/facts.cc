@@ -62,6 +62,7 @@ driveFacts(const Layout &layout, const DriveSettings &settings,
     whole("link_slots", link.slots() == NoIndex ? 0 : link.slots());
     whole("link_half_duplex", link.halfDuplex());
     whole("cores", controller.firmware_cores);
+    whole("read_staging_bytes", controller.read_staging);
     whole("dma_engines", controller.dma_engines);
     whole("dram_bytes",
           Fabric::mapBytes(ftl, layout) + Fabric::dataBytes(controller));

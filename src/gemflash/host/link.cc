@@ -16,6 +16,9 @@ constexpr uint64_t PcieCompletionOverhead = 20;
 constexpr uint64_t PcieReadRequestBytes = 512;
 constexpr uint64_t NvmeCommandBytes = 64;
 constexpr uint64_t NvmeCompletionBytes = 16;
+constexpr uint64_t HostPageBytes = 4096;
+constexpr uint64_t PrpsInCommand = 2;
+constexpr uint64_t PrpsInPage = HostPageBytes / 8;
 /** A doorbell or an interrupt message. */
 constexpr uint64_t PcieSignal = 4 + PcieCompletionOverhead;
 
@@ -28,7 +31,8 @@ constexpr uint64_t SataCompletion = 8 + SataFrameOverhead;
 } // namespace
 
 Link::Link(const HostSettings &settings)
-    : payload(settings.max_payload), latency(settings.link_latency)
+    : payload(settings.max_payload), latency(settings.link_latency),
+      prpFetch(settings.prp_fetch)
 {
     const std::string &name = settings.link;
     if (name == "sata1" || name == "sata2" || name == "sata3") {
@@ -39,6 +43,7 @@ Link::Link(const HostSettings &settings)
     } else if (name != "ideal") {
         usePcie(name);
     }
+    rate = uint64_t(double(rate) * settings.link_efficiency);
     if ((settings.max_payload & (settings.max_payload - 1)) != 0) {
         refuseSetting("host.max_payload", "use a power of two, such as 256B");
     }
@@ -84,10 +89,12 @@ Link::framed(Way way, uint64_t bytes) const
 Time
 Link::send(Way way, Time now, uint64_t wireBytes)
 {
-    if (rate == 0) {
-        return now;
-    }
-    const Time length = timeAtRate(wireBytes, rate);
+    return rate ? occupy(way, now, timeAtRate(wireBytes, rate)) : now;
+}
+
+Time
+Link::occupy(Way way, Time now, Time length)
+{
     (way == Way::ToHost ? stats.toHost : stats.toDrive) += length;
     Time &free = freeAt[sata ? 0 : size_t(way)];
     free = std::max(free, now) + length;
@@ -112,6 +119,20 @@ Link::command(Time now)
     return slipIn(Way::ToDrive, now,
                   2 * PcieSignal + framed(Way::ToDrive, NvmeCommandBytes)) +
            request + 3 * latency;
+}
+
+Time
+Link::fetchPrpList(Time now, uint64_t bytes, bool toHost)
+{
+    const uint64_t pages = divideUp(bytes, HostPageBytes);
+    if (prpFetch == 0 || sata || rate == 0 || pages <= PrpsInCommand) {
+        return 0;
+    }
+    // The first page is named in the command. Each page of the list but the
+    // last gives its final entry to the next.
+    const Time length = divideUp(pages - 2, PrpsInPage - 1) * prpFetch;
+    occupy(toHost ? Way::ToHost : Way::ToDrive, now, length);
+    return length;
 }
 
 Time

@@ -28,6 +28,8 @@ class Link
     double ceiling() const;
 
     Time command(Time now);
+    /** Stalls the data's way for a command's PRP list; returns how long. */
+    Time fetchPrpList(Time now, uint64_t bytes, bool toHost);
     Time dataToDrive(Time now, uint64_t bytes);
     Time dataToHost(Time now, uint64_t bytes);
     /** It cannot pass the request's own data, which arrives at `dataDone`. */
@@ -53,7 +55,8 @@ class Link
     static constexpr uint32_t SataSlots = 32;
 
     void usePcie(const std::string &name);
-    /** Waits its turn. */
+    /** Each waits its turn. */
+    Time occupy(Way way, Time now, Time length);
     Time send(Way way, Time now, uint64_t wireBytes);
     /** A small packet slips between those of a long transfer, delaying it. */
     Time slipIn(Way way, Time now, uint64_t wireBytes);
@@ -64,6 +67,7 @@ class Link
     uint64_t rate = 0;
     uint64_t payload;
     Time latency;
+    Time prpFetch;
     /** By Way. SATA is half duplex, and uses only the first. */
     std::array<Time, 2> freeAt{};
 };

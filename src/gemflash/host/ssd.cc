@@ -129,10 +129,12 @@ Ssd::cross(Request &request)
 {
     request.clock.charge(Stage::HostQueue, now());
     Time arrival = link.command(now());
+    const uint64_t bytes = request.command.sectors * SectorBytes;
     if (request.command.op == Op::Write) {
-        arrival =
-            link.dataToDrive(now(), request.command.sectors * SectorBytes) +
-            (arrival - now());
+        link.fetchPrpList(now(), bytes, false);
+        arrival = link.dataToDrive(now(), bytes) + (arrival - now());
+    } else if (request.command.op == Op::Read) {
+        arrival += link.fetchPrpList(now(), bytes, true);
     }
     request.clock.charge(Stage::Link, arrival);
     if (arrival == now()) {

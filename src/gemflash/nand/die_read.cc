@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "gemflash/nand/die.hh"
 
@@ -34,7 +35,8 @@ Die::sense(Time from, bool toCache, bool partial)
                                partial ? cursor + PartialReadBytes : NoIndex);
         Time time = times.read[at.page];
         if (partial) {
-            time = _settings.t_read_4k.value_or(time);
+            time = _settings.t_read_4k.value_or(
+                Time(std::round(double(time) * _settings.t_read_4k_share)));
         } else if (array.block(at).slc) {
             time = _settings.t_read_slc;
         }
@@ -73,7 +75,7 @@ Die::read(Time now, PageAddress at, uint32_t column, ReadMode mode)
         return refuse(Violation::BadAddress, at);
     }
     const bool partial = mode == ReadMode::Partial;
-    if (partial && (!_settings.t_read_4k || !given.empty())) {
+    if (partial && (!_settings.readsPartially() || !given.empty())) {
         return refuse(Violation::Unsupported, at);
     }
     const bool alone = _settings.independent_planes && given.empty() &&

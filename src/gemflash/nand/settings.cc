@@ -85,6 +85,11 @@ DieSettings::check() const
     }
     checkTimes(*this, "nand.t_read", t_read);
     checkTimes(*this, "nand.t_prog", t_prog);
+    if (t_read_4k && t_read_4k_share > 0) {
+        refuseSetting("nand.t_read_4k_share",
+                      "nand.t_read_4k gives the same time; use 0 here, or "
+                      "auto there");
+    }
     if (bad_blocks >= blocks) {
         refuseSetting(
             "nand.bad_blocks",

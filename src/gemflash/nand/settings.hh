@@ -16,6 +16,10 @@ struct DieSettings : SettingGroup
     {
         return one_shot ? bitsPerCell() : 1;
     }
+    bool readsPartially() const
+    {
+        return t_read_4k || t_read_4k_share > 0;
+    }
     /** Throws InputError if the settings contradict each other. */
     void check() const;
     /** The dies of a drive may differ in times, but not in shape. */

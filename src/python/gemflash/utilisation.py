@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .sizes import size_text
+
 Tree = Mapping[str, Any]
 
 SATURATED = 0.75
@@ -68,6 +70,9 @@ def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
         shares["command_slots"] = _share(
             [held * host["completed"] / slots], host["time"]
         )
+    if facts["read_staging_bytes"]:
+        full = stats["read_staging"]["time"]["full"]
+        shares["read_staging"] = _share([full], host["time"])
     if cores := facts["cores"]:
         busy = sum(serving["firmware"]["time"].values())
         shares["firmware"] = _share([busy / cores], span)
@@ -127,6 +132,13 @@ def _bottleneck(
             "part": "command_slots",
             "sentence": f"The limit is the link's {facts['link_slots']} "
             f"command slots; {after}.",
+        }
+    if shares.get("read_staging", Share(0, 0)).most >= SATURATED:
+        return {
+            "part": "read_staging",
+            "sentence": "The limit is the "
+            f"{size_text(facts['read_staging_bytes'])} of room for reads "
+            f"that are under way; {after}.",
         }
     longest = max(stages, key=lambda stage: stages[stage]).replace("_", " ")
     return {

@@ -115,6 +115,14 @@ class Datasheet:
         self.read_postamble = time("read_postamble")
         self.write_postamble = time("write_postamble")
 
+    def _partial_reads(self) -> dict[int, int]:
+        """A partial read's tR, by the page's own; empty if there is none."""
+        if self._settings["nand.t_read_4k"] != "auto":
+            return dict.fromkeys(self.t_read, self._number("nand.t_read_4k"))
+        key = "nand.t_read_4k_share"
+        share = _amount(key, self._settings.get(key, "0"))
+        return {time: round(time * share) for time in self.t_read if share}
+
     def _array(self) -> None:
         settings = self._settings
         self.bits = ["slc", "mlc", "tlc", "qlc"].index(
@@ -127,11 +135,7 @@ class Datasheet:
             "nand.t_prog",
             "worst" if self.word_line > 1 else settings["nand.timing"],
         )
-        self.t_read_4k = (
-            None
-            if settings["nand.t_read_4k"] == "auto"
-            else self._number("nand.t_read_4k")
-        )
+        self.t_read_4k = self._partial_reads()
         self.t_read_slc = self._number("nand.t_read_slc")
         self.t_prog_slc = self._number("nand.t_prog_slc")
         self.t_erase = self._number("nand.t_erase")

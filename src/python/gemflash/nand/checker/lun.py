@@ -188,9 +188,9 @@ class Lun:
             return self._shift(effect, pages)
         times, columns = self._sense_times(pages), range(sheet.page_size)
         if code == 0x20:
-            if sheet.t_read_4k is None or len(pages) > 1:
+            if not sheet.t_read_4k or len(pages) > 1:
                 self.flag("sequence", "the die has no such partial read")
-            times = {sheet.t_read_4k or 0}
+            times = {sheet.t_read_4k.get(sheet.t_read[at.page], 0)}
             columns = columns[column : column + 4096]
         ends = [effect + time for time in times]
         self.go_busy("tR", effect, ends, None if alone else (0,), plane)
