@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from gemflash import Sweep
+from gemflash.sweep import Linux
+
 pytestmark = pytest.mark.usefixtures("needs_gem5")
 
 SMALL = ("--drive", "reference", "--set", "geometry.ways=1")
@@ -28,6 +31,9 @@ def test_a_job_gives_the_same_in_both_hosts(command, tmp_path):
     [
         ("--seeds 2 --in-gem5 --trace web", "one synthetic job"),
         ("--vary cpu=atomic,z80 -- true", "invalid choice: 'z80'"),
+        ("--vary memory=1GiB,1TiB -- true", "128MiB to 3GiB"),
+        ("--seeds 2 --ruby -- true", "add --cpu timing"),
+        ("--seeds 2 --copy-in none:/bin -- true", "none: cannot open"),
         ("--vary kernel=none -- true", "none: cannot open"),
     ],
 )
@@ -36,16 +42,35 @@ def test_mistakes_stop_it_before_gem5_starts(command, words, message):
     assert (status, message in errors) == (2, True)
 
 
+def test_a_change_in_a_copied_folder_changes_the_key(tmp_path):
+    def key():
+        return Sweep({}, host=Linux("true", copy_in=linked)).points[0].key
+
+    (program := tmp_path / "bin/program").parent.mkdir()
+    (linked := tmp_path / "copied").mkdir()
+    (linked / "bin").symlink_to(program.parent)
+    keys = [key()]
+    for text in "ab":
+        program.write_text(text)
+        keys.append(key())
+    program.chmod(0o755)
+    assert len({*keys, key(), key()}) == 4
+
+
 @pytest.mark.slow
 def test_a_guest_sees_its_variables_as_text(command, tmp_path):
+    (tmp_path / "read.sh").write_text(
+        'echo "[$count]"\n'
+        'dd if=/dev/nvme0n1 of=/dev/null bs=64k iflag=direct count="$1"\n'
+    )
     status, out, errors = command(
-        *("sweep", *SMALL, "--json", "--outdir", tmp_path),
-        *("--vary", "count=3,x; true", "--"),
-        'echo "[$count]"; dd if=/dev/nvme0n1 of=/dev/null bs=64k '
-        'iflag=direct count="$count"',
+        *("sweep", *SMALL, "--json", "--outdir", tmp_path / "out"),
+        *("--copy-in", tmp_path / "read.sh", "--vary", "count=3,x; true"),
+        *("--", 'sh read.sh "$count"'),
     )
     [result] = json.loads(out)
     assert result["requests"]["bytes_read"] == 3 << 16
-    assert "[3]" in result["guest"]["output"]
+    assert result["guest"]["output"] == "[3]\n"
+    assert "3+0 records in" in result["guest"]["errors"]
     assert (status, "[x; true]" in errors) == (1, True)
     assert "the command ended with status 1" in errors

@@ -32,7 +32,7 @@ _MOST_WARNINGS = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    from ..sweep.hosts import LINUX_OPTIONS
+    from ..sweep.hosts import LINUX_OPTIONS, LINUX_SWITCHES
 
     group = parser.add_argument_group("grid")
     add_grid_options(
@@ -101,7 +101,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--gem5", metavar="BINARY", help="the same, with this gem5")
     for key in LINUX_OPTIONS:
-        add(flag_of(key), metavar="VALUE", help="as for gemflash linux")
+        form: dict[str, Any] = {"metavar": "VALUE"}
+        if key in LINUX_SWITCHES:
+            form = {"action": "store_true", "default": None}
+        elif key == "copy_in":
+            form["action"] = "append"
+        add(flag_of(key), help="as for gemflash linux", **form)
     add(
         "command",
         nargs="*",

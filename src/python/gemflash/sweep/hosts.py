@@ -18,8 +18,10 @@ from ..workload import Job
 from .loads import Load
 
 # Options of `gemflash linux` that a sweep may pass on, and vary.
+LINUX_SWITCHES = ("ruby", "root")
 LINUX_OPTIONS = (
-    *("cpu", "cores", "memory", "kernel", "append", "disk", "stall_limit"),
+    *("cpu", "cores", "memory", "kernel", "append", "disk", "script"),
+    *("stall_limit", "contents", "copy_in", *LINUX_SWITCHES),
 )
 
 
@@ -103,8 +105,6 @@ class Linux(Gem5):
         return key in LINUX_OPTIONS or key in self._variables
 
     def order(self, load: Load, changes: Mapping[str, Any]) -> dict[str, Any]:
-        from ..cli import linux
-
         options = {**self._options, **changes}
         exports = "".join(
             f"export {key}={shlex.quote(str(value))}\n"
@@ -112,17 +112,40 @@ class Linux(Gem5):
             if key in self._variables
         )
         words = [
-            f"--{key.replace('_', '-')}={options[key]}"
+            word
             for key in LINUX_OPTIONS
-            if options.get(key) is not None
+            for word in _words(key, options.get(key))
         ]
         words += ["--", exports + self._script]
-        linux.configure(parser := _Parser())
-        given = vars(parser.parse_args(words)).values()
-        files = [str(value) for value in given if isinstance(value, Path)]
         return {
             "name": "linux",
             **self._binary(),
             "words": words,
-            "files": files,
+            "files": list(map(str, _checked_inputs(words))),
         }
+
+
+def _words(key: str, value: Any) -> list[str]:
+    flag = "--" + key.replace("_", "-")
+    if value is None:
+        return []
+    if key in LINUX_SWITCHES:
+        if (text := str(value).lower()) not in ("true", "false"):
+            raise InputError(
+                f"{key}: cannot use '{value}'; write true or false"
+            )
+        return [flag] * (text == "true")
+    values = value if isinstance(value, list | tuple) else [value]
+    return [f"{flag}={each}" for each in values]
+
+
+def _checked_inputs(words: list[str]) -> list[Path]:
+    """What `gemflash linux` would read, given these arguments."""
+    from ..cli import linux
+
+    linux.configure(parser := _Parser())
+    args = parser.parse_args(words)
+    linux._check_together(args)
+    linux._memory(args.memory)
+    files = [value for value in vars(args).values() if isinstance(value, Path)]
+    return files + [linux._copy_in(text).host for text in args.copy_in]

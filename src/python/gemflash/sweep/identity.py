@@ -2,6 +2,7 @@
 
 import hashlib
 import stat
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -37,14 +38,16 @@ class Digests:
     def __init__(self) -> None:
         self._known: dict[tuple[object, ...], str] = {}
 
-    def of(self, name: str) -> str:
+    def of(self, name: str, *, folders: bool = True) -> str:
         file = located(name, "traces")
         try:
             status = None if name == "-" else file.stat()
+            if folders and status and stat.S_ISDIR(status.st_mode):
+                return fingerprint(self._members(file))
             if not status or not stat.S_ISREG(status.st_mode):
                 raise InputError(
                     f"{name}: every point reads this anew, so it must be a "
-                    "plain file; save it as one"
+                    "plain file; name one"
                 )
             state = (name, status.st_ino, status.st_size, status.st_ctime_ns)
             if state not in self._known:
@@ -57,3 +60,9 @@ class Digests:
                 f"({error.strerror}); check the name"
             ) from None
         return self._known[state]
+
+    def _members(self, folder: Path) -> Iterator[str]:
+        """Follows links, as --copy-in does."""
+        for member in sorted(folder.iterdir()):
+            yield self.of(str(member))
+            yield ascii((member.name, member.stat().st_mode))

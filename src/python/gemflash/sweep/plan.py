@@ -123,7 +123,7 @@ class Planner:
             raise
         blamed[:] = values.keys() & {"image"}
         if drive.image is not None:
-            files[drive.image] = self._digests.of(drive.image)
+            files[drive.image] = self._digests.of(drive.image, folders=False)
         blamed.clear()
         self._try(checked, drive)
         self._drives.append(drive)
@@ -171,7 +171,7 @@ class Planner:
             changes = {key: values[key] for key in self._load_keys}
             load = load_for(self.workload, changes, self.run_options)
         files = {
-            name: self._digests.of(name)
+            name: self._digests.of(name, folders=False)
             for trace in load.traces
             for name in trace.paths
         }

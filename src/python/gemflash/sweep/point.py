@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from typing import Any
 
 from ..drive import Drive
 from ..errors import InputError, RunError
+from ..launch.plan import GUEST_ERR, GUEST_OUT
 from .identity import Digests, model_identity
 from .loads import Load
 
@@ -97,6 +99,7 @@ def _gem5(order: Mapping[str, Any], load: Load, scratch: Path) -> Any:
 
 def _linux(order: Mapping[str, Any], _: Load, scratch: Path) -> Any:
     start, host = order["start"], order["host"]
+    outdir = Path(order["outdir"] or scratch / "m5out")
     done = _gemflash(
         *(
             "linux",
@@ -105,7 +108,7 @@ def _linux(order: Mapping[str, Any], _: Load, scratch: Path) -> Any:
             host["gem5"],
             f"--seed={start['seed']}",
         ),
-        f"--outdir={order['outdir'] or scratch / 'm5out'}",
+        f"--outdir={outdir}",
         *(f"--set={key}={text}" for key, text in order["settings"].items()),
         f"--image={start['image']}"
         if start["image"]
@@ -119,11 +122,16 @@ def _linux(order: Mapping[str, Any], _: Load, scratch: Path) -> Any:
             f"{what} ended with status {done.returncode}\n    "
             + _ending(done.stderr)
         )
-    guest = {
-        "command": host["words"][-1],
-        "output": done.stderr[-_MOST_OUTPUT:],
-    }
-    return json.loads(done.stdout) | {"guest": guest}
+    document = json.loads(done.stdout)
+    # These include the launcher's doubts about the run.
+    document["warnings"] = re.findall("gemflash: warning: (.*)", done.stderr)
+    document["guest"] = {"command": host["words"][-1]}
+    for name, file in ("output", GUEST_OUT), ("errors", GUEST_ERR):
+        data = (
+            (outdir / file).read_bytes() if (outdir / file).exists() else b""
+        )
+        document["guest"][name] = data[-_MOST_OUTPUT:].decode(errors="replace")
+    return document
 
 
 def _result(scratch: Path) -> Any:
