@@ -64,6 +64,12 @@ class Result:
 
         return summarise(self._document)
 
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page that `gemflash report` does."""
+        from .report import Report
+
+        Report(self, names=["this run"], title="gemflash run").save(path)
+
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Result":
         """Reads what `--json` printed."""

@@ -1,0 +1,126 @@
+"""The section on throughput and write amplification over time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from . import charts
+from .charts import COLOURS, MICRO, Trace
+from .markup import Html
+from .run import Run
+from .wording import lacking
+
+_HISTORY = "series.history"
+_UNITS = (("s", 1.0), ("ms", 1e-3), (f"{MICRO}s", 1e-6))
+
+
+class _Clock:
+    """Draws intervals along an axis whose unit suits the longest run."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        longest = max(run.number("seconds") for run in runs)
+        self._unit, self._seconds = next(
+            (unit for unit in _UNITS if longest >= 2 * unit[1]), _UNITS[-1]
+        )
+
+    def steps(
+        self, run: Run, values: list[Any], name: str = "", colour: str = ""
+    ) -> Trace:
+        """Each value holds through its interval; a None leaves a gap."""
+        [ends] = run.table(_HISTORY, "end_s")
+        edges = [0, *(end / self._seconds for end in ends)]
+        return charts.line(
+            *(name or run.name, colour or run.colour),
+            [edges[at + side] for at in range(len(ends)) for side in (0, 1)],
+            [value for value in values for _ in range(2)],
+        )
+
+    def chart(
+        self,
+        title: str,
+        unit: str,
+        traces: list[Trace],
+        caption: str = "",
+        *,
+        spiky: bool = False,
+    ) -> Html:
+        return charts.chart(
+            title,
+            traces,
+            caption=caption,
+            xaxis=charts.axis(f"simulated time, {self._unit}"),
+            yaxis=charts.wide_axis(
+                unit, charts.coordinates(traces, "y"), rangemode="tozero"
+            )
+            if spiky
+            else charts.from_zero(unit),
+        )
+
+
+def _column(run: Run, name: str, *, gaps: bool = False) -> list[Any]:
+    column: list[Any] = run.table(_HISTORY, "end_s", name, gaps=name * gaps)[1]
+    return column
+
+
+def _throughput(clock: _Clock, runs: Sequence[Run]) -> Iterator[Trace]:
+    for run in runs:
+        rates = {
+            f"{kind}s": _column(run, f"{kind}_mb_per_s")
+            for kind in ("read", "write")
+        }
+        if len(runs) > 1:
+            both = zip(*rates.values(), strict=True)
+            yield clock.steps(run, list(map(sum, both)))
+            continue
+        for (name, values), colour in zip(
+            rates.items(), COLOURS, strict=False
+        ):
+            if any(values):
+                yield clock.steps(run, values, name, colour)
+
+
+def _amplification(clock: _Clock, runs: Sequence[Run]) -> Iterator[Trace]:
+    for run in runs:
+        each = _column(run, "waf", gaps=True)
+        if len(runs) > 1:
+            yield clock.steps(run, each)
+            continue
+        totals = zip(
+            accumulate(_column(run, "bytes_programmed")),
+            accumulate(_column(run, "bytes_written")),
+            strict=True,
+        )
+        so_far = [flash / host if host else None for flash, host in totals]
+        yield clock.steps(run, each, "each interval", COLOURS[1])
+        yield clock.steps(run, so_far, "so far", "#30363d")
+
+
+def over_time(runs: Sequence[Run]) -> Iterator[Html]:
+    served = [run for run in runs if run.number("requests.completed")]
+    known = [run for run in served if run.has(_HISTORY)]
+    if known:
+        clock = _Clock(known)
+        rates = [clock.steps(run, _column(run, "iops")) for run in known]
+        latencies = [
+            clock.steps(run, _column(run, "latency_us", gaps=True))
+            for run in known
+        ]
+        figures = [
+            clock.chart("Throughput", "MB/s", list(_throughput(clock, known))),
+            clock.chart("Requests completed", "IOPS", rates),
+            clock.chart("Mean latency", f"{MICRO}s", latencies, spiky=True),
+        ]
+        if writers := [run for run in known if run.has("waf")]:
+            figures.insert(
+                1,
+                clock.chart(
+                    "Write amplification",
+                    "flash bytes per host byte",
+                    list(_amplification(clock, writers)),
+                    "What is programmed in a pause counts in the interval "
+                    "before it, and the final flush in the last.",
+                    spiky=True,
+                ),
+            )
+        yield charts.grid(*figures)
+    yield lacking(served, known, "the history")
