@@ -81,6 +81,21 @@ def test_the_last_dump_with_requests_is_the_result(folder):
     assert read_folder(folder, 1)[0].number("requests.completed") == 100
 
 
+def test_each_drive_is_a_run(folder):
+    def second(text):
+        return text.replace("ssd", "ssd2").replace("bus.", "bus2.")
+
+    ini = second(INI).replace("[bus]", "[bus2]")
+    (folder / "config.ini").write_text(INI + ini)
+    both = dump(100).splitlines()[:-1] + second(dump(50)).splitlines()[2:]
+    (folder / "stats.txt").write_text("\n".join(both))
+    counts = {
+        run.name: run.number("requests.completed")
+        for run in read_folder(folder, None)
+    }
+    assert counts == {f"{folder} ssd": 100, f"{folder} ssd2": 50}
+
+
 def test_a_dump_that_was_cut_short_is_passed_over(folder):
     (folder / "stats.txt").write_text(dump(100) + dump(200)[:900])
     assert read_folder(folder, None)[0].number("requests.completed") == 100

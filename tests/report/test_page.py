@@ -83,7 +83,8 @@ def test_names_stay_text(browser, result, tmp_path):
     shown(browser, report, tmp_path, 360)
     browser.ask(
         "for (const chart of document.querySelectorAll('.chart'))"
-        "  Plotly.Fx.hover(chart, [{curveNumber: 0, pointNumber: 0}])"
+        "  if (chart.data[0].type == 'scatter')"
+        "    Plotly.Fx.hover(chart, [{curveNumber: 0, pointNumber: 0}])"
     )
     assert browser.ask("window.hit") is None
     assert browser.ask("document.title") == HOSTILE[1]

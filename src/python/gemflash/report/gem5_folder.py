@@ -47,13 +47,13 @@ def read_folder(folder: Path, dump: int | None) -> list[Run]:
     for drive in drives:
         try:
             run = _run_of(folder, objects, drive, chosen)
+        except InputError as error:
+            raise InputError(f"{folder}: {drive}: {error}") from None
         except (LookupError, ValueError) as error:
             raise InputError(
                 f"{folder}: {drive} has no usable {error} in {STATS} or the "
                 "configuration; run gem5 again, with this gemflash"
             ) from None
-        except InputError as error:
-            raise InputError(f"{folder}: {drive}: {error}") from None
         runs.append(run.renamed(f"{folder} {drive}") if drives[1:] else run)
     return runs
 
