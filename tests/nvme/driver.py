@@ -18,9 +18,13 @@ ALL = 0xFFFFFFFF
 CAP, VS, INTMS, INTMC, CC, CSTS = 0x00, 0x08, 0x0C, 0x10, 0x14, 0x1C
 AQA, ASQ, ACQ = 0x24, 0x28, 0x30
 DOORBELLS, MSIX_TABLE, MSIX_PENDING = 0x1000, 0x2000, 0x3000
-ENABLE, SHUT_DOWN = 0x460001, 1 << 14
+ENABLE, WEIGHTED, SHUT_DOWN = 0x460001, 1 << 11, 1 << 14
 MSI_ADDRESS = 0x1_FEE0_0000
 FUA = 1 << 30
+USES_SGL = 0x40
+DATA_BLOCK, BIT_BUCKET, SEGMENT, LAST_SEGMENT = 0x00, 0x10, 0x20, 0x30
+URGENT, HIGH, MEDIUM, LOW = range(4)
+MICROSECOND = 10**6
 UNIT_SECTORS = 8
 
 SMALL_DRIVE = {
@@ -52,6 +56,7 @@ class Io(IntEnum):
     FLUSH = 0x00
     WRITE = 0x01
     READ = 0x02
+    COMPARE = 0x05
     WRITE_ZEROES = 0x08
     DATASET = 0x09
 
@@ -63,12 +68,18 @@ class Status(IntEnum):
     ABORTED = 0x007
     NAMESPACE = 0x00B
     SEQUENCE = 0x00C
+    SGL_SEGMENT = 0x00D
+    SGL_COUNT = 0x00E
+    SGL_LENGTH = 0x00F
+    SGL_TYPE = 0x011
     PRP_OFFSET = 0x013
+    WRITE_PROTECTED = 0x020
     LBA_RANGE = 0x080
     FORMATTING = 0x084
     COMPLETION_QUEUE = 0x100
     QUEUE_ID = 0x101
     QUEUE_SIZE = 0x102
+    ABORT_LIMIT = 0x103
     EVENT_LIMIT = 0x105
     VECTOR = 0x108
     LOG_PAGE = 0x109
@@ -78,6 +89,7 @@ class Status(IntEnum):
     NOT_CHANGEABLE = 0x10E
     READ_ONLY = 0x182
     UNRECOVERED_READ = 0x281
+    MISCOMPARE = 0x285
 
 
 class Entry(NamedTuple):
@@ -165,6 +177,16 @@ class Buffer:
         return b"".join(self.memory.read(*piece) for piece in self.pieces)
 
 
+def descriptor(kind, address, size):
+    return struct.pack("<QI3xB", address, size, kind)
+
+
+def sgl(first):
+    """The fields of a command whose list starts with this descriptor."""
+    prp1, prp2 = struct.unpack("<QQ", first)
+    return {"flags": USES_SGL, "prp1": prp1, "prp2": prp2}
+
+
 def number(data, offset, size):
     return int.from_bytes(data[offset : offset + size], "little")
 
@@ -202,7 +224,7 @@ class Host:
         self.history = []
         self.sqs, self.cqs = {}, {}
         self.next_id = 0xFFF0
-        self.block = 512
+        self.nsid, self.block = 1, 512
 
     def restored(self, file, **changes):
         """Stops; returns a copy of the host, on a controller from `file`."""
@@ -252,6 +274,9 @@ class Host:
     def run(self, until=None):
         while not (until or self.bench.idle)():
             self.step()
+
+    def wait(self, microseconds):
+        self.bench.run_through(self.bench.now() + microseconds * MICROSECOND)
 
     def get(self, offset, size=4):
         return int.from_bytes(self.bench.read_bar(offset, size), "little")
@@ -308,13 +333,16 @@ class Host:
         size = (entries - 1) << 16
         self.admin(Admin.CREATE_CQ, size | queue, options, prp1=ring.base)
 
-    def create_sq(self, queue, entries=64, cq=None):
+    def create_sq(self, queue, entries=64, cq=None, priority=URGENT):
         ring = self.sqs[queue] = self._ring(entries, 64)
-        options = (cq or queue) << 16 | 1
+        options = (cq or queue) << 16 | priority << 1 | 1
         size = (entries - 1) << 16
         self.admin(Admin.CREATE_SQ, size | queue, options, prp1=ring.base)
 
-    def submit(self, queue, opcode, *dwords, nsid=1, flags=0, prp1=0, prp2=0):
+    def submit(
+        self, queue, opcode, *dwords, nsid=None, flags=0, prp1=0, prp2=0
+    ):
+        nsid = self.nsid if nsid is None else nsid
         ring = self.sqs[queue]
         self.next_id = (self.next_id + 1) % 0x10000
         head = (opcode, flags, self.next_id, nsid, prp1, prp2)
@@ -364,7 +392,7 @@ class Host:
     def buffer(self, size, **shape):
         return Buffer(self.memory, size, **shape).fill(b"\xaa" * size)
 
-    def identify(self, structure, nsid=1):
+    def identify(self, structure, nsid=None):
         buffer = self.buffer(PAGE, offset=8)
         self.admin(Admin.IDENTIFY, structure, nsid=nsid, **buffer.prps)
         return buffer.contents()
@@ -387,6 +415,11 @@ class Host:
         buffer = self.buffer(count * self.block, **shape)
         self.io(Io.READ, *extent(first, count), expect=expect, **buffer.prps)
         return buffer.contents()
+
+    def compare(self, first, data, expect=Status.SUCCESS):
+        prps = self.buffer(len(data)).fill(data).prps
+        where = extent(first, len(data) // self.block)
+        self.io(Io.COMPARE, *where, expect=expect, **prps)
 
     def deallocate(self, *ranges, attributes=4, expect=Status.SUCCESS):
         data = b"".join(struct.pack("<4xIQ", n, first) for first, n in ranges)

@@ -8,17 +8,65 @@ from nvme.driver import (
     MSIX_TABLE,
     PAGE,
     SHUT_DOWN,
+    USES_SGL,
+    WEIGHTED,
     Admin,
+    Host,
     Io,
+    descriptor,
+    sgl,
 )
 
-HALVES = [0, 0, 1, 1, 2, 3, 4, 6, 7, 11, 16, 17, 0xFF, 0xFFFF]
+HALVES = [0, 0, 1, 1, 2, 3, 4, 6, 7, 8, 9, 11, 16, 17, 0xFF, 0x103, 0xFFFF]
 ADDRESSES = [0, 0, PAGE, PAGE, 2 * PAGE - 8, 6, 2**64 - PAGE, 2**64 - 8]
 REGISTERS = [
     *range(0, 0x40, 4),
     *range(DOORBELLS, DOORBELLS + 32, 4),
     *range(MSIX_TABLE, MSIX_TABLE + 32, 4),
 ]
+
+
+def any_host(seed, entries):
+    """Its settings and arbitration follow from the seed's low bits."""
+    host = Host(
+        seed=seed,
+        max_transfer="64KiB",
+        namespaces=1 + seed % 3,
+        max_commands=(0, 1, 0, 3)[seed % 4],
+        # On an ideal link a format takes no time, so nothing can overlap it.
+        drive={"host.link": "pcie3x4"} if seed % 5 < 2 else {},
+    )
+    if seed % 7 < 4:
+        host.enable_msix()
+    host.enable(configuration=ENABLE | WEIGHTED * (seed // 4 % 2))
+    host.admin(Admin.SET_FEATURES, 8, (0, 0x103)[seed // 8 % 2])
+    for queue in (1, 2):
+        host.create_cq(queue, entries, vector=queue - 1)
+        host.create_sq(queue, entries, priority=(seed // 16 + queue) % 4)
+    return host
+
+
+def any_descriptor(dice, lists):
+    kind = dice.choice([0, 0, 0, 0x10, 0x20, 0x30, dice.getrandbits(8)])
+    if kind in (0x20, 0x30) and dice.random() < 0.9:
+        start = 16 * dice.randrange(4)
+        return descriptor(kind, lists + start, 16 * dice.randrange(1, 5))
+    size = dice.choice([0, 1, 100, 512, 512, PAGE, 2**20, 2**32 - 16])
+    return descriptor(kind, dice.choice(ADDRESSES), size)
+
+
+def any_pointer(host, dice):
+    if dice.random() < 0.3:
+        lists = host.memory.allocate()
+        for at in range(lists, lists + 128, 16):
+            host.memory.write(at, any_descriptor(dice, lists))
+        return sgl(any_descriptor(dice, lists))
+    odd = dice.choice([dice.getrandbits(8), 2 * USES_SGL])
+    return {
+        "flags": odd if dice.random() < 0.05 else 0,
+        "prp1": dice.choice(ADDRESSES),
+        "prp2": dice.choice(ADDRESSES),
+    }
 
 
 def dword(dice):
@@ -41,9 +89,7 @@ def send_command(host, dice, queue):
         opcode,
         *dwords,
         nsid=dice.choice([1, 1, 1, 1, 0, 2, ALL]),
-        flags=dice.getrandbits(8) if dice.random() < 0.05 else 0,
-        prp1=dice.choice(ADDRESSES),
-        prp2=dice.choice(ADDRESSES),
+        **any_pointer(host, dice),
     )
 
 
@@ -56,7 +102,7 @@ def dawdle(host, dice):
 def misbehave(host, dice):
     choice = dice.random()
     if choice < 0.7:
-        send_command(host, dice, dice.randrange(2))
+        send_command(host, dice, dice.choice([0, 0, 1, 2]))
     elif choice < 0.85:
         host.set(dice.choice(REGISTERS), dword(dice))
     elif choice < 0.9:
@@ -70,5 +116,5 @@ def misbehave(host, dice):
     else:
         host.set(CC, 0)
         dawdle(host, dice)
-        host.enable()
-        host.sqs[1] = host.sqs[0]
+        host.enable(configuration=dice.choice([ENABLE, ENABLE | WEIGHTED]))
+        host.sqs[1] = host.sqs[2] = host.sqs[0]

@@ -16,6 +16,7 @@ from nvme.driver import (
     MSIX_TABLE,
     SHUT_DOWN,
     VS,
+    WEIGHTED,
     Admin,
     Host,
     Io,
@@ -31,7 +32,7 @@ def test_the_probe_of_linux_draws_no_warning():
     host = Host()
     assert host.get(CSTS) == 0
     host.enable_msix()
-    assert host.get(CAP, 8) == 0x20_7801_03FF
+    assert host.get(CAP, 8) == 0x20_7803_03FF
     assert (host.get(0x3C), host.get(VS)) == (0, 0x10400)
     host.reset()
     host.enable(configuration=ENABLE - 1)
@@ -42,7 +43,11 @@ def test_the_probe_of_linux_draws_no_warning():
     assert host.admin(Admin.SET_FEATURES, 7, 0x30003).result == 0xF000F
     host.create_cq(1, 1024, vector=1)
     host.create_sq(1, 1024)
-    assert host.identify(6, nsid=0) == bytes(4096)
+    host.admin(Admin.SET_FEATURES, 11, number(host.identify(1), 92, 4))
+    assert host.admin(Admin.GET_FEATURES, 11).result == 0x100
+    assert host.log(4, 4096) == bytes(4096)
+    host.submit(0, Admin.EVENT_REQUEST)
+    assert host.identify(6, nsid=0) == host.identify(5) == bytes(4096)
     assert host.identify(2, nsid=0) == b"\1" + bytes(4095)
     assert host.identify(2, nsid=1) == bytes(4096)
     assert host.read(host.blocks() - 1, 1) == bytes(512)
@@ -54,8 +59,8 @@ def test_identify_controller():
     assert page[24:64] == b"gemflash NVMe SSD".ljust(40)
     assert page[77] == 5  # 2**5 pages
     assert page[512:520] == b"\x66\x44\0\0\1\0\0\0"
-    assert number(page, 520, 2) == 0b1100  # no Compare
-    assert number(page, 536, 4) == 0  # no SGLs
+    assert number(page, 520, 2) == 0b1101  # Compare, DSM, Write Zeroes
+    assert number(page, 536, 4) == 0x50001  # SGLs, bit buckets, excess
     name = page[768:1024].rstrip(b"\0").decode()
     prefix, _, uuid = name.rpartition(":")
     assert prefix == "nqn.2014-08.org.nvmexpress:uuid"
@@ -144,7 +149,7 @@ def test_a_bad_register_write_changes_nothing(host, offset, size):
 
 
 @pytest.mark.parametrize(
-    ("entries", "extra"), [(1, 0), (8, 1 << 4), (8, 1 << 7), (8, 1 << 11)]
+    ("entries", "extra"), [(1, 0), (8, 1 << 4), (8, 1 << 7), (8, 2 << 11)]
 )
 def test_a_bad_configuration_is_fatal_until_reset(entries, extra):
     host = Host().enable(entries, ENABLE | extra)
@@ -153,6 +158,11 @@ def test_a_bad_configuration_is_fatal_until_reset(entries, extra):
     host.reset()
     assert host.get(CSTS) == 0
     host.start().io(Io.FLUSH, nsid=ALL)
+
+
+def test_the_arbitration_mechanism_is_fixed_while_enabled(host):
+    host.set(CC, ENABLE | WEIGHTED)
+    assert (host.get(CC), len(host.warnings())) == (ENABLE, 1)
 
 
 def test_io_queues_need_the_entry_sizes():

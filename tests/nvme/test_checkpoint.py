@@ -1,7 +1,6 @@
 """A restored controller acts as the one that was stopped and continued."""
 
 import random
-import struct
 
 import pytest
 from nvme.driver import (
@@ -20,7 +19,7 @@ from nvme.driver import (
     noise,
     number,
 )
-from nvme.fuzz import dawdle, misbehave
+from nvme.fuzz import any_host, dawdle, misbehave
 
 from gemflash.errors import InputError
 
@@ -76,6 +75,7 @@ def carry_on(host, seed):
     host.bench.resume_fetching()
     for _ in range(25):
         host.run()
+        host.wait(30_000)  # longer than any interrupt is held back
         seen += [host.bench.read_bar(at, 64) for at in (0, 0x2000, 0x3000)]
         seen += [host.bench.read_config(0x40, 32), host.drive_commands()]
         seen += [call[:3] for call in host.take("read", "write")]
@@ -87,7 +87,7 @@ def carry_on(host, seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_restore_equals_stop_and_continue(seed, file):
     dice = random.Random(seed)
-    host = Host(seed=seed, max_transfer="64KiB").start(8)
+    host = any_host(seed, 8)
     for _ in range(seed // 2):
         misbehave(host, dice)
         dawdle(host, dice)
@@ -110,6 +110,8 @@ def test_the_platform_hears_when_a_stopped_controller_is_idle(host):
     [
         ({"io_queues": 3}, "16 for nvme.io_queues, but the drive has 3"),
         ({"block_size": "4KiB"}, "512B for nvme.block_size"),
+        ({"namespaces": 2}, "1 for nvme.namespaces"),
+        ({"sgl": "false"}, "true for nvme.sgl"),
         ({"interrupts": "intx"}, "msix for nvme.interrupts"),
         ({"drive": {"geometry.blocks": "80"}}, "for its capacity"),
     ],
@@ -121,33 +123,21 @@ def test_what_the_host_was_told_cannot_change(host, file, change, message):
 
 def test_timings_may_change(host, file):
     host.write(0, noise(512))
-    host = host.restored(file, drive={"nand.t_read": "1ms"})
+    host = host.restored(file, drive={"nand.t_read": "1ms"}, max_commands=1)
     host.bench.resume_fetching()
     assert host.read(0, 1) == noise(512)
 
 
 def test_a_file_of_another_kind_is_refused(file, command):
     command("run", "--drive=bang-slc", "--requests=1", "--save-image", file)
-    with pytest.raises(InputError, match="not an NVMe controller's"):
+    with pytest.raises(InputError, match="not a gemflash NVMe checkpoint"):
         Host().bench.restore_checkpoint(file)
-
-
-def scramble(word):
-    """SplitMix64's finaliser."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        word = (word ^ word >> shift) * factor % 2**64
-    return word ^ word >> 31
 
 
 def test_an_unknown_version_is_refused(host, tmp_path):
     path = tmp_path / "newer"
     host.bench.save_checkpoint(str(path))
     whole = path.read_bytes()
-    body = whole[40:].replace(b"checkpoint\0\1", b"checkpoint\0\2")
-    total = 0
-    for (word,) in struct.iter_unpack("<Q", body + bytes(-len(body) % 8)):
-        total = (total << 5 | total >> 59) + scramble((word + 1) % 2**64)
-        total %= 2**64
-    path.write_bytes(whole[:32] + struct.pack("<Q", total) + body)
-    with pytest.raises(InputError, match="version 2.*upgrade gemflash"):
+    path.write_bytes(whole[:20] + b"\2" + whole[21:])
+    with pytest.raises(InputError, match=r"version 2.*upgrade gemflash"):
         Host().bench.restore_checkpoint(str(path))

@@ -74,7 +74,7 @@ def test_an_image_may_fill_the_drive_but_no_more(image):
     os.truncate(image, blocks * 512)
     assert Host(contents=image).start().read(blocks - 1, 1) == bytes(512)
     os.truncate(image, blocks * 512 + 1)
-    with pytest.raises(InputError, match="disk.img: .*use a larger drive"):
+    with pytest.raises(InputError, match=r"disk.img: .*use a larger drive"):
         Host(contents=image)
 
 
@@ -89,7 +89,7 @@ def test_what_cannot_serve_is_refused_by_name(image, tmp_path):
     ]:
         with pytest.raises(InputError, match=f"{tmp_path / name}: .*{cause}"):
             Host(contents=tmp_path / name)
-    with pytest.raises(InputError, match="nvme.keep_data"):
+    with pytest.raises(InputError, match=r"nvme.keep_data"):
         Host(contents=image, keep_data="false")
 
 
@@ -104,7 +104,7 @@ def test_drives_share_an_image_only_if_none_writes_to_it(image):
 def test_an_image_that_shrinks_fails_the_run(image):
     host = Host(contents=image).start()
     os.truncate(image, 100)
-    with pytest.raises(RunError, match="disk.img: .*shrunk"):
+    with pytest.raises(RunError, match=r"disk.img: .*shrunk"):
         host.read(0, 1)
 
 
@@ -125,9 +125,9 @@ def test_a_checkpoint_needs_the_same_bytes(image, tmp_path, write_through):
     with moved.open("r+b") as opened:
         opened.seek(1 << 20)
         opened.write(b"x")
-    with pytest.raises(InputError, match="moved.img: .*has changed since"):
+    with pytest.raises(InputError, match=r"moved.img: .*has changed since"):
         host.restored(file, contents=moved, write_through=False)
-    with pytest.raises(InputError, match="had the disk image .*disk.img"):
+    with pytest.raises(InputError, match=r"had the disk image .*disk.img"):
         host.restored(file, contents=None)
 
 

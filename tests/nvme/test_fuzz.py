@@ -5,13 +5,13 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nvme.driver import CC, CSTS, ENABLE, PAGE, Admin, Host, noise
-from nvme.fuzz import dawdle, misbehave, send_command
+from nvme.driver import CC, CSTS, ENABLE, PAGE, Admin, Status, noise
+from nvme.fuzz import any_host, dawdle, misbehave, send_command
 
 
 def check_recovery(seed):
     dice = random.Random(seed)
-    host = Host(seed=seed, max_transfer="64KiB").start(8)
+    host = any_host(seed, 8)
     for _ in range(60):
         misbehave(host, dice)
         dawdle(host, dice)
@@ -28,14 +28,16 @@ def check_recovery(seed):
 
 def check_completions(seed):
     dice = random.Random(seed)
-    host = Host(seed=seed, max_transfer="64KiB").start()
+    host = any_host(seed, 64)
     sent = []
     for _ in range(40):
-        sent.append(send_command(host, dice, 1))
+        sent.append(send_command(host, dice, dice.choice([1, 2])))
         dawdle(host, dice)
-    done = host.finish(1)
+    done = host.finish(1) + host.finish(2)
     assert sorted(entry.id for entry in done) == sorted(sent)
-    assert len(host.warnings()) == sum(entry.status != 0 for entry in done)
+    blameless = (Status.SUCCESS, Status.MISCOMPARE)
+    mistakes = [entry for entry in done if entry.status not in blameless]
+    assert len(host.warnings()) == len(mistakes)
 
 
 CHECKS = [check_recovery, check_completions]

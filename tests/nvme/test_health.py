@@ -9,8 +9,9 @@ RING = 7 << 16
 
 MISTAKES = [
     (Status.OPCODE, 0, [0x03], {}),
-    (Status.OPCODE, 1, [0x05], {}),  # Compare
-    (Status.FIELD, 1, [Io.READ], {"flags": 0x40}),  # an SGL
+    (Status.OPCODE, 1, [0x04], {}),  # Write Uncorrectable
+    (Status.FIELD, 1, [Io.READ], {"flags": 0xC0}),  # a reserved PSDT
+    (Status.FIELD, 0, [Admin.IDENTIFY, 1], {"flags": 0x40}),  # an SGL
     (Status.FIELD, 1, [Io.WRITE], {"flags": 0x02}),  # fused
     (Status.NAMESPACE, 1, [Io.READ], {"nsid": ALL}),
     (Status.NAMESPACE, 1, [Io.FLUSH], {"nsid": 0}),
@@ -46,7 +47,12 @@ MISTAKES = [
     (Status.FIELD, 0, [Admin.SET_FEATURES, 7, 0xFFFF], {}),
     (Status.SEQUENCE, 0, [Admin.SET_FEATURES, 7, 0], {}),
     (Status.NOT_SAVEABLE, 0, [Admin.SET_FEATURES, 1 << 31 | 1], {}),
-    (Status.NOT_CHANGEABLE, 0, [Admin.SET_FEATURES, 8, 0x104], {}),
+    (Status.NOT_CHANGEABLE, 0, [Admin.SET_FEATURES, 5, 10], {}),
+    (Status.FIELD, 0, [Admin.SET_FEATURES, 5, 1 << 16], {}),  # DULBE
+    (Status.FIELD, 0, [Admin.SET_FEATURES, 2, 1], {}),  # a power state
+    (Status.FIELD, 0, [Admin.SET_FEATURES, 9, 1], {}),  # an unused vector
+    (Status.FIELD, 0, [Admin.GET_FEATURES, 4, 15 << 16], {}),
+    (Status.LBA_RANGE, 1, [Io.COMPARE, 0, 1], {}),
     (Status.FORMAT, 0, [Admin.FORMAT, 2], {}),
     (Status.FORMAT, 0, [Admin.FORMAT, 1 << 5], {}),
     (Status.FIELD, 0, [Admin.FORMAT, 2 << 9], {}),
@@ -100,6 +106,13 @@ def test_a_media_error_returns_no_data(host):
     assert number(host.log(2), 160, 16) == 1
     assert struct.unpack_from("<QI", host.log(1), 16) == (77, 1)
     assert host.warnings() == []
+
+
+def test_the_error_log_names_the_range_at_fault(host):
+    host.deallocate((0, 8), (2**40, 8), (8, 8), expect=Status.LBA_RANGE)
+    host.io(Io.FLUSH, 5, nsid=9, expect=Status.NAMESPACE)
+    log = host.log(1)
+    assert [number(log, at + 16, 8) for at in (0, 64)] == [0, 2**40]
 
 
 def test_a_read_only_drive_keeps_its_data_and_says_so(host):

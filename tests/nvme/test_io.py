@@ -15,6 +15,7 @@ from nvme.driver import (
     Status,
     extent,
     noise,
+    number,
 )
 
 
@@ -137,6 +138,27 @@ def test_write_zeroes_writes_only_its_ragged_ends(host):
         ("write", 6, 4, False),
         ("trim", 8, 8, False),
     ]
+
+
+def test_compare_reads_the_drive_and_logs_the_first_difference(host):
+    data = noise(3 * PAGE)
+    host.write(5, data)
+    host.drive_commands()
+    host.compare(5, data)
+    assert host.drive_commands() == [("read", 5, 24, False)]
+    host.compare(4, bytes(512))
+    wrong = bytearray(data)
+    wrong[7 * 512 + 511] ^= 1
+    wrong[-1] ^= 1
+    host.compare(5, wrong, expect=Status.MISCOMPARE)
+    assert number(host.log(1), 16, 8) == 12
+    smart = host.log(2)
+    # It counts as a read, and neither as a media error nor as a mistake.
+    assert [number(smart, at, 16) for at in (64, 80, 160)] == [3, 1, 0]
+    assert host.warnings() == []
+    assert host.read(5, 24) == data
+    host.bench.fail(reads=True)
+    host.compare(5, data, expect=Status.UNRECOVERED_READ)
 
 
 def test_without_keep_data_reads_give_zeros():

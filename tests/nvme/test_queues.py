@@ -96,6 +96,30 @@ def test_abort_ends_an_event_request_first(host):
     assert host.warnings() == []
 
 
+def test_only_four_aborts_are_outstanding():
+    host = Host().enable()
+    host.create_cq(1, 2)
+    host.create_sq(1)
+    host.submit(1, Io.FLUSH)
+    host.run()
+    # An abort waits for its write's completion, and that waits for room.
+    host.take("read")
+    host.random.randrange = lambda count: (
+        count - 1
+    )  # the newest transfer first
+    writes = host.load(5)
+    host.run(until=lambda: len(host.take("read")) > 1)
+    for write in writes:
+        host.submit(0, Admin.ABORT, write << 16 | 1)
+    (refused,) = host.finish(0)
+    assert (refused.status, refused.do_not_retry) == (
+        Status.ABORT_LIMIT,
+        False,
+    )
+    statuses = [entry.status for entry in host.finish(1)]
+    assert statuses.count(Status.ABORTED) == len(host.finish(0)) == 4
+
+
 def test_abort_tells_the_truth_about_a_write():
     seen = set()
     for steps in range(0, 60, 3):

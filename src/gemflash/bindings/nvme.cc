@@ -25,6 +25,13 @@ class Tap : public BlockDevice, BlockClient
     {
         return device.hasVolatileCache();
     }
+    DriveHealth health() const override
+    {
+        DriveHealth told = device.health();
+        told.readOnly |= failWrites;
+        return told;
+    }
+    double lifeUsed() const override { return device.lifeUsed(); }
 
     void submit(const BlockCommand &command, BlockClient &from,
                 uint64_t cookie) override
@@ -223,6 +230,8 @@ bind(py::module_ &module)
             py::arg("reads") = false, py::arg("writes") = false)
         .def("reset_stats",
              [](Bench &bench) { bench.controller.stats().reset(); })
+        .def("drive_stats",
+             [](Bench &bench) { return toDict(bench.drive.ssd().readings()); })
         .def("stats", [](Bench &bench) {
             Readings readings;
             bench.controller.stats().read(readings);

@@ -37,6 +37,7 @@ class Controller : private FtlClient,
     void windDown();
     bool woundDown() const { return !hardware.served.empty(); }
     bool busy() const { return ftl->busy(); }
+    const Ftl &translation() const { return *ftl; }
     bool volatileCache() const { return buffer.volatileCache(); }
     /** Writes that completed but are not in flash. */
     bool holdsDirtyData() const { return !buffer.empty(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "gemflash/core/log.hh"
 #include "gemflash/ftl/backend.hh"
@@ -71,6 +72,8 @@ class Ftl : public TransactionSink
     virtual void dispatch() = 0;
 
     virtual bool readOnly() const = 0;
+    /** Outside the SLC cache. Empty if this FTL never retires one. */
+    virtual std::optional<uint64_t> goodGroups() const { return {}; }
     /** Starts no more background work. */
     virtual void park() = 0;
     virtual bool busy() const = 0;

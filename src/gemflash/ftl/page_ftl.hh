@@ -33,6 +33,10 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void finished(Transaction &transaction) override;
 
     bool readOnly() const override { return worn; }
+    std::optional<uint64_t> goodGroups() const override
+    {
+        return space.groupsLeft();
+    }
     void park() override;
     bool busy() const override;
     void hold(bool held) override;

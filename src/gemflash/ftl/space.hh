@@ -90,6 +90,7 @@ class Space
     void release(uint32_t group, bool retire);
     /** Too few good groups are left to hold the drive's capacity. */
     bool outOfSpares() const;
+    uint64_t groupsLeft() const { return goodGroups; }
     bool hasLostGroups() const { return damaged; }
 
     Group &operator[](uint32_t group) { return groups[group]; }

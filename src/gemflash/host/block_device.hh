@@ -26,6 +26,13 @@ class BlockClient
     virtual void completed(const Completion &completion) = 0;
 };
 
+struct DriveHealth
+{
+    /** The share left of the blocks that it could lose and stay writable. */
+    double spare = 1;
+    bool readOnly = false;
+};
+
 /** A drive as its host sees it. It takes time, but holds no bytes. */
 class BlockDevice
 {
@@ -37,6 +44,10 @@ class BlockDevice
     virtual uint32_t unitSectors() const = 0;
     /** A completed write may not be in flash until a flush. */
     virtual bool hasVolatileCache() const = 0;
+    /** Cheap enough to ask after every command. */
+    virtual DriveHealth health() const { return {}; }
+    /** The blocks' mean erases over their endurance. It visits each one. */
+    virtual double lifeUsed() const { return 0; }
 
     /**
      * Starts a command now. Any number may be outstanding. A read or write

@@ -40,6 +40,8 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     {
         return controller->volatileCache();
     }
+    DriveHealth health() const override;
+    double lifeUsed() const override;
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 

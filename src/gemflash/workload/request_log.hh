@@ -23,6 +23,8 @@ class RequestLog : public BlockDevice, private BlockClient
     }
     uint32_t unitSectors() const override { return drive.unitSectors(); }
     bool hasVolatileCache() const override { return drive.hasVolatileCache(); }
+    DriveHealth health() const override { return drive.health(); }
+    double lifeUsed() const override { return drive.lifeUsed(); }
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 

@@ -42,8 +42,9 @@ checkRing(Subsystem &parts, Job &job)
 Status
 createSubmission(Subsystem &parts, Job &job)
 {
-    return parts.queues.createSubmission(queueId(job), ringOf(job),
-                                         bits(job.command.cdw11, 31, 16));
+    return parts.queues.createSubmission(
+        queueId(job), ringOf(job), bits(job.command.cdw11, 31, 16),
+        Priority(bits(job.command.cdw11, 2, 1)));
 }
 
 Status
@@ -75,9 +76,9 @@ deleteCompletion(Subsystem &parts, Job &job)
 }
 
 bool
-coversNamespace(const Job &job)
+namesNamespaces(const Subsystem &parts, const Job &job)
 {
-    return job.command.nsid == OnlyNamespace ||
+    return parts.medium.find(job.command.nsid) ||
            job.command.nsid == AllNamespaces;
 }
 
@@ -92,7 +93,7 @@ checkLog(Subsystem &parts, Job &job)
         return Status::InvalidField;
     }
     job.bytes = words * 4;
-    return command.nsid == 0 || coversNamespace(job)
+    return command.nsid == 0 || namesNamespaces(parts, job)
                ? Status::Success
                : Status::InvalidNamespace;
 }
@@ -111,6 +112,9 @@ getLog(Subsystem &parts, Job &job)
         log.resize(512);
         log[0] = 1; // the active slot
         putText(log, 8, 8, FirmwareRevision);
+    } else if (id == Health::Log::ChangedNamespaces) {
+        // Only a format changes one, and its own controller is not told.
+        log.resize(PageBytes);
     } else {
         return Status::InvalidLogPage;
     }
@@ -148,6 +152,24 @@ abortTarget(const Subsystem &parts, const Job &job)
                other.command.id == bits(job.command.cdw10, 31, 16) &&
                &other != &job;
     });
+}
+
+/** Whether more than `limit` admin commands have the job's opcode. */
+bool
+exceeds(const Subsystem &parts, const Job &job, uint32_t limit)
+{
+    uint32_t count = 0;
+    return parts.executor.find([&](const Job &other) {
+        return other.queue == AdminQueue &&
+               other.command.opcode == job.command.opcode && ++count > limit;
+    }) != nullptr;
+}
+
+Status
+limitAborts(Subsystem &parts, Job &job)
+{
+    return exceeds(parts, job, MaxAborts) ? Status::TooManyAborts
+                                          : Status::Success;
 }
 
 /** What has reached the drive runs on. A result of 1 means not aborted. */
@@ -189,13 +211,11 @@ getFeatures(Subsystem &parts, Job &job)
 }
 
 Status
-limitEventRequests(Subsystem &parts, Job &)
+limitEventRequests(Subsystem &parts, Job &job)
 {
-    uint32_t requests = 0;
-    const Job *excess = parts.executor.find([&requests](const Job &other) {
-        return isEventRequest(other) && ++requests > Health::MaxEventRequests;
-    });
-    return excess ? Status::TooManyEventRequests : Status::Success;
+    return exceeds(parts, job, Health::MaxEventRequests)
+               ? Status::TooManyEventRequests
+               : Status::Success;
 }
 
 bool
@@ -211,7 +231,7 @@ formatNamespace(Subsystem &parts, Job &job)
 {
     const uint32_t options = job.command.cdw10;
     const uint32_t index = bits(options, 3, 0);
-    if (!coversNamespace(job)) {
+    if (!namesNamespaces(parts, job)) {
         return Status::InvalidNamespace;
     }
     // No format has protection information, and there is no key to erase.
@@ -221,14 +241,23 @@ formatNamespace(Subsystem &parts, Job &job)
     if (bits(options, 11, 9) > 1) {
         return Status::InvalidField;
     }
-    if (parts.medium.formatting()) {
-        return Status::FormatInProgress;
+    const bool all = job.command.nsid == AllNamespaces;
+    const uint32_t first = all ? 1 : job.command.nsid;
+    const uint32_t last = all ? parts.settings.namespaces : first;
+    for (uint32_t nsid = first; nsid <= last; ++nsid) {
+        if (parts.medium.find(nsid)->formatting()) {
+            return Status::FormatInProgress;
+        }
     }
-    if (parts.executor.find(
-            [](const Job &other) { return other.queue != AdminQueue; })) {
+    if (parts.executor.find([&](const Job &other) {
+            return other.queue != AdminQueue &&
+                   (all || other.command.nsid == first);
+        })) {
         return Status::SequenceError;
     }
-    parts.medium.format(job, 1U << FormatShifts[index]);
+    for (uint32_t nsid = first; nsid <= last; ++nsid) {
+        parts.medium.format(job, nsid, 1U << FormatShifts[index]);
+    }
     return Status::Success;
 }
 
@@ -244,7 +273,7 @@ adminCommands()
         {0x04, "Delete I/O CQ", nullptr, deleteCompletion, nullptr},
         {0x05, "Create I/O CQ", checkRing, createCompletion, nullptr},
         {0x06, "Identify", onePage, identify, nullptr},
-        {0x08, "Abort", nullptr, abort, abortSeen},
+        {0x08, "Abort", limitAborts, abort, abortSeen},
         {0x09, "Set Features", nullptr, setFeatures, nullptr},
         {0x0A, "Get Features", nullptr, getFeatures, nullptr},
         {EventRequest, "Event Request", limitEventRequests, nullptr,

@@ -10,29 +10,9 @@ namespace gemflash
 namespace
 {
 
-/** Raise this when any visit() changes, and keep the old versions loading. */
-constexpr uint32_t CheckpointVersion = 1;
-
-void
-visitHeading(Archive &archive, const std::string &file)
-{
-    // Laid out as a string, which is what a drive image's reader looks for.
-    using Kind = std::array<char, 16>;
-    constexpr Kind Ours{"NVMe checkpoint"};
-    uint64_t length = Ours.size();
-    Kind kind = Ours;
-    uint32_t version = CheckpointVersion;
-    archive(length, kind, version);
-    if (kind != Ours) {
-        throw InputError(file + ": this is not an NVMe controller's "
-                                "checkpoint");
-    }
-    if (version != CheckpointVersion) {
-        throw InputError(format("%s: the checkpoint has version %u, but this "
-                                "gemflash reads only %u; upgrade gemflash",
-                                file.c_str(), version, CheckpointVersion));
-    }
-}
+constexpr ImageFormat NvmeCheckpoint{"gemflash nvme\n", 1, "NVMe checkpoint",
+                                     "checkpoint",
+                                     "gem5 writes one for each NvmeSsd"};
 
 /** What the host has been told, and would not ask again. */
 std::vector<std::pair<const char *, std::string>>
@@ -46,6 +26,8 @@ shapeOf(const nvme::Subsystem &parts)
         {"nvme.io_queues", to_string(settings.io_queues)},
         {"nvme.queue_entries", to_string(settings.queue_entries)},
         {"nvme.max_transfer", sizeText(settings.max_transfer)},
+        {"nvme.sgl", word(settings.sgl)},
+        {"nvme.namespaces", to_string(settings.namespaces)},
         {"nvme.block_size", sizeText(settings.block_size)},
         {"nvme.interrupts", settings.interrupts},
         {"nvme.keep_data", word(settings.keep_data)},
@@ -56,7 +38,6 @@ shapeOf(const nvme::Subsystem &parts)
 void
 visit(nvme::Subsystem &parts, Archive &archive, const std::string &file)
 {
-    visitHeading(archive, file);
     for (const auto &[key, ours] : shapeOf(parts)) {
         std::string stored = ours;
         archive(stored);
@@ -72,6 +53,7 @@ visit(nvme::Subsystem &parts, Archive &archive, const std::string &file)
     archive(parts.identity);
     parts.registers.visit(archive);
     parts.interrupts.visit(archive);
+    parts.coalescer.visit(archive);
     parts.queues.visit(archive);
     parts.features.visit(archive);
     parts.health.visit(archive);
@@ -84,7 +66,9 @@ void
 NvmeController::saveCheckpoint(const std::string &file)
 {
     GEMFLASH_CHECK(parts->draining && idle());
-    saveImage(file, [&](Archive &archive) { visit(*parts, archive, file); });
+    saveImage(
+        file, [&](Archive &archive) { visit(*parts, archive, file); },
+        NvmeCheckpoint);
 }
 
 void
@@ -92,7 +76,9 @@ NvmeController::restoreCheckpoint(const std::string &file)
 {
     GEMFLASH_CHECK(parts->quiet());
     stopFetching();
-    loadImage(file, [&](Archive &archive) { visit(*parts, archive, file); });
+    loadImage(
+        file, [&](Archive &archive) { visit(*parts, archive, file); },
+        NvmeCheckpoint);
 }
 
 } // namespace gemflash

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "gemflash/core/archive.hh"
 #include "gemflash/core/log.hh"
 #include "gemflash/core/stats.hh"
@@ -22,8 +20,9 @@ struct Stats : StatGroup
                        "MSI-X messages sent and INTx posts"};
     Counter dmaReads{this, "dma_reads", "Transfers from host memory"};
     Counter dmaWrites{this, "dma_writes", "Transfers to host memory"};
-    Counter dmaReadBytes{this, "dma_read_bytes", StatUnit::Byte,
-                         "Commands, PRP lists and data read from the host"};
+    Counter dmaReadBytes{
+        this, "dma_read_bytes", StatUnit::Byte,
+        "Commands, PRP and SGL lists, and data read from the host"};
     Counter dmaWriteBytes{this, "dma_write_bytes", StatUnit::Byte,
                           "Data and completions written to the host"};
     Counter resets{this, "resets", "Controller resets"};
@@ -51,14 +50,5 @@ struct Context
     Stats stats;
     Log *log = nullptr;
 };
-
-template <class Value>
-void
-visitDeque(Archive &archive, std::deque<Value> &values)
-{
-    std::vector<Value> flat(values.begin(), values.end());
-    archive(flat);
-    values.assign(flat.begin(), flat.end());
-}
 
 } // namespace gemflash::nvme

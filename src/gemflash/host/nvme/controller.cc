@@ -43,6 +43,7 @@ NvmeController::start(EventQueue &events, BlockDevice &device,
                       const std::string &name)
 {
     join(events);
+    parts->coalescer.start(events);
     parts->medium.attach(device);
     parts->health.attach(events);
     parts->identity = scramble(name.size() + 1);
@@ -139,6 +140,7 @@ void
 NvmeController::resumeFetching()
 {
     parts->draining = false;
+    parts->coalescer.resume();
     settleSoon();
 }
 

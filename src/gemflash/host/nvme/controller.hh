@@ -18,9 +18,9 @@ struct Subsystem;
 }
 
 /**
- * An NVMe 1.4 controller with one namespace. It keeps the bytes; the
- * BlockDevice under it charges the time. Bring the event queue to the present
- * before each call, and look at its head afterwards.
+ * An NVMe 1.4 controller. It keeps the bytes; the BlockDevice under it charges
+ * the time. Bring the event queue to the present before each call, and look at
+ * its head afterwards.
  */
 class NvmeController final : public Process
 {
@@ -36,7 +36,10 @@ class NvmeController final : public Process
     NvmeController(const NvmeSettings &settings, NvmePlatform &platform);
     ~NvmeController() override;
 
-    /** The serial number and NGUID follow from `name`; give each its own. */
+    /**
+     * The serial number and NGUIDs follow from `name`; give each its own.
+     * Throws InputError if the device is too small for the namespaces.
+     */
     void start(EventQueue &events, BlockDevice &device,
                const std::string &name);
     /**
@@ -58,7 +61,7 @@ class NvmeController final : public Process
 
     void dmaDone(uint32_t token);
 
-    /** Commands already fetched run on; doorbells are remembered. */
+    /** Commands already fetched run on; doorbells and timers wait. */
     void stopFetching();
     void resumeFetching();
     /**

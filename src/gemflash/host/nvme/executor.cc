@@ -47,6 +47,7 @@ Executor::open(uint16_t queue, const Command &command)
     job.status = Status::Success;
     job.result = 0;
     job.bytes = 0;
+    job.failedBlock = 0;
     return job;
 }
 
@@ -113,11 +114,11 @@ Executor::advance(Job &job)
                 job.step = Step::FetchList;
                 break;
             case Step::FetchList:
-                if (!job.prp.done()) {
-                    const Segment list = job.prp.nextList();
+                if (!job.walk().done()) {
+                    const Segment list = job.walk().nextList();
                     ++job.pending;
                     parts.dma.read({Dma::Kind::Job, job.id}, list.address,
-                                   list.bytes, job.prp.listBuffer());
+                                   list.bytes, job.walk().listBuffer());
                     job.step = Step::TakeList;
                     break;
                 }
@@ -128,7 +129,7 @@ Executor::advance(Job &job)
                 job.step = Step::Execute;
                 break;
             case Step::TakeList:
-                job.note(job.prp.takeList());
+                job.note(job.walk().takeList());
                 job.step = Step::FetchList;
                 break;
             case Step::Execute:
@@ -161,9 +162,10 @@ Executor::check(Job &job)
     if (!job.kind) {
         return Status::InvalidOpcode;
     }
-    // Neither fused operations nor SGLs are offered.
+    // No fused operation is offered, and over PCIe admin commands use PRPs.
     if (bits(job.command.flags, 1, 0) != 0 ||
-        bits(job.command.flags, 7, 6) != 0) {
+        bits(job.command.flags, 7, 6) == 3 ||
+        (job.usesSgl() && (job.queue == AdminQueue || !parts.settings.sgl))) {
         return Status::InvalidField;
     }
     const Status status =
@@ -174,7 +176,7 @@ Executor::check(Job &job)
     if (job.bytes > parts.settings.max_transfer) {
         return Status::InvalidField;
     }
-    return job.prp.begin(job.command, job.bytes);
+    return job.walk().begin(job.command, job.bytes);
 }
 
 void
@@ -182,12 +184,12 @@ Executor::moveData(Job &job)
 {
     const Dma::Owner owner{Dma::Kind::Job, job.id};
     uint8_t *data = job.data.data();
-    for (const Segment &segment : job.prp.segments()) {
-        ++job.pending;
-        if (job.kind->sends()) {
-            parts.dma.write(owner, segment.address, segment.bytes, data);
-        } else {
+    for (const Segment &segment : job.walk().segments()) {
+        job.pending += !segment.unwanted;
+        if (job.kind->receives()) {
             parts.dma.read(owner, segment.address, segment.bytes, data);
+        } else if (!segment.unwanted) {
+            parts.dma.write(owner, segment.address, segment.bytes, data);
         }
         data += segment.bytes;
     }
@@ -201,10 +203,9 @@ Executor::complete(Job &job)
     if (status != Status::Success && status != Status::AbortRequested) {
         ++parts.stats.failedCommands;
         parts.health.recordFailure(job);
-        if (status != Status::UnrecoveredRead &&
-            status != Status::WriteToReadOnly) {
-            parts.warn(label(job) + ": " + describe(status));
-        }
+    }
+    if (isMistake(status)) {
+        parts.warn(label(job) + ": " + describe(status));
     }
     parts.queues.complete(
         {job.result, 0, 0, job.queue, job.command.id, statusField(status)});

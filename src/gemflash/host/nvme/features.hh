@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "gemflash/core/archive.hh"
+#include "gemflash/host/nvme/arbiter.hh"
+#include "gemflash/host/nvme/interrupts.hh"
 #include "gemflash/host/nvme/job.hh"
 
 namespace gemflash::nvme
@@ -12,19 +13,29 @@ namespace gemflash::nvme
 class Features
 {
   public:
+    /** An interrupt waits for this many entries, but no longer than this. */
+    struct Aggregation
+    {
+        uint32_t threshold;
+        Time delay;
+    };
+
     explicit Features(Subsystem &whole) : parts(whole) { reset(); }
 
     void reset();
     Status get(Job &job);
     Status set(Job &job);
 
-    /** The most commands to fetch from one queue at a time. */
-    uint32_t burst() const;
+    ArbitrationRules arbitration(bool weighted) const;
+    Aggregation aggregation(uint16_t vector) const;
     bool writeCacheEnabled() const;
     bool outsideThresholds(uint16_t kelvin) const;
     uint8_t enabledWarnings() const;
 
-    void visit(Archive &archive) { archive(values, underTemperature); }
+    void visit(Archive &archive)
+    {
+        archive(values, underTemperature, uncoalesced);
+    }
 
   private:
     enum Id : uint8_t
@@ -46,8 +57,8 @@ class Features
         Id id;
         uint32_t initial;
         uint32_t changeable;
-        /** Bits that mean something that this controller does not do. */
-        uint32_t fixed;
+        /** Bits that ask for what Identify does not offer. */
+        uint32_t invalid;
     };
 
     static const std::array<Rule, 10> Rules;
@@ -55,10 +66,13 @@ class Features
     /** Null if the command names a feature, sensor or vector not offered. */
     const Rule *ruleFor(const Command &command) const;
     uint32_t &valueFor(const Command &command);
+    Status setQueueCount(Job &job) const;
+    Status setVector(uint32_t wanted);
 
     Subsystem &parts;
     std::array<uint32_t, EventConfiguration + 1> values{};
     uint32_t underTemperature = 0;
+    Interrupts::Vectors uncoalesced;
 };
 
 } // namespace gemflash::nvme

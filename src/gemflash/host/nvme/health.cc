@@ -10,10 +10,18 @@ namespace gemflash::nvme
 namespace
 {
 
+constexpr uint8_t SpareWarning = 1 << 0;
 constexpr uint8_t TemperatureWarning = 1 << 1;
 constexpr uint8_t ReadOnlyWarning = 1 << 3;
 constexpr uint16_t NotApplicable = 0xFFFF;
 constexpr Time Minute = 60 * Second;
+
+/** Rounded down, but not for a quotient's last bit; 255 stands for more. */
+uint32_t
+percent(double share)
+{
+    return uint32_t(std::min(share * 100 + 1e-9, 255.0));
+}
 
 } // namespace
 
@@ -25,18 +33,11 @@ Health::becomeIdle()
 }
 
 void
-Health::becomeReadOnly()
-{
-    readOnly = true;
-    reviewWarnings();
-}
-
-void
 Health::recordFailure(const Job &job)
 {
     mediaErrors += job.status == Status::UnrecoveredRead;
-    record(job.queue, job.command.id, statusField(job.status),
-           job.queue == AdminQueue ? 0 : job.firstBlock(), job.command.nsid);
+    record(job.queue, job.command.id, statusField(job.status), job.failedBlock,
+           job.command.nsid);
 }
 
 void
@@ -67,9 +68,11 @@ Health::record(uint16_t queue, uint16_t commandId, uint16_t status,
 uint8_t
 Health::criticalWarnings() const
 {
-    return (parts.features.outsideThresholds(Temperature) ? TemperatureWarning
+    const DriveHealth drive = parts.medium.drive().health();
+    return (percent(drive.spare) < SpareThreshold ? SpareWarning : 0) |
+           (parts.features.outsideThresholds(Temperature) ? TemperatureWarning
                                                           : 0) |
-           (readOnly ? ReadOnlyWarning : 0);
+           (drive.readOnly ? ReadOnlyWarning : 0);
 }
 
 void
@@ -78,8 +81,10 @@ Health::reviewWarnings()
     const uint8_t warnings =
         criticalWarnings() & parts.features.enabledWarnings();
     if (const uint8_t fresh = warnings & ~announced) {
-        // 0 is subsystem reliability; 1 is temperature.
-        events[SmartEvent].information = (fresh & ReadOnlyWarning) ? 0 : 1;
+        // 0 is subsystem reliability, 1 temperature, and 2 spare.
+        events[SmartEvent].information = (fresh & ReadOnlyWarning) ? 0
+                                         : (fresh & SpareWarning)  ? 2
+                                                                   : 1;
     }
     announced = warnings;
 }
@@ -100,11 +105,14 @@ Health::smartLog() const
 {
     const Time now = clock->now();
     const Time busy = busyTime + (busySince == Never ? 0 : now - busySince);
+    const BlockDevice &drive = parts.medium.drive();
     Bytes log(512);
     put(log, {
                  {0, 1, criticalWarnings()},
                  {1, 2, Temperature},
-                 {3, 1, readOnly ? 0U : 100U}, // available spare
+                 {3, 1, percent(drive.health().spare)},
+                 {4, 1, SpareThreshold},
+                 {5, 1, percent(drive.lifeUsed())},
                  {32, 16, divideUp(sectorsRead, 1000)},
                  {48, 16, divideUp(sectorsWritten, 1000)},
                  {64, 16, reads},
@@ -137,7 +145,7 @@ Health::takeEvent()
 void
 Health::acknowledge(Log log)
 {
-    if (log != Log::Firmware) {
+    if (log == Log::Errors || log == Log::Smart) {
         events[log == Log::Errors ? ErrorEvent : SmartEvent] = {};
     }
 }
@@ -153,8 +161,7 @@ void
 Health::visit(Archive &archive)
 {
     archive(reads, writes, sectorsRead, sectorsWritten, mediaErrors,
-            errorCount, busyTime, readOnly, events, announced);
-    visitDeque(archive, errors);
+            errorCount, busyTime, errors, events, announced);
 }
 
 } // namespace gemflash::nvme

@@ -11,13 +11,14 @@
 namespace gemflash::nvme
 {
 
-/** The SMART and error logs, and the asynchronous events that announce them.
- */
+/** The SMART and error logs, and the events that announce them. */
 class Health
 {
   public:
     static constexpr uint32_t ErrorEntries = 64;
     static constexpr uint32_t MaxEventRequests = 4;
+    /** In percent. Less spare than this is a critical warning. */
+    static constexpr uint32_t SpareThreshold = 10;
     /** In kelvin. There is no thermal model, so the drive stays at 35 C. */
     static constexpr uint16_t Temperature = 308;
     static constexpr uint16_t WarningTemperature = 343;
@@ -27,7 +28,8 @@ class Health
     {
         Errors = 1,
         Smart = 2,
-        Firmware = 3
+        Firmware = 3,
+        ChangedNamespaces = 4
     };
 
     enum class DoorbellError : uint8_t
@@ -51,7 +53,6 @@ class Health
     }
     void becomeBusy() { busySince = clock->now(); }
     void becomeIdle();
-    void becomeReadOnly();
     void recordFailure(const Job &job);
     void recordDoorbell(DoorbellError error);
     /** Announces the critical warnings that are both new and enabled. */
@@ -108,7 +109,6 @@ class Health
     uint64_t errorCount = 0;
     Time busyTime = 0;
     Time busySince = Never;
-    bool readOnly = false;
     /** Newest first. */
     std::deque<ErrorEntry> errors;
     std::array<Event, 2> events;

@@ -6,6 +6,7 @@ namespace gemflash::nvme
 {
 
 constexpr const char *FirmwareRevision = "1.0";
+constexpr uint32_t MaxAborts = 4;
 /** The block sizes of the LBA formats, as powers of two. */
 constexpr uint32_t FormatShifts[] = {9, 12};
 

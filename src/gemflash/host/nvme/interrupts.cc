@@ -52,7 +52,7 @@ Interrupts::raise(uint16_t vector)
 void
 Interrupts::keepOnly(const Vectors &unread)
 {
-    active = unread;
+    active &= unread;
     pending &= unread;
     // A host that sees only edges would never come back for what is left.
     drivePin(true);

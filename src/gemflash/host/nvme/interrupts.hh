@@ -13,12 +13,11 @@ namespace gemflash::nvme
 class Interrupts
 {
   public:
-    static constexpr uint32_t MaxVectors = 128;
     /** Offsets in BAR 0. */
     static constexpr uint32_t TableStart = 0x2000;
     static constexpr uint32_t PendingStart = 0x3000;
 
-    using Vectors = std::bitset<MaxVectors>;
+    using Vectors = std::bitset<MaxQueues>;
 
     explicit Interrupts(Context &shared);
 
@@ -67,7 +66,7 @@ class Interrupts
     Context &context;
     Bytes config;
     std::vector<Entry> table;
-    /** Vectors with completions that the host has not consumed. */
+    /** Vectors raised for completions that the host has not consumed. */
     Vectors active;
     /** Messages that a mask holds back. */
     Vectors pending;

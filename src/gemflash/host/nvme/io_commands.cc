@@ -32,11 +32,18 @@ writesThrough(const Subsystem &parts, const Job &job)
 Status
 checkNamespace(Subsystem &parts, Job &job)
 {
-    if (job.command.nsid != OnlyNamespace) {
+    const Namespace *space = parts.medium.find(job.command.nsid);
+    if (!space) {
         return Status::InvalidNamespace;
     }
-    return parts.medium.formatting() ? Status::FormatInProgress
-                                     : Status::Success;
+    return space->formatting() ? Status::FormatInProgress : Status::Success;
+}
+
+/** Once checkNamespace() has passed. */
+const Namespace &
+namespaceOf(const Subsystem &parts, const Job &job)
+{
+    return *parts.medium.find(job.command.nsid);
 }
 
 Status
@@ -49,9 +56,10 @@ checkFlush(Subsystem &parts, Job &job)
 Status
 checkBlocks(Subsystem &parts, Job &job)
 {
+    job.failedBlock = job.firstBlock();
     const Status status = checkNamespace(parts, job);
     if (status == Status::Success &&
-        !parts.medium.holds(job.firstBlock(), blockCount(job))) {
+        !namespaceOf(parts, job).holds(job.firstBlock(), blockCount(job))) {
         return Status::LbaOutOfRange;
     }
     return status;
@@ -60,8 +68,11 @@ checkBlocks(Subsystem &parts, Job &job)
 Status
 checkTransfer(Subsystem &parts, Job &job)
 {
-    job.bytes = blockCount(job) * parts.medium.blockBytes();
-    return checkBlocks(parts, job);
+    const Status status = checkBlocks(parts, job);
+    if (status == Status::Success) {
+        job.bytes = blockCount(job) * namespaceOf(parts, job).blockBytes();
+    }
+    return status;
 }
 
 Status
@@ -108,7 +119,8 @@ manageDataset(Subsystem &parts, Job &job)
     std::memcpy(ranges.data(), job.data.data(), job.bytes);
     for (const Range &range : ranges) {
         if (range.blocks > 0 &&
-            !parts.medium.holds(range.first, range.blocks)) {
+            !namespaceOf(parts, job).holds(range.first, range.blocks)) {
+            job.failedBlock = range.first;
             return Status::LbaOutOfRange;
         }
     }
@@ -130,6 +142,8 @@ ioCommands()
         {0x00, "Flush", checkFlush, flush, nullptr},
         {0x01, "Write", checkTransfer, write, nullptr},
         {0x02, "Read", checkTransfer, read, nullptr},
+        // A read that brings data is judged against it.
+        {0x05, "Compare", checkTransfer, read, nullptr},
         {0x08, "Write Zeroes", checkBlocks, writeZeroes, nullptr},
         {0x09, "Dataset Management", checkRanges, manageDataset, nullptr},
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemflash/host/nvme/prp.hh"
+#include "gemflash/host/nvme/data_walk.hh"
 
 namespace gemflash::nvme
 {
@@ -54,8 +54,15 @@ struct Job
     /** Dword 0 of the completion. */
     uint32_t result = 0;
     uint32_t bytes = 0;
+    /** For the error log: the first block at fault, if any is known. */
+    uint64_t failedBlock = 0;
     PrpWalk prp;
+    SglWalk sgl;
     Bytes data;
+
+    /** PSDT. */
+    bool usesSgl() const { return bits(command.flags, 7, 6) != 0; }
+    DataWalk &walk() { return usesSgl() ? static_cast<DataWalk &>(sgl) : prp; }
 
     /** The first failure is the one reported. */
     void note(Status outcome)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gemflash/host/nvme/subsystem.hh"
+
 namespace gemflash::nvme
 {
 
@@ -17,9 +19,8 @@ exists(const std::vector<Queue> &queues, uint32_t id)
 
 } // namespace
 
-Queues::Queues(const Context &shared, Dma &engine, Interrupts &signals)
-    : dma(engine), interrupts(signals),
-      submissions(shared.settings.io_queues + 1),
+Queues::Queues(Subsystem &whole)
+    : parts(whole), submissions(whole.settings.io_queues + 1),
       completions(submissions.size())
 {}
 
@@ -30,7 +31,7 @@ Queues::createCompletion(uint32_t id, const Ring &ring,
     if (id >= completions.size() || completions[id].exists()) {
         return Status::InvalidQueueId;
     }
-    if (vector && *vector >= interrupts.vectors()) {
+    if (vector && *vector >= parts.interrupts.vectors()) {
         return Status::InvalidVector;
     }
     CompletionQueue &queue = completions[id] = {};
@@ -40,7 +41,8 @@ Queues::createCompletion(uint32_t id, const Ring &ring,
 }
 
 Status
-Queues::createSubmission(uint32_t id, const Ring &ring, uint32_t completionId)
+Queues::createSubmission(uint32_t id, const Ring &ring, uint32_t completionId,
+                         Priority priority)
 {
     if (id >= submissions.size() || submissions[id].exists() ||
         completionId >= completions.size() ||
@@ -53,6 +55,7 @@ Queues::createSubmission(uint32_t id, const Ring &ring, uint32_t completionId)
     SubmissionQueue &queue = submissions[id] = {};
     static_cast<Ring &>(queue) = ring;
     queue.completionId = completionId;
+    queue.priority = priority;
     return Status::Success;
 }
 
@@ -114,6 +117,7 @@ Queues::reset()
         queue.size = 0;
         queue.waiting.clear();
     }
+    arbiter = {};
     reviewInterrupts();
 }
 
@@ -122,6 +126,15 @@ Queues::anyForIo() const
 {
     return std::any_of(completions.begin() + 1, completions.end(),
                        [](const Ring &queue) { return queue.exists(); });
+}
+
+bool
+Queues::usesVector(uint16_t vector) const
+{
+    return std::any_of(completions.begin() + 1, completions.end(),
+                       [vector](const CompletionQueue &queue) {
+                           return queue.exists() && queue.vector == vector;
+                       });
 }
 
 bool
@@ -153,22 +166,66 @@ Queues::ring(uint32_t doorbell, uint32_t value)
     return true;
 }
 
-void
-Queues::fetch(uint32_t burst)
+bool
+Queues::hasCommands(const SubmissionQueue &queue) const
 {
-    for (uint32_t id = 0; id < submissions.size(); ++id) {
-        SubmissionQueue &queue = submissions[id];
-        if (!queue.exists() || queue.used() == 0 || queue.fetching ||
-            queue.closing || queue.broken ||
-            completions[queue.completionId].stalled()) {
-            continue;
+    const size_t coming = queue.fetching ? queue.batch.size() : 0;
+    return queue.exists() && queue.used() > coming && !queue.closing &&
+           !queue.broken && !completions[queue.completionId].stalled();
+}
+
+uint32_t
+Queues::startFetch(uint32_t id, uint32_t most)
+{
+    SubmissionQueue &queue = submissions[id];
+    queue.fetching = true;
+    queue.batch.resize(
+        std::min({queue.used(), queue.size - queue.head, most}));
+    parts.dma.read({Dma::Kind::Commands, id},
+                   queue.base + queue.head * sizeof(Command),
+                   queue.batch.size() * sizeof(Command), queue.batch.data());
+    return queue.batch.size();
+}
+
+void
+Queues::fetch(const ArbitrationRules &rules)
+{
+    // Admin commands need no room, since event requests would never free it.
+    if (const SubmissionQueue &admin = submissions[AdminQueue];
+        !admin.fetching && hasCommands(admin)) {
+        startFetch(AdminQueue, rules.burst);
+    }
+    const uint32_t limit = parts.settings.max_commands;
+    Arbiter::Ready ready;
+    uint32_t contenders = 0;
+    uint32_t underWay = 0;
+    for (uint32_t id = 1; id < submissions.size(); ++id) {
+        const SubmissionQueue &queue = submissions[id];
+        if (queue.exists()) {
+            underWay +=
+                queue.running + (queue.fetching ? queue.batch.size() : 0);
         }
-        queue.fetching = true;
-        queue.batch.resize(
-            std::min({queue.used(), queue.size - queue.head, burst}));
-        dma.read({Dma::Kind::Commands, id},
-                 queue.base + queue.head * sizeof(Command),
-                 queue.batch.size() * sizeof(Command), queue.batch.data());
+        if (hasCommands(queue) && (limit > 0 || !queue.fetching)) {
+            ready[size_t(queue.priority)][id] = true;
+            ++contenders;
+        }
+    }
+    while (contenders > 0 && (limit == 0 || underWay < limit)) {
+        const Arbiter::Turn turn = arbiter.next(ready, rules);
+        const SubmissionQueue &queue = submissions[turn.queue];
+        if (queue.fetching) {
+            // Passing it over would give its room to another queue.
+            return;
+        }
+        const uint32_t taken = startFetch(
+            turn.queue,
+            limit > 0 ? std::min(turn.most, limit - underWay) : turn.most);
+        arbiter.took(turn, taken);
+        underWay += taken;
+        if (limit == 0 || !hasCommands(queue)) {
+            ready[size_t(queue.priority)][turn.queue] = false;
+            --contenders;
+        }
     }
 }
 
@@ -213,10 +270,10 @@ Queues::post()
             entry.status |= uint16_t(queue.phase);
             queue.waiting.pop_front();
         }
-        dma.write({Dma::Kind::Completions, id},
-                  queue.base + queue.tail * sizeof(CompletionEntry),
-                  queue.writing.size() * sizeof(CompletionEntry),
-                  queue.writing.data());
+        parts.dma.write({Dma::Kind::Completions, id},
+                        queue.base + queue.tail * sizeof(CompletionEntry),
+                        queue.writing.size() * sizeof(CompletionEntry),
+                        queue.writing.data());
         queue.tail = (queue.tail + queue.writing.size()) % queue.size;
         queue.phase ^= queue.tail == 0;
     }
@@ -226,10 +283,11 @@ void
 Queues::posted(uint32_t id)
 {
     CompletionQueue &queue = completions[id];
-    queue.unread += int32_t(queue.writing.size());
+    const auto entries = int32_t(queue.writing.size());
+    queue.unread += entries;
     queue.writing.clear();
     if (queue.exists() && queue.vector && queue.unread > 0) {
-        interrupts.raise(*queue.vector);
+        parts.coalescer.posted(id, *queue.vector, entries);
     }
 }
 
@@ -254,7 +312,7 @@ Queues::reviewInterrupts()
             unread[*queue.vector] = true;
         }
     }
-    interrupts.keepOnly(unread);
+    parts.coalescer.keepOnly(unread);
 }
 
 void
@@ -262,14 +320,14 @@ Queues::visit(Archive &archive)
 {
     for (SubmissionQueue &queue : submissions) {
         archive(queue.base, queue.size, queue.head, queue.tail,
-                queue.completionId, queue.running, queue.closing,
-                queue.broken);
+                queue.completionId, queue.priority, queue.running,
+                queue.closing, queue.broken);
     }
     for (CompletionQueue &queue : completions) {
         archive(queue.base, queue.size, queue.head, queue.tail, queue.vector,
-                queue.phase, queue.unread);
-        visitDeque(archive, queue.waiting);
+                queue.phase, queue.unread, queue.waiting);
     }
+    arbiter.visit(archive);
 }
 
 } // namespace gemflash::nvme

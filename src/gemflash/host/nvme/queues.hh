@@ -3,11 +3,13 @@
 #include <deque>
 #include <optional>
 
-#include "gemflash/host/nvme/dma.hh"
-#include "gemflash/host/nvme/interrupts.hh"
+#include "gemflash/host/nvme/arbiter.hh"
+#include "gemflash/host/nvme/context.hh"
 
 namespace gemflash::nvme
 {
+
+struct Subsystem;
 
 /** A circular queue in host memory. */
 struct Ring
@@ -35,12 +37,12 @@ struct Ring
 class Queues
 {
   public:
-    Queues(const Context &shared, Dma &engine, Interrupts &signals);
+    explicit Queues(Subsystem &whole);
 
     Status createCompletion(uint32_t id, const Ring &ring,
                             std::optional<uint16_t> vector);
     Status createSubmission(uint32_t id, const Ring &ring,
-                            uint32_t completionId);
+                            uint32_t completionId, Priority priority);
     Status deleteCompletion(uint32_t id);
     /** Stops fetching; deleteSubmission() is then tried until it succeeds. */
     Status closeSubmission(uint32_t id);
@@ -48,14 +50,16 @@ class Queues
     /** Forgets every queue. Create none until their transfers have ended. */
     void reset();
     bool anyForIo() const;
+    /** Whether an I/O completion queue interrupts through it. */
+    bool usesVector(uint16_t vector) const;
 
     /** Doorbells are numbered as they lie: tail 0, head 0, tail 1 and on. */
     bool hasDoorbell(uint32_t doorbell) const;
     /** False if the value is impossible. */
     bool ring(uint32_t doorbell, uint32_t value);
 
-    /** Starts to fetch up to `burst` commands from each queue in turn. */
-    void fetch(uint32_t burst);
+    /** Starts to fetch the commands that there is room for. */
+    void fetch(const ArbitrationRules &rules);
     /** Ends a fetch. Each command must be answered by one complete(). */
     const std::vector<Command> &fetched(uint32_t id);
     void complete(const CompletionEntry &entry);
@@ -72,6 +76,7 @@ class Queues
     struct SubmissionQueue : Ring
     {
         uint32_t completionId = 0;
+        Priority priority = Priority::Urgent;
         /** Commands fetched and not yet completed. */
         uint32_t running = 0;
         bool fetching = false;
@@ -93,10 +98,13 @@ class Queues
         bool stalled() const { return !waiting.empty() && room() == 0; }
     };
 
+    bool hasCommands(const SubmissionQueue &queue) const;
+    /** Returns how many it took. */
+    uint32_t startFetch(uint32_t id, uint32_t most);
     void reviewInterrupts();
 
-    Dma &dma;
-    Interrupts &interrupts;
+    Subsystem &parts;
+    Arbiter arbiter;
     std::vector<SubmissionQueue> submissions;
     std::vector<CompletionQueue> completions;
 };

@@ -135,6 +135,7 @@ Registers::capabilities() const
 {
     return (parts.settings.queue_entries - 1) // MQES
            | 1U << 16                         // CQR: contiguous queues
+           | 1U << 17                         // AMS: weighted round robin
            | 120U << 24                       // TO: 60 s
            | uint64_t(1) << 37;               // CSS: the NVM command set
 }
@@ -151,7 +152,15 @@ Registers::status() const
 void
 Registers::configure(uint32_t value)
 {
+    constexpr uint32_t FixedWhileEnabled = 0x3FF0;
     const bool wasEnabled = bit(configuration, 0);
+    if (wasEnabled && bit(value, 0) &&
+        ((value ^ configuration) & FixedWhileEnabled) != 0) {
+        parts.warn("CC.CSS, CC.MPS and CC.AMS cannot change while CC.EN is "
+                   "set");
+        value =
+            (value & ~FixedWhileEnabled) | (configuration & FixedWhileEnabled);
+    }
     configuration = value & 0x00FFFFF1;
     if (wasEnabled && !bit(value, 0)) {
         reset();
@@ -177,8 +186,8 @@ Registers::enable()
     const Ring submission = ringAt(1, bits(admin[0], 11, 0));
     const Ring completion = ringAt(3, bits(admin[0], 27, 16));
     const char *mistake = nullptr;
-    if (bits(configuration, 13, 4) != 0) {
-        mistake = "CC.CSS, CC.MPS and CC.AMS must be 0";
+    if (bits(configuration, 10, 4) != 0 || bits(configuration, 13, 11) > 1) {
+        mistake = "CC.CSS and CC.MPS must be 0, and CC.AMS 0 or 1";
     } else if (submission.size < 2 || completion.size < 2) {
         mistake = "AQA must give each admin queue two entries or more";
     }
@@ -188,7 +197,8 @@ Registers::enable()
         return;
     }
     parts.queues.createCompletion(AdminQueue, completion, 0);
-    parts.queues.createSubmission(AdminQueue, submission, AdminQueue);
+    parts.queues.createSubmission(AdminQueue, submission, AdminQueue,
+                                  Priority::Urgent);
     state = State::Ready;
     shutdown = Shutdown::None;
 }

@@ -26,6 +26,8 @@ class Registers
     }
     /** CC.IOSQES and CC.IOCQES are those of the NVM command set. */
     bool entrySizesSet() const { return bits(configuration, 23, 16) == 0x46; }
+    /** CC.AMS selects weighted round robin with an urgent class. */
+    bool weighted() const { return bit(configuration, 11); }
 
     void visit(Archive &archive)
     {

@@ -19,12 +19,18 @@ describe(Status status)
       case Status::AbortRequested: return "abort requested";
       case Status::InvalidNamespace: return "invalid namespace";
       case Status::SequenceError: return "command sequence error";
+      case Status::InvalidSglSegment: return "invalid SGL segment descriptor";
+      case Status::InvalidSglCount: return "invalid number of SGL descriptors";
+      case Status::InvalidSglLength: return "invalid SGL length";
+      case Status::InvalidSglType: return "invalid SGL descriptor type";
+      case Status::WriteProtected: return "write protected";
       case Status::InvalidPrpOffset: return "invalid PRP offset";
       case Status::LbaOutOfRange: return "LBA out of range";
       case Status::FormatInProgress: return "format in progress";
       case Status::InvalidCompletionQueue: return "invalid completion queue";
       case Status::InvalidQueueId: return "invalid queue identifier";
       case Status::InvalidQueueSize: return "invalid queue size";
+      case Status::TooManyAborts: return "too many aborts";
       case Status::TooManyEventRequests: return "too many event requests";
       case Status::InvalidVector: return "invalid interrupt vector";
       case Status::InvalidLogPage: return "invalid log page";
@@ -34,9 +40,20 @@ describe(Status status)
       case Status::FeatureNotChangeable: return "feature not changeable";
       case Status::WriteToReadOnly: return "the drive is read-only";
       case Status::UnrecoveredRead: return "unrecovered read error";
+      case Status::CompareFailure: return "compare failure";
     }
     // clang-format on
     return "unknown status";
+}
+
+bool
+isMistake(Status status)
+{
+    return status != Status::Success && status != Status::AbortRequested &&
+           status != Status::WriteProtected &&
+           status != Status::WriteToReadOnly &&
+           status != Status::UnrecoveredRead &&
+           status != Status::CompareFailure;
 }
 
 uint16_t
@@ -44,7 +61,8 @@ statusField(Status status)
 {
     const bool logged =
         status != Status::Success && status != Status::AbortRequested;
-    const bool hopeless = logged && status != Status::FormatInProgress;
+    const bool hopeless = logged && status != Status::FormatInProgress &&
+                          status != Status::TooManyAborts;
     return uint16_t(status) << 1 | logged << 14 | hopeless << 15;
 }
 

@@ -18,7 +18,8 @@ constexpr uint32_t Version = 0x00010400;
 /** The only memory page size that CAP offers. */
 constexpr uint32_t PageBytes = 4096;
 constexpr uint16_t AdminQueue = 0;
-constexpr uint32_t OnlyNamespace = 1;
+/** The admin queue and the most that nvme.io_queues allows. */
+constexpr uint32_t MaxQueues = 128;
 constexpr uint32_t AllNamespaces = 0xFFFFFFFF;
 
 using Bytes = std::vector<uint8_t>;
@@ -45,12 +46,18 @@ enum class Status : uint16_t
     AbortRequested = 0x007,
     InvalidNamespace = 0x00B,
     SequenceError = 0x00C,
+    InvalidSglSegment = 0x00D,
+    InvalidSglCount = 0x00E,
+    InvalidSglLength = 0x00F,
+    InvalidSglType = 0x011,
     InvalidPrpOffset = 0x013,
+    WriteProtected = 0x020,
     LbaOutOfRange = 0x080,
     FormatInProgress = 0x084,
     InvalidCompletionQueue = 0x100,
     InvalidQueueId = 0x101,
     InvalidQueueSize = 0x102,
+    TooManyAborts = 0x103,
     TooManyEventRequests = 0x105,
     InvalidVector = 0x108,
     InvalidLogPage = 0x109,
@@ -59,10 +66,13 @@ enum class Status : uint16_t
     FeatureNotSaveable = 0x10D,
     FeatureNotChangeable = 0x10E,
     WriteToReadOnly = 0x182,
-    UnrecoveredRead = 0x281
+    UnrecoveredRead = 0x281,
+    CompareFailure = 0x285
 };
 
 const char *describe(Status status);
+/** False for what a faultless driver may meet. */
+bool isMistake(Status status);
 /** A completion's upper half-word: the status, More and Do Not Retry. */
 uint16_t statusField(Status status);
 
@@ -75,6 +85,7 @@ struct Command
     uint32_t nsid;
     uint64_t reserved;
     uint64_t metadata;
+    /** Or, together, the first SGL descriptor. */
     uint64_t prp1;
     uint64_t prp2;
     uint32_t cdw10, cdw11, cdw12, cdw13, cdw14, cdw15;

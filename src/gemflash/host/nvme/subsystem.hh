@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gemflash/host/nvme/coalescer.hh"
+#include "gemflash/host/nvme/dma.hh"
 #include "gemflash/host/nvme/executor.hh"
 #include "gemflash/host/nvme/features.hh"
 #include "gemflash/host/nvme/health.hh"
@@ -24,7 +26,7 @@ struct Subsystem : Context
         executor.retryHeld();
         queues.post();
         if (!draining && registers.mayFetch()) {
-            queues.fetch(features.burst());
+            queues.fetch(features.arbitration(registers.weighted()));
         }
         if (quiet()) {
             registers.whenQuiet();
@@ -40,7 +42,8 @@ struct Subsystem : Context
     bool settleDue = false;
     Dma dma{*this};
     Interrupts interrupts{*this};
-    Queues queues{*this, dma, interrupts};
+    Coalescer coalescer{*this};
+    Queues queues{*this};
     Registers registers{*this};
     Executor executor{*this};
     Medium medium{*this};

@@ -1,33 +1,20 @@
-#include "gemflash/host/nvme/prp.hh"
-
-#include <algorithm>
+#include "gemflash/host/nvme/data_walk.hh"
 
 namespace gemflash::nvme
 {
 
 Status
-PrpWalk::begin(const Command &command, uint32_t bytes)
+PrpWalk::takeCommand(const Command &command)
 {
-    found.clear();
-    bytesLeft = bytes;
-    if (done()) {
-        return Status::Success;
-    }
     if (command.prp1 % sizeof(uint32_t) != 0) {
         return Status::InvalidPrpOffset;
     }
-    add(command.prp1);
+    add({command.prp1, uint32_t(PageBytes - command.prp1 % PageBytes)});
     if (done()) {
         return Status::Success;
     }
     return bytesLeft <= PageBytes ? addPage(command.prp2)
                                   : pointAt(command.prp2, sizeof(uint64_t));
-}
-
-Segment
-PrpWalk::nextList() const
-{
-    return {listAddress, uint32_t(list.size() * sizeof(uint64_t))};
 }
 
 Status
@@ -43,28 +30,13 @@ PrpWalk::takeList()
     return chained ? pointAt(list.back(), PageBytes) : Status::Success;
 }
 
-void
-PrpWalk::add(uint64_t address)
-{
-    const auto bytes =
-        std::min<uint32_t>(bytesLeft, PageBytes - address % PageBytes);
-    bytesLeft -= bytes;
-    // Nothing precedes address 0, though the sum wraps round to it.
-    if (!found.empty() && address != 0 &&
-        found.back().address + found.back().bytes == address) {
-        found.back().bytes += bytes;
-    } else {
-        found.push_back({address, bytes});
-    }
-}
-
 Status
 PrpWalk::addPage(uint64_t address)
 {
     if (address % PageBytes != 0) {
         return Status::InvalidPrpOffset;
     }
-    add(address);
+    add({address, PageBytes});
     return Status::Success;
 }
 
