@@ -90,6 +90,11 @@ def test_text_stays_text():
     assert repr(results).replace("\n", "").isprintable()
 
 
+def test_the_table_spells_values_as_the_user_does():
+    table = repr(Results([result(channel__sneaking=True)]))
+    assert table.splitlines()[1].startswith("true ")
+
+
 def test_every_format_holds_the_same_rows():
     results = Results(
         [result(at + 0.5, bs="4k", seed=2**63 + at) for at in range(2)]

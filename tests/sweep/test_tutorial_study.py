@@ -55,6 +55,9 @@ def test_sneaking_does_not_help_a_worn_drives_tail():
     for run in load("sneaking").documents:
         sneaks = sum(channel["sneaks"] for channel in run["stats"]["channels"])
         assert bool(sneaks) == run["point"]["channel.sneaking"]
+        tail = run["tail_breakdown_us"]
+        assert tail["retry"] > sum(tail.values()) / 2
+    assert "The slowest 1%" in Path("sneaking.html").read_text()
 
     month, year = tails("age")
     assert month / year == pytest.approx(1 / 3, abs=0.05)

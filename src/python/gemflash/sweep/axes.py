@@ -23,8 +23,13 @@ class Choice(NamedTuple):
     value: Any
 
 
+def label_text(label: object) -> str:
+    """As it is written in --vary."""
+    return str(label).lower() if isinstance(label, bool) else str(label)
+
+
 def name_of(point: Mapping[str, Label]) -> str:
-    return " ".join(f"{key}={label}" for key, label in point.items())
+    return " ".join(f"{key}={label_text(x)}" for key, x in point.items())
 
 
 def choices(key: str, values: Any) -> list[Choice]:
@@ -51,8 +56,6 @@ def choices(key: str, values: Any) -> list[Choice]:
 
 
 def _text(key: str, value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
     if isinstance(value, list | tuple):
         return ",".join(_text(key, item) for item in value)
     if not isinstance(value, str | int | float | os.PathLike):
@@ -60,7 +63,7 @@ def _text(key: str, value: Any) -> str:
             f"{key}: {type(value).__name__} values need names; give a "
             'dictionary, as in {"first": ..., "second": ...}'
         )
-    return str(value)
+    return label_text(value)
 
 
 def _typed(texts: list[str]) -> list[Label]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..workload.opening import shown
+from .axes import label_text
 from .store import replacing
 from .summary import INTERVAL, Row
 
@@ -84,7 +85,7 @@ def _cell(row: Row, name: str) -> str:
     if value is None:
         return "-"
     if name + INTERVAL not in row:
-        return f"{value:g}" if name == "cost" else shown(str(value))
+        return f"{value:g}" if name == "cost" else shown(label_text(value))
     half = row[name + INTERVAL]
     if half is None:
         return _number(value)
