@@ -89,7 +89,9 @@ def test_the_charts_add_up_to_the_result(result):
     [energy] = (bars for title, bars in drawn.items() if "energy" in title)
     microjoules = sum(bar["x"][0] for bar in energy)
     assert microjoules * 1000 / 1e6 == pytest.approx(result.energy_j)
-    assert sum(drawn["Blocks by erase count"][0]["y"]) == 4 * 32
+    [wear] = drawn["Blocks by erase count"]
+    mean = sum(x * y for x, y in zip(wear["x"], wear["y"], strict=True)) / 100
+    assert mean == pytest.approx(result.stats.wear.mean)
 
 
 def test_runs_side_by_side(result, command, tmp_path):

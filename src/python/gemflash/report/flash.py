@@ -196,7 +196,7 @@ def _spread_chart(runs: Sequence[Run]) -> Html:
             charts.bars(
                 *(run.name, run.colour),
                 [start + (width - 1) / 2 for start in starts],
-                blocks,
+                [100 * count / max(1, sum(blocks)) for count in blocks],
                 width=0.9 * width / len(runs),
                 offset=0.9 * width * (len(traces) / len(runs) - 0.5),
             )
@@ -207,9 +207,12 @@ def _spread_chart(runs: Sequence[Run]) -> Html:
         "Blocks by erase count",
         traces,
         xaxis=charts.axis(
-            "erases in the block's life", tickformat=",d", **whole
+            "erases in the block's life",
+            tickformat=",d",
+            zeroline=False,
+            **whole,
         ),
-        yaxis=charts.from_zero("blocks"),
+        yaxis=charts.from_zero("% of blocks"),
     )
 
 
@@ -224,13 +227,15 @@ def wear(runs: Sequence[Run]) -> Iterator[Html]:
         traces = [
             charts.bars(run.name, run.colour, list(range(len(each))), each)
             for run, each in zip(runs, counts, strict=True)
+            if any(each)
         ]
         figures.append(
             charts.chart(
                 "Erases in this run, by die",
                 traces,
                 xaxis=_counted(
-                    "die, channel by channel", 2 * max(map(len, counts))
+                    "die, channel by channel",
+                    2 * max(len(t["x"]) for t in traces),
                 ),
                 yaxis=charts.from_zero("blocks erased"),
             )
