@@ -6,7 +6,10 @@ try:
         FlashController,
         FlashDie,
         FlashDram,
+        FlashFolder,
         FlashJob,
+        FlashMemory,
+        FlashSyscalls,
         FlashTester,
         NvmeSsd,
     )
@@ -18,6 +21,8 @@ except ImportError:
 
 from .board import attach_nvme, plug_in
 from .drive import make_drive, result_of
+from .memory import FlashMemorySystem, attach_memory, make_memory
+from .syscalls import mount_drive
 from .tester import bench_of, make_tester
 
 __all__ = [
@@ -25,13 +30,20 @@ __all__ = [
     "FlashController",
     "FlashDie",
     "FlashDram",
+    "FlashFolder",
     "FlashJob",
+    "FlashMemory",
+    "FlashMemorySystem",
+    "FlashSyscalls",
     "FlashTester",
     "NvmeSsd",
+    "attach_memory",
     "attach_nvme",
     "bench_of",
     "make_drive",
+    "make_memory",
     "make_tester",
+    "mount_drive",
     "plug_in",
     "result_of",
 ]

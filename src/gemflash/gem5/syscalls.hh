@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "params/FlashSyscalls.hh"
+#include "sim/eventq.hh"
+#include "sim/se_workload.hh"
+
+namespace gem5
+{
+
+/**
+ * Stands in front of gem5's emulation of Linux. It takes the calls that touch
+ * a drive, and keeps their threads asleep until the drive is done.
+ */
+class FlashSyscalls : public SEWorkload
+{
+  public:
+    /** Ends one of a call's waits, `delay` from now. */
+    using Release = std::function<void(Tick delay, bool succeeded)>;
+
+    PARAMS(FlashSyscalls);
+    explicit FlashSyscalls(const Params &p);
+
+    /** The call that `thread` is making lasts until the result is called. */
+    Release hold(ThreadContext *thread);
+    /** Every thread waits on a futex. */
+    bool deadlocked() const;
+
+    void syscall(ThreadContext *thread) override;
+    void setSystem(System *owner) override;
+    void registerThreadContext(ThreadContext *thread) override;
+    void replaceThreadContext(ThreadContext *thread) override;
+    loader::Arch getArch() const override { return inner.getArch(); }
+    ByteOrder byteOrder() const override { return inner.byteOrder(); }
+    void drainResume() override { scheduleWake(); }
+    void serialize(CheckpointOut &cp) const override;
+    void unserialize(CheckpointIn &cp) override;
+
+  private:
+    struct Sleeper
+    {
+        uint64_t call = 0;
+        unsigned waits = 0;
+        Tick wakeAt = 0;
+        bool failed = false;
+    };
+
+    void sleepIfHeld(ThreadContext *thread);
+    void scheduleWake();
+    void wakeDue();
+
+    SEWorkload &inner;
+    /** By id, since a CPU switch replaces the contexts. */
+    std::map<ContextID, Sleeper> sleepers;
+    uint64_t calls = 0;
+    std::set<uint64_t> refused;
+    EventFunctionWrapper wakeEvent;
+};
+
+} // namespace gem5

@@ -1,0 +1,119 @@
+"""Flash that is addressed by the byte, for gem5's memory systems."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from gem5.components.memory.abstract_memory_system import AbstractMemorySystem
+from m5.objects import AddrRange, FlashMemory
+from m5.util.convert import toMemorySize
+
+from ..errors import InputError
+from .front import add_numbered, with_drive
+from .syscalls import syscalls_of
+
+PAGE = 4096
+GIB = 1 << 30
+# A descriptor has six bits for its device; see syscall_call.hh.
+MOST_DEVICES = 63
+
+
+def _bytes(size: str) -> int:
+    try:
+        count = int(toMemorySize(size))
+    except (TypeError, ValueError):
+        count = 0
+    if count <= 0 or count % PAGE:
+        raise InputError(
+            f"size: cannot use {size!r}; give a multiple of 4KiB, as in '1GiB'"
+        )
+    return count
+
+
+def make_memory(
+    size: str,
+    drive: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **start: Any,
+) -> Any:
+    """A FlashMemory from address 0, with its `port` free.
+
+    The other arguments are make_drive's, whose result is the `controller`
+    child; `settings` may hold those of `memory` too.
+    """
+    memory = FlashMemory(range=AddrRange(_bytes(size)))
+    return with_drive(memory, drive, settings, start)
+
+
+class FlashMemorySystem(AbstractMemorySystem):  # type: ignore[misc]
+    """A board's main memory. `device` is what make_memory gives."""
+
+    def __init__(
+        self,
+        size: str,
+        drive: str | Path | None = None,
+        settings: Mapping[str, Any] | None = None,
+        **start: Any,
+    ) -> None:
+        super().__init__()
+        self.device = make_memory(size, drive, settings, **start)
+        self._size = _bytes(size)
+
+    def incorporate_memory(self, board: Any) -> None:
+        """The cache hierarchy connects the port."""
+
+    def get_mem_ports(self) -> Sequence[tuple[Any, Any]]:
+        return [(self.device.range, self.device.port)]
+
+    def get_memory_controllers(self) -> list[Any]:
+        return [self.device]
+
+    def get_mem_interfaces(self) -> list[Any]:
+        return [self.device]
+
+    def get_size(self) -> int:
+        return self._size
+
+    def get_uninterleaved_range(self) -> list[Any]:
+        return [self.device.range]
+
+    def set_memory_range(self, ranges: list[Any]) -> None:
+        if [each.size() for each in ranges] != [self._size]:
+            raise InputError(
+                "a FlashMemorySystem takes one range, of its own size"
+            )
+        self.device.range = ranges[0]
+
+
+def attach_memory(
+    board: Any,
+    size: str,
+    drive: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **start: Any,
+) -> Any:
+    """Adds flash above a board's RAM, for its program to map as /dev/dax0.0.
+
+    The board's workload must be set. The other arguments and the result are
+    make_memory's. Later ones are /dev/dax1.0 and on.
+    """
+    syscalls = syscalls_of(board)
+    caches = board.get_cache_hierarchy()
+    if caches.is_ruby():
+        raise InputError(
+            "attach_memory needs classic caches; with Ruby, make a "
+            "FlashMemorySystem the board's memory"
+        )
+    if len(syscalls.devices) == MOST_DEVICES:
+        raise InputError(f"a board takes at most {MOST_DEVICES} of these")
+    memory = make_memory(size, drive, settings, **start)
+    taken = [*board.mem_ranges, *syscalls.devices]
+    # The board puts gem5's own operations at 4 GiB, or just above its RAM.
+    top = max(4 * GIB, *(int(each.end) for each in taken))
+    memory.range = AddrRange((top // GIB + 1) * GIB, size=_bytes(size))
+    # Or gem5 would hand its pages out as ordinary memory.
+    memory.conf_table_reported = False
+    add_numbered(board, "flash_memory", memory)
+    memory.port = caches.get_mem_side_port()
+    syscalls.devices = [*syscalls.devices, memory.range]
+    return memory

@@ -1,0 +1,99 @@
+"""The script that `gemflash se` gives gem5. Its argument is an SePlan."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import m5
+from gem5.components.boards.simple_board import SimpleBoard
+from gem5.components.cachehierarchies.classic.no_cache import NoCache
+from gem5.components.cachehierarchies.classic.private_l1_shared_l2_cache_hierarchy import (  # noqa: E501
+    PrivateL1SharedL2CacheHierarchy,
+)
+from gem5.components.memory import SingleChannelDDR4_2400
+from gem5.components.processors.base_cpu_core import BaseCPUCore
+from gem5.components.processors.base_cpu_processor import BaseCPUProcessor
+from gem5.isas import ISA
+from gem5.resources.resource import BinaryResource
+from m5 import objects
+
+from ..launch.plan import ENDING
+from ..launch.se_plan import SePlan
+from .front import joined, take_settings
+from .machine import CPUS
+from .syscalls import mount
+
+SLICE_TICKS = 10**8
+
+
+def _board(plan: SePlan) -> Any:
+    cpu = getattr(objects, CPUS[plan.cpu])
+    board = SimpleBoard(
+        clk_freq="3GHz",
+        processor=BaseCPUProcessor(
+            [BaseCPUCore(cpu(cpu_id=i), ISA.X86) for i in range(plan.cores)]
+        ),
+        memory=SingleChannelDDR4_2400(f"{plan.memory}B"),
+        cache_hierarchy=NoCache()
+        if plan.cpu == "atomic"
+        else PrivateL1SharedL2CacheHierarchy("32KiB", "32KiB", "1MiB"),
+    )
+    board.set_se_binary_workload(
+        BinaryResource(plan.program),
+        exit_on_work_items=False,
+        stdout_file=Path(plan.outputs[0]),
+        stderr_file=Path(plan.outputs[1]),
+        env_list=plan.environment,
+    )
+    [process] = board.get_processor().get_cores()[0].core.workload
+    process.cmd = plan.arguments
+    return board
+
+
+def _run(board: Any, files: Any) -> dict[str, Any]:
+    launcher = os.getppid()
+    while True:
+        event = m5.simulate(SLICE_TICKS)
+        cause = event.getCause()
+        if cause == "exiting with last active thread context":
+            break
+        if cause != "simulate() limit reached":
+            return {"problem": f"gem5 stopped: {cause}"}
+        if board.workload.deadlocked():
+            return {
+                "problem": "the program has hung: every thread waits on a "
+                "futex, and gem5 gives those no timeout"
+            }
+        if os.getppid() != launcher:
+            sys.exit("gemflash has gone")
+    ticks = m5.curTick()
+    files.controller.finish()
+    readings = dict(files.controller.readings())
+    readings.update((f"files.{name}", n) for name, n in files.readings())
+    return {
+        "status": event.getCode(),
+        "ticks": ticks,
+        "readings": readings,
+        "file_settings": files.setting_texts(),
+    }
+
+
+def main() -> None:
+    plan = SePlan(**json.loads(Path(sys.argv[1]).read_text()))
+    board = _board(plan)
+    files = objects.FlashFolder(
+        folder=plan.mount, request_log=plan.request_log
+    )
+    take_settings(files, plan.file_settings)
+    mount(board, joined(files, plan.settings, plan.start))
+    board._pre_instantiate()
+    m5.instantiate()
+    board._post_instantiate()
+    ending = json.dumps(_run(board, files))
+    Path(m5.options.outdir, ENDING).write_text(ending)
+
+
+if __name__ == "__m5_main__":
+    main()

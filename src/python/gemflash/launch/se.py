@@ -1,0 +1,114 @@
+"""Runs one program under gem5's syscall emulation, with files on a drive."""
+
+import json
+import os
+import re
+import selectors
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ..errors import InputError, RunError
+from .binary import REMEDY, Gem5
+from .plan import GEM5_LOG
+from .plugin import environment
+from .se_plan import SePlan
+from .session import _outcome, clear, doubts
+
+# How gem5 ends when the program does what Linux would kill it for.
+CRASHES = {
+    r"panic: .*(Tried to \w+ unmapped address \w+)": "the program crashed: {}",
+    r"panic: .*(Unrecognized/invalid instruction|fault \(.*\) detected)": (
+        "the program crashed: {}"
+    ),
+    r"fatal: (Out of memory)": "{}; raise --memory",
+}
+
+
+def _pass_on(pipes: Mapping[int, BinaryIO]) -> None:
+    """Copies until gem5 has closed every pipe, and ends the last lines."""
+    last = dict.fromkeys(pipes.values(), b"\n")
+    with selectors.DefaultSelector() as selector:
+        for pipe, into in pipes.items():
+            selector.register(pipe, selectors.EVENT_READ, into)
+        while selector.get_map():
+            for key, _ in selector.select():
+                if data := os.read(key.fd, 1 << 16):
+                    key.data.write(data)
+                    key.data.flush()
+                    last[key.data] = data
+                else:
+                    selector.unregister(key.fd)
+    for into, data in last.items():
+        if not data.endswith(b"\n"):
+            into.write(b"\n")
+            into.flush()
+
+
+def _simulate(
+    gem5: Gem5,
+    plan: SePlan,
+    options: Sequence[str],
+    folder: Path,
+    output: BinaryIO,
+) -> int:
+    """The program writes to pipes, since gem5's own output is its log."""
+    env = environment(gem5)
+    with ExitStack() as stack:
+        (out, to_out), (err, to_err) = os.pipe(), os.pipe()
+        with ExitStack() as gem5s_ends:
+            for ours, theirs in (out, to_out), (err, to_err):
+                stack.callback(os.close, ours)
+                gem5s_ends.callback(os.close, theirs)
+            outputs = (f"/dev/fd/{to_out}", f"/dev/fd/{to_err}")
+            file = stack.enter_context(tempfile.NamedTemporaryFile("w"))
+            json.dump(asdict(replace(plan, outputs=outputs)), file)
+            file.flush()
+            process = subprocess.Popen(
+                [
+                    *(str(gem5.binary), "--listener-mode=off", *options),
+                    *("--outdir", str(folder), "-m", "gemflash.gem5.se"),
+                    file.name,
+                ],
+                env=env,
+                stdout=gem5s_ends.enter_context(
+                    (folder / GEM5_LOG).open("wb")
+                ),
+                stderr=subprocess.STDOUT,
+                pass_fds=(to_out, to_err),
+            )
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        _pass_on({out: output, err: sys.stderr.buffer})
+        return process.wait()
+
+
+def run_program(
+    gem5: Gem5,
+    plan: SePlan,
+    gem5_options: Sequence[str],
+    outdir: Path | None,
+    output: BinaryIO,
+) -> dict[str, Any]:
+    """What gem5/se.py wrote as its ending, and `warnings`."""
+    if not gem5.has_x86:
+        raise InputError(f"{gem5.binary} was built without x86; {REMEDY}")
+    with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
+        # The program's chdir moves gem5 too.
+        folder = Path(outdir or scratch).absolute()
+        clear(folder)
+        status = _simulate(gem5, plan, gem5_options, folder, output)
+        log = (folder / GEM5_LOG).read_text(errors="replace")
+        for pattern, message in CRASHES.items():
+            if crash := re.search(pattern, log):
+                raise RunError(message.format(crash[1]))
+        ending = _outcome(folder, status)
+        if "problem" in ending:
+            raise RunError(ending["problem"])
+        warnings = [each.split("guest error: ")[-1] for each in doubts(folder)]
+        return {**ending, "warnings": warnings}

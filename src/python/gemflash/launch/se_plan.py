@@ -1,0 +1,25 @@
+"""What `gemflash se` and its script inside gem5 tell each other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SePlan:
+    # The program's file, and its arguments from the zeroth.
+    program: str
+    arguments: list[str]
+    environment: list[str]
+    mount: str
+    cpu: str
+    cores: int
+    # In bytes.
+    memory: int
+    settings: dict[str, str]
+    file_settings: dict[str, str]
+    # The FlashController's seed, precondition, verify and image.
+    start: dict[str, Any]
+    # An absolute path, or empty.
+    request_log: str = ""
+    # Where the program's output and errors go.
+    outputs: tuple[str, str] = ("cout", "cerr")
