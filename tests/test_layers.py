@@ -1,6 +1,7 @@
 """A folder includes only those below it, and only one includes gem5."""
 
 import re
+from collections import defaultdict
 
 from gemflash.paths import MODEL
 
@@ -23,3 +24,16 @@ def test_includes_point_downwards():
                 assert rest.split("/")[0] in allowed, f"{file} includes {path}"
             else:
                 assert layer == "gem5", f"{file} includes {path}"
+
+
+def test_no_two_types_share_a_name():
+    """The linker would give both the inline functions of one, silently."""
+    homes = defaultdict(list)
+    for file in sorted(MODEL.rglob("*.hh")):
+        text = file.read_text()
+        for namespace in re.findall(r"^namespace ([\w:]+)$", text, re.M)[:1]:
+            pattern = r"^(?:class|struct|enum class) (\w+)\b[^;<]*?\n\{"
+            for name in re.findall(pattern, text, re.M):
+                homes[namespace, name].append(file.name)
+    assert len(homes) > 100
+    assert {name: files for name, files in homes.items() if files[1:]} == {}

@@ -22,14 +22,14 @@ namespace
 constexpr bool Binary = FUZZ_BINARY;
 
 /** The choices come from the input's end, so a trace is a good seed. */
-Layout
+LineLayout
 anyLayout(FuzzedDataProvider &input)
 {
     const auto upTo = [&input](uint32_t most) {
         return input.ConsumeIntegralInRange<uint32_t>(0, most);
     };
-    Layout layout;
-    layout.grammar = Layout::Grammar(upTo(2));
+    LineLayout layout;
+    layout.grammar = LineLayout::Grammar(upTo(2));
     layout.separator = input.PickValueInArray({',', ' ', '\t', ';', '|'});
     layout.linesBefore = upTo(1);
     layout.lead = upTo(1);
@@ -40,7 +40,7 @@ anyLayout(FuzzedDataProvider &input)
         *column = upTo(10) - 1;
     }
     layout.leastFields = upTo(7);
-    layout.flag = Layout::Flag(upTo(3));
+    layout.flag = LineLayout::Flag(upTo(3));
     layout.timeExponent = uint8_t(upTo(12));
     layout.offsetUnit = 1U << upTo(12);
     layout.sizeUnit = 1U << upTo(12);
@@ -64,9 +64,9 @@ feedAll(Parser parser, std::string_view text, size_t step)
 }
 
 std::pair<bool, std::string>
-parse(const Layout &layout, std::string_view text, size_t step)
+parse(const LineLayout &layout, std::string_view text, size_t step)
 {
-    Collector found;
+    RecordCollector found;
     const bool accepted =
         Binary
             ? feedAll(BlktraceParser(layout.skipBadLines, found), text, step)
@@ -90,7 +90,7 @@ extern "C" int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     FuzzedDataProvider input(data, size);
-    const gemflash::Layout layout = gemflash::anyLayout(input);
+    const gemflash::LineLayout layout = gemflash::anyLayout(input);
     const auto step = input.ConsumeIntegralInRange<size_t>(1, 200);
     const std::string text = input.ConsumeRemainingBytesAsString();
     GEMFLASH_CHECK(gemflash::parse(layout, text, step) ==

@@ -56,6 +56,8 @@ struct Player
                           [this] { drive.ssd().resetStats(); });
         }
         runner.limit(requests ? requests : NoLimit);
+        const Writing writing = runner.writing();
+        drive.ssd().checkMemoryFor(writing.sectors, writing.distinct);
         runner.start();
     }
 

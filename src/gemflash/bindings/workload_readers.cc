@@ -21,16 +21,16 @@ drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
     return lengths.counts();
 }
 
-/** The keys are the names of Layout's members; enums go by number. */
-Layout
+/** The keys are the names of LineLayout's members; enums go by number. */
+LineLayout
 layoutOf(const std::map<std::string, uint32_t> &numbers, std::string header)
 {
     const auto get = [&numbers](const char *key) {
         const auto found = numbers.find(key);
         return found == numbers.end() ? NoIndex : found->second;
     };
-    Layout layout;
-    layout.grammar = Layout::Grammar(numbers.at("grammar"));
+    LineLayout layout;
+    layout.grammar = LineLayout::Grammar(numbers.at("grammar"));
     layout.separator = char(numbers.at("separator"));
     layout.linesBefore = numbers.at("linesBefore");
     layout.header = std::move(header);
@@ -45,7 +45,7 @@ layoutOf(const std::map<std::string, uint32_t> &numbers, std::string header)
     layout.name = get("name");
     layout.leastFields = numbers.at("leastFields");
     layout.mostFields = get("mostFields");
-    layout.flag = Layout::Flag(numbers.at("flag"));
+    layout.flag = LineLayout::Flag(numbers.at("flag"));
     layout.timeExponent = uint8_t(numbers.at("timeExponent"));
     layout.offsetUnit = numbers.at("offsetUnit");
     layout.sizeUnit = numbers.at("sizeUnit");
@@ -66,7 +66,7 @@ bytesOf(const Texts &texts, size_t from = 0)
 
 /** The records, `afresh`, the action, and the devices beyond `known`. */
 py::tuple
-take(Collector &collector, size_t known)
+take(RecordCollector &collector, size_t known)
 {
     py::tuple taken = py::make_tuple(
         py::bytes(reinterpret_cast<const char *>(collector.records.data()),
@@ -150,9 +150,9 @@ bind(py::module_ &module)
         .def(py::init<>())
         .def("add", addRecords)
         .def("describe", describe);
-    py::class_<Collector>(module, "Collector")
+    py::class_<RecordCollector>(module, "Collector")
         .def(py::init([](uint8_t action) {
-            Collector collector;
+            RecordCollector collector;
             if (action) {
                 collector.insistOn(Action(action));
             }
@@ -160,7 +160,7 @@ bind(py::module_ &module)
         }))
         .def("take", take);
     py::class_<TextParser>(module, "TextParser")
-        .def(py::init([](Collector &into,
+        .def(py::init([](RecordCollector &into,
                          const std::map<std::string, uint32_t> &numbers,
                          const std::string &header) {
                  return TextParser(layoutOf(numbers, header), into);
@@ -173,7 +173,7 @@ bind(py::module_ &module)
                                   parser.problem, py::bytes(parser.badText));
         });
     py::class_<BlktraceParser>(module, "BlktraceParser")
-        .def(py::init<bool, Collector &>(), py::keep_alive<1, 3>())
+        .def(py::init<bool, RecordCollector &>(), py::keep_alive<1, 3>())
         .def("feed", &BlktraceParser::feed)
         .def("damage", [](const BlktraceParser &parser) {
             return py::make_tuple(parser.badRecords, parser.badPosition,

@@ -10,6 +10,14 @@ Bus::record(const char *kind, Time start, Time end, int64_t value)
 }
 
 void
+Bus::traceCommandAt(uint8_t opcode, uint32_t column, PageAddress at)
+{
+    command(opcode);
+    address(column, format.columnCycles);
+    row(at);
+}
+
+void
 Bus::data(Direction direction, uint32_t bytes, Time length)
 {
     const bool in = direction == Direction::In;
@@ -67,14 +75,6 @@ Time
 Bus::statusLength(bool enhanced) const
 {
     return statusDelay(enhanced) + timing.statusByte + timing.tRHW;
-}
-
-void
-Bus::showBusy(Time until, uint32_t plane)
-{
-    if (trace && until > _cursor) {
-        record("busy", _cursor, until, plane == NoIndex ? -1 : int64_t(plane));
-    }
 }
 
 void

@@ -72,10 +72,27 @@ class Bus
         address(format.row(target.lun, at), format.rowCycles);
     }
 
-    void columnAndRow(uint32_t column, PageAddress at)
+    /** An opcode, a column and a row. */
+    void commandAt(uint8_t opcode, uint32_t column, PageAddress at)
     {
-        address(column, format.columnCycles);
-        row(at);
+        if (trace) {
+            traceCommandAt(opcode, column, at);
+            return;
+        }
+        countCycles(1, format.columnCycles + format.rowCycles, 0);
+    }
+
+    /** The same, then a second opcode and a wait. */
+    void commandAt(uint8_t opcode, uint32_t column, PageAddress at,
+                   uint8_t second, Time pause)
+    {
+        if (trace) {
+            traceCommandAt(opcode, column, at);
+            command(second);
+            wait(pause);
+            return;
+        }
+        countCycles(2, format.columnCycles + format.rowCycles, pause);
     }
 
     /** An opcode that makes the die busy, and the tWB that follows it. */
@@ -120,7 +137,13 @@ class Bus
     void skipTo(Time time) { _cursor = time; }
 
     /** Traces that the selected die is busy from the cursor on. */
-    void showBusy(Time until, uint32_t plane = NoIndex);
+    void showBusy(Time until, uint32_t plane = NoIndex)
+    {
+        if (trace && until > _cursor) {
+            record("busy", _cursor, until,
+                   plane == NoIndex ? -1 : int64_t(plane));
+        }
+    }
     /** Traces that the burst which just ended is only paused. */
     void showPause(Time when, uint32_t bytesLeft);
 
@@ -138,6 +161,16 @@ class Bus
         wait(length);
     }
 
+    void countCycles(uint32_t commands, uint32_t addresses, Time pause)
+    {
+        const Time cycle = timing.cycle;
+        DieStats &die = target.die->stats();
+        die.cle += commands * cycle;
+        die.ale += addresses * cycle;
+        wait((commands + addresses) * cycle + pause);
+    }
+
+    void traceCommandAt(uint8_t opcode, uint32_t column, PageAddress at);
     void record(const char *kind, Time start, Time end, int64_t value);
 
     ChannelStats &stats;

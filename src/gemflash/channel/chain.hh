@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "gemflash/channel/bus.hh"
 #include "gemflash/channel/transaction.hh"
@@ -9,7 +9,7 @@ namespace gemflash
 {
 
 /** Transactions on different planes that share one command. */
-using Batch = std::vector<Transaction *>;
+using Batch = boost::container::small_vector<Transaction *, 4>;
 
 /** The commands of one array operation, and how far they have got. */
 struct Chain
@@ -53,6 +53,8 @@ struct Chain
     /** The page of the batch that is next, and its bytes already moved. */
     uint32_t position = 0;
     uint32_t moved = 0;
+    /** Of a one-shot program: the page of the word line. */
+    uint32_t round = 0;
     uint32_t suspends = 0;
     uint64_t age = 0;
     Time wantedAt = 0;

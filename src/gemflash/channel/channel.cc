@@ -29,7 +29,7 @@ Channel::enqueue(Transaction &transaction)
     transaction.queued = now();
     transaction.arrayTime = transaction.busTime = 0;
     sequencers[transaction.die].enqueue(transaction);
-    stirred.push_back(transaction.die);
+    stir(transaction.die);
 }
 
 void
@@ -54,6 +54,21 @@ void
 Channel::handle(uint8_t kind, uint32_t argument)
 {
     settle();
+    if (monitor.polls()) {
+        keepPolling(kind, argument);
+    } else if (kind == DieReady &&
+               StatusMonitor::pinRose(chains[argument], now())) {
+        seenReady(chains[argument]);
+    }
+    if (!finished.empty()) {
+        report();
+    }
+    arbitrate();
+}
+
+void
+Channel::keepPolling(uint8_t kind, uint32_t argument)
+{
     if (kind == DieReady) {
         monitor.signal(chains[argument], now());
         takeObserved();
@@ -63,6 +78,11 @@ Channel::handle(uint8_t kind, uint32_t argument)
                monitor.nextIdleRound(now()) == now()) {
         pollAt(monitor.startRound(now()));
     }
+}
+
+void
+Channel::report()
+{
     reporting = true;
     for (Transaction *transaction : finished) {
         GEMFLASH_LOG(log, "finish %s on die %u", nameOf(transaction->kind),
@@ -72,12 +92,22 @@ Channel::handle(uint8_t kind, uint32_t argument)
     }
     finished.clear();
     reporting = false;
-    arbitrate();
 }
 
 /** Ends the round or burst whose time is up. */
 void
 Channel::settle()
+{
+    if (monitor.polls()) {
+        settleRound();
+    }
+    if (burst.end <= now()) {
+        endBurst();
+    }
+}
+
+void
+Channel::settleRound()
 {
     if (monitor.catchUp(now()) && monitor.roundEnd() > now()) {
         pollAt(monitor.roundEnd());
@@ -86,21 +116,24 @@ Channel::settle()
         monitor.endRound();
         takeObserved();
     }
-    if (burst.chain && burst.end <= now()) {
-        endBurst();
-    }
 }
 
 void
 Channel::takeObserved()
 {
     for (Chain *chain : monitor.observed) {
-        if (chain->step == Chain::Step::Suspend) {
-            commands.erase(std::find(commands.begin(), commands.end(), chain));
-        }
-        follow(*chain, sequencers[chain->die].ready(*chain, now()));
+        seenReady(*chain);
     }
     monitor.observed.clear();
+}
+
+void
+Channel::seenReady(Chain &chain)
+{
+    if (chain.step == Chain::Step::Suspend) {
+        commands.remove(chain);
+    }
+    follow(chain, sequencers[chain.die].ready(chain, now()));
 }
 
 void
@@ -109,7 +142,7 @@ Channel::follow(Chain &chain, Need need)
     switch (need.kind) {
         case Need::Kind::Bus:
             chain.wantedAt = now();
-            (chain.movesData() ? transfers : commands).push_back(&chain);
+            (chain.movesData() ? transfers : commands).add(chain);
             return;
         case Need::Kind::Burst:
             burst.chain = &chain;
@@ -132,14 +165,24 @@ Channel::follow(Chain &chain, Need need)
         case Need::Kind::Nothing:
             break;
     }
-    stirred.push_back(chain.die);
+    stir(chain.die);
+}
+
+void
+Channel::stir(uint32_t die)
+{
+    if (sequencers[die].mayStart()) {
+        stirred.push_back(die);
+    }
 }
 
 void
 Channel::startWork()
 {
     for (const uint32_t die : stirred) {
-        while (Chain *chain = sequencers[die].startWork(now())) {
+        Sequencer &sequencer = sequencers[die];
+        while (Chain *chain = sequencer.mayStart() ? sequencer.startWork(now())
+                                                   : nullptr) {
             follow(*chain, {Need::Kind::Bus});
         }
     }
@@ -149,53 +192,53 @@ Channel::startWork()
 void
 Channel::arbitrate()
 {
-    startWork();
-    if (monitor.inRound()) {
+    if (!stirred.empty()) {
+        startWork();
+    }
+    const bool polls = monitor.polls();
+    if (polls && monitor.inRound()) {
         return;
     }
     if (!burst.chain && now() >= freeAt) {
-        if (monitor.roundWanted()) {
+        if (polls && monitor.roundWanted()) {
             pollAt(monitor.startRound(now()));
             return;
         }
         monitor.forgetRound();
-        Chain *next = takeOldest(commands);
-        if (!next) {
-            next = paused ? std::exchange(paused, nullptr)
-                          : takeOldest(transfers);
-        }
-        if (next) {
+        if (Chain *next = takeNext()) {
             grant(*next);
-            startWork();
+            if (!stirred.empty()) {
+                startWork();
+            }
         }
     }
     if (burst.chain) {
-        pauseIfWanted();
+        if (monitor.scheme.sneaking && burst.deferred == 0) {
+            pauseIfWanted();
+        }
     } else if (!commands.empty() || !transfers.empty() || paused ||
-               monitor.roundWanted() || !finished.empty()) {
+               (polls && monitor.roundWanted()) || !finished.empty()) {
         wakeAt(std::max(freeAt, now()));
-    } else {
+    } else if (polls) {
         pollWhileIdle();
     }
 }
 
 Chain *
-Channel::takeOldest(std::vector<Chain *> &waiting)
+Channel::takeNext()
 {
-    Chain **oldest = nullptr;
-    for (Chain *&chain : waiting) {
-        // A die whose burst is paused takes no other command.
-        if ((!oldest || chain->age < (*oldest)->age) &&
-            !(paused && paused->die == chain->die)) {
-            oldest = &chain;
-        }
+    if (!paused) {
+        return !commands.empty()    ? commands.takeOldest()
+               : !transfers.empty() ? transfers.takeOldest()
+                                    : nullptr;
     }
-    if (!oldest) {
-        return nullptr;
+    // A die whose burst is paused takes no other command.
+    Chain *sneaker = commands.oldestOff(paused->die);
+    if (!sneaker) {
+        return std::exchange(paused, nullptr);
     }
-    Chain *taken = std::exchange(*oldest, waiting.back());
-    waiting.pop_back();
-    return taken;
+    commands.remove(*sneaker);
+    return sneaker;
 }
 
 void
@@ -213,29 +256,20 @@ Channel::grant(Chain &chain)
 void
 Channel::sizeBurst(uint32_t bytes)
 {
-    burst.bytes = bytes;
-    burst.length = bus.timing.burst(bytes);
+    if (bytes != burst.bytes) {
+        burst.bytes = bytes;
+        burst.length = bus.timing.burst(bytes);
+    }
     burst.end = burst.start + burst.length + bus.postamble(burst.direction);
     wakeAt(burst.end);
-}
-
-bool
-Channel::commandCanSneak(const Chain &holder) const
-{
-    return std::any_of(
-        commands.begin(), commands.end(),
-        [&](const Chain *one) { return one->die != holder.die; });
 }
 
 void
 Channel::pauseIfWanted()
 {
-    if (!monitor.scheme.sneaking || burst.deferred > 0) {
-        return;
-    }
     const Time pollTime = monitor.nextSneak(burst.start);
     if (pollTime > now() && !monitor.roundWanted() &&
-        !commandCanSneak(*burst.chain)) {
+        !commands.oldestOff(burst.chain->die)) {
         if (pollTime < burst.end) {
             wakeAt(pollTime);
         }
@@ -265,6 +299,7 @@ void
 Channel::endBurst()
 {
     Chain &chain = *std::exchange(burst.chain, nullptr);
+    burst.end = Never;
     bus.data(burst.direction, burst.bytes, burst.length);
     const Time turnedRound = bus.cursor();
     const Need need = sequencers[chain.die].burstEnded(chain, burst.bytes,

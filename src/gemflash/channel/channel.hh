@@ -2,6 +2,7 @@
 
 #include "gemflash/channel/sequencer.hh"
 #include "gemflash/channel/status_monitor.hh"
+#include "gemflash/channel/waiting_chains.hh"
 
 namespace gemflash
 {
@@ -20,9 +21,12 @@ class Channel : public Process
     void attach(uint32_t index, Die &die);
     /** Throws InputError unless every place has a die, all of one shape. */
     void checkWiring() const;
-    /** Starts the dies too. `index` is this channel's in its drive. */
+    /**
+     * Starts the dies too. `index` is this channel's in its drive. To save
+     * time, the dies do not check the reads and programs of a `trusted` user.
+     */
     void start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
-               uint64_t seed, Contents contents);
+               uint64_t seed, Contents contents, bool trusted = false);
     void traceTo(BusTrace &trace);
 
     /** Nothing starts until dispatch(), so that planes can be joined. */
@@ -65,19 +69,24 @@ class Channel : public Process
         uint32_t deferred = 0;
         Time start = 0;
         Time length = 0;
-        Time end = 0;
+        /** Never, between bursts. */
+        Time end = Never;
     };
 
     void handle(uint8_t kind, uint32_t argument) override;
     void deriveStats();
     void countSkippedPolls();
     void settle();
+    void settleRound();
+    void keepPolling(uint8_t kind, uint32_t argument);
+    void report();
     void follow(Chain &chain, Need need);
     void takeObserved();
+    void seenReady(Chain &chain);
     void startWork();
     void arbitrate();
-    Chain *takeOldest(std::vector<Chain *> &waiting);
-    bool commandCanSneak(const Chain &holder) const;
+    void stir(uint32_t die);
+    Chain *takeNext();
     void grant(Chain &chain);
     void sizeBurst(uint32_t bytes);
     void pauseIfWanted();
@@ -99,9 +108,8 @@ class Channel : public Process
     std::vector<Sequencer> sequencers;
     /** Dies that may have something new to start. */
     std::vector<uint32_t> stirred;
-    /** Chains that wait for the bus. */
-    std::vector<Chain *> commands;
-    std::vector<Chain *> transfers;
+    WaitingChains commands;
+    WaitingChains transfers;
     Chain *paused = nullptr;
     Burst burst;
     /** The bus can be granted from then, though a turn-round may remain. */
@@ -109,7 +117,7 @@ class Channel : public Process
     Time lastWake = Never;
     Time lastIdleRound = Never;
 
-    Batch finished;
+    std::vector<Transaction *> finished;
     bool reporting = false;
     uint64_t enqueued = 0;
     uint64_t reported = 0;

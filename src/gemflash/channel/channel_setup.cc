@@ -42,7 +42,7 @@ Channel::checkWiring() const
 
 void
 Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
-               uint64_t seed, Contents contents)
+               uint64_t seed, Contents contents, bool trusted)
 {
     checkWiring();
     join(events);
@@ -62,11 +62,14 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
             chain.target = {dies[i], i / _settings.dies, i % _settings.dies};
         }
     }
+    // Cache operations work through the registers.
+    trusted &= contents == Contents::Nothing && !_settings.cache_read &&
+               !_settings.cache_program;
     sequencers.reserve(dies.size());
     for (const size_t first : firstChains) {
-        sequencers.emplace_back(
-            Sequencer::Context{_settings, *policy, bus, stats, finished},
-            &chains[first]);
+        sequencers.emplace_back(Sequencer::Context{_settings, *policy, bus,
+                                                   stats, finished, trusted},
+                                &chains[first]);
     }
     monitor.start(_settings.dies > 1 || chains.size() > 2 * dies.size());
 }

@@ -19,7 +19,12 @@ Need
 Sequencer::issue(Chain &chain)
 {
     const Time start = bus.cursor();
-    const bool unloading = chain.step == Step::Unload;
+    if (chain.step == Step::Unload) {
+        Transaction &read = *chain.batch[chain.position];
+        const Need need = openUnload(chain);
+        read.busTime += bus.cursor() - start;
+        return need;
+    }
     Need need;
     switch (chain.step) {
         case Step::Sense:
@@ -27,9 +32,6 @@ Sequencer::issue(Chain &chain)
             break;
         case Step::Shift:
             need = shift(chain);
-            break;
-        case Step::Unload:
-            need = openUnload(chain);
             break;
         case Step::Load:
             need = openLoad(chain);
@@ -46,10 +48,8 @@ Sequencer::issue(Chain &chain)
         default:
             need = resume(chain);
     }
-    for (size_t i = 0; i < chain.batch.size(); ++i) {
-        if (!unloading || i == chain.position) {
-            chain.batch[i]->busTime += bus.cursor() - start;
-        }
+    for (Transaction *transaction : chain.batch) {
+        transaction->busTime += bus.cursor() - start;
     }
     return need;
 }
@@ -58,8 +58,10 @@ Sequencer::issue(Chain &chain)
 void
 Sequencer::shortBusy()
 {
-    bus.showBusy(die.readyAt());
-    bus.waitUntil(die.readyAt());
+    const Time readyAt =
+        trusted ? bus.cursor() + die.settings().t_dbsy : die.readyAt();
+    bus.showBusy(readyAt);
+    bus.waitUntil(readyAt);
 }
 
 Need
@@ -93,12 +95,32 @@ Sequencer::sendReads(const Batch &batch, size_t from, size_t to, ReadMode last)
         const PageAddress at =
             last == ReadMode::Copyback ? read.source : read.at;
         const ReadMode mode = i + 1 < to ? ReadMode::Queue : last;
-        bus.command(opcode::Read);
-        bus.columnAndRow(read.column, at);
-        bus.confirm(uint8_t(mode));
+        bus.commandAt(opcode::Read, read.column, at, uint8_t(mode),
+                      bus.timing.tWB);
         const Violation broken = die.read(bus.cursor(), at, read.column, mode);
         if (broken != Violation::None || i + 1 == to) {
             return broken;
+        }
+        shortBusy();
+    }
+}
+
+Need
+Sequencer::senseTrusted(Chain &chain, bool partial)
+{
+    const uint32_t pages = chain.batch.size();
+    const ReadMode last = partial ? ReadMode::Partial : ReadMode::Go;
+    context.stats.multiPlane += pages > 1;
+    Time length = 0;
+    for (uint32_t i = 0;;) {
+        const Transaction &read = *chain.batch[i++];
+        bus.commandAt(opcode::Read, read.column, read.at,
+                      uint8_t(i < pages ? ReadMode::Queue : last),
+                      bus.timing.tWB);
+        length = std::max(length, die.sensePage(read.at, partial, read.slc));
+        if (i == pages) {
+            die.readTrusted(bus.cursor(), length, pages, read.at.plane);
+            return await(chain, Step::Unload);
         }
         shortBusy();
     }
@@ -130,9 +152,13 @@ Sequencer::sense(Chain &chain)
         setRetryLevel(chain);
     }
     if (batch.front()->kind == Transaction::Kind::Read) {
-        const Violation broken = sendReads(
-            batch, 0, batch.size(),
-            queue.partial(*batch.front()) ? ReadMode::Partial : ReadMode::Go);
+        const bool partial = queue.partial(*batch.front());
+        if (trusted) {
+            return senseTrusted(chain, partial);
+        }
+        const Violation broken =
+            sendReads(batch, 0, batch.size(),
+                      partial ? ReadMode::Partial : ReadMode::Go);
         return broken == Violation::None ? await(chain, Step::Unload)
                                          : abandon(chain, broken);
     }
@@ -172,43 +198,45 @@ Sequencer::openUnload(Chain &chain)
     const Transaction &read = *chain.batch[chain.position];
     const uint32_t column = read.column + chain.moved;
     const Violation broken =
-        uint64_t(read.column) + read.bytes > die.settings().page_size
+        trusted ? Violation::None
+        : uint64_t(read.column) + read.bytes > die.settings().page_size
             ? die.refuse(Violation::BadAddress, read.at)
             : die.selectOutput(bus.cursor(), read.at.plane, column);
     if (broken != Violation::None) {
         return abandon(chain, broken);
     }
-    bus.command(opcode::SelectOutput);
-    bus.columnAndRow(column, read.at);
-    bus.command(opcode::ColumnGo);
-    bus.wait(bus.timing.tCCS);
-    bus.preamble(Direction::Out);
+    bus.commandAt(opcode::SelectOutput, column, read.at, opcode::ColumnGo,
+                  bus.timing.tCCS + bus.timing.readPreamble);
     return {Need::Kind::Burst, read.bytes - chain.moved};
 }
 
 Need
 Sequencer::openLoad(Chain &chain)
 {
-    const Transaction &write =
-        *chain.batch[chain.position % chain.batch.size()];
+    const Transaction &write = *chain.batch[chain.position];
     PageAddress at = write.at;
-    at.page += chain.position / chain.batch.size();
+    at.page += chain.round;
     const uint32_t column = write.column + chain.moved;
     if (chain.moved > 0) {
-        expectAccepted(die.changeWriteColumn(column));
-        bus.command(opcode::ChangeWriteColumn);
-        bus.columnAndRow(column, at);
+        if (!trusted) {
+            expectAccepted(die.changeWriteColumn(column));
+        }
+        bus.commandAt(opcode::ChangeWriteColumn, column, at);
         bus.wait(std::max(bus.timing.tCCS, bus.timing.tADL));
     } else {
-        const Violation broken =
-            uint64_t(write.column) + write.bytes > die.settings().page_size
-                ? die.refuse(Violation::BadAddress, at)
-                : die.openProgram(bus.cursor(), at, column, false, write.slc);
+        Violation broken = Violation::None;
+        if (trusted) {
+            die.givePage(at);
+        } else if (uint64_t(column) + write.bytes > die.settings().page_size) {
+            broken = die.refuse(Violation::BadAddress, at);
+        } else {
+            broken =
+                die.openProgram(bus.cursor(), at, column, false, write.slc);
+        }
         if (write.slc) {
             bus.command(opcode::SlcPrefix);
         }
-        bus.command(opcode::Program);
-        bus.columnAndRow(column, at);
+        bus.commandAt(opcode::Program, column, at);
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
@@ -218,46 +246,61 @@ Sequencer::openLoad(Chain &chain)
     return {Need::Kind::Burst, write.bytes - chain.moved};
 }
 
-Need
-Sequencer::burstEnded(Chain &chain, uint32_t bytes, Time start, Time now)
+void
+Sequencer::moveData(const Chain &chain, uint32_t bytes, Time start)
 {
-    const size_t width = chain.batch.size();
-    Transaction &moving = *chain.batch[chain.position % width];
+    const Transaction &moving = *chain.batch[chain.position];
     uint8_t *data = moving.data;
     if (data) {
         const CellArray &cells = die.cells();
-        data += cells.kept(chain.position / width * moving.bytes) +
+        data += cells.kept(size_t(chain.round) * moving.bytes) +
                 cells.kept(moving.column + chain.moved) -
                 cells.kept(moving.column);
     }
-    const bool out = chain.step == Step::Unload;
-    expectAccepted(out ? die.dataOut(start, bytes, data)
-                       : die.dataIn(bytes, data));
+    expectAccepted(chain.step == Step::Unload ? die.dataOut(start, bytes, data)
+                                              : die.dataIn(bytes, data));
+}
+
+Need
+Sequencer::burstEnded(Chain &chain, uint32_t bytes, Time start, Time now)
+{
+    if (!trusted) {
+        moveData(chain, bytes, start);
+    }
+    Transaction &moving = *chain.batch[chain.position];
     moving.busTime += now - start;
     chain.moved += bytes;
     if (chain.moved < moving.bytes) {
         return {Need::Kind::Bus};
     }
-    return out ? afterUnload(chain, now) : confirmLoad(chain, now);
+    return chain.step == Step::Unload ? afterUnload(chain, now)
+                                      : confirmLoad(chain, now);
 }
 
 Need
 Sequencer::confirmLoad(Chain &chain, Time now)
 {
     const size_t width = chain.batch.size();
-    const size_t pages = chain.batch.front()->slc ? 1 : wordLinePages;
-    const size_t loaded = ++chain.position;
+    const bool slc = chain.batch.front()->slc;
     chain.moved = 0;
-    const bool last = loaded == width * pages;
+    if (++chain.position == width) {
+        chain.position = 0;
+        ++chain.round;
+    }
+    const bool last = chain.round == (slc ? 1 : wordLinePages);
     chain.cached = last && programFollows(chain, now);
     const ProgramMode mode = chain.cached         ? ProgramMode::Cache
                              : last               ? ProgramMode::Go
-                             : loaded % width > 0 ? ProgramMode::Queue
+                             : chain.position > 0 ? ProgramMode::Queue
                                                   : ProgramMode::Latch;
     bus.confirm(uint8_t(mode));
-    const Violation broken = die.confirmProgram(bus.cursor(), mode);
-    if (broken != Violation::None) {
-        return abandon(chain, broken);
+    if (!trusted) {
+        const Violation broken = die.confirmProgram(bus.cursor(), mode);
+        if (broken != Violation::None) {
+            return abandon(chain, broken);
+        }
+    } else if (last) {
+        die.programTrusted(bus.cursor(), width, slc);
     }
     if (!last) {
         shortBusy();
@@ -284,8 +327,7 @@ Sequencer::rewrite(Chain &chain)
         if (copy->slc) {
             bus.command(opcode::SlcPrefix);
         }
-        bus.command(opcode::ChangeWriteColumn);
-        bus.columnAndRow(0, copy->at);
+        bus.commandAt(opcode::ChangeWriteColumn, 0, copy->at);
         bus.confirm(uint8_t(mode));
         if (broken == Violation::None) {
             broken = die.confirmProgram(bus.cursor(), mode);

@@ -6,6 +6,13 @@ namespace gemflash
 using Kind = Transaction::Kind;
 using Priority = Transaction::Priority;
 
+DieQueue::DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
+                   bool allLegal)
+    : die(served), policy(order), multiPlane(joinPlanes), trusted(allLegal),
+      readsPartially(die.settings().readsPartially() &&
+                     die.settings().page_size > PartialReadBytes)
+{}
+
 DieQueue::List *
 DieQueue::next(Time now)
 {
@@ -24,7 +31,7 @@ DieQueue::next(Time now)
 }
 
 bool
-DieQueue::legal(const Transaction &transaction) const
+DieQueue::keepsRules(const Transaction &transaction) const
 {
     const CellArray &cells = die.cells();
     if (!cells.holds(transaction.at) ||
@@ -53,15 +60,6 @@ DieQueue::legal(const Transaction &transaction) const
 }
 
 bool
-DieQueue::partial(const Transaction &read) const
-{
-    const DieSettings &settings = die.settings();
-    return settings.readsPartially() && read.kind == Kind::Read && !read.slc &&
-           read.bytes <= PartialReadBytes &&
-           settings.page_size > PartialReadBytes;
-}
-
-bool
 DieQueue::joins(const Transaction &transaction, const Batch &batch) const
 {
     const Transaction &first = *batch.front();
@@ -79,6 +77,7 @@ void
 DieQueue::takeOne(List &list, Transaction &one, Batch &batch, Time now)
 {
     list.erase(List::s_iterator_to(one));
+    --waiting;
     one.started = now;
     batch.push_back(&one);
 }

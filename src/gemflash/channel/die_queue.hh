@@ -19,13 +19,15 @@ class DieQueue
     /** How far down a queue a read is looked for. */
     static constexpr unsigned Lookahead = 16;
 
-    DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes)
-        : die(served), policy(order), multiPlane(joinPlanes)
-    {}
+    DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
+             bool allLegal);
+
+    bool empty() const { return waiting == 0; }
 
     void add(Transaction &transaction)
     {
         of(transaction.priority).push_back(transaction);
+        ++waiting;
     }
 
     List &of(Transaction::Priority priority)
@@ -39,16 +41,27 @@ class DieQueue
     void takeOne(List &list, Transaction &one, Batch &batch, Time now);
 
     /** Whether the die will accept it. If not, it runs alone to be refused. */
-    bool legal(const Transaction &transaction) const;
+    bool legal(const Transaction &transaction) const
+    {
+        return trusted || keepsRules(transaction);
+    }
     /** Whether it is served by the die's fast partial read. */
-    bool partial(const Transaction &read) const;
+    bool partial(const Transaction &read) const
+    {
+        return readsPartially && read.kind == Transaction::Kind::Read &&
+               !read.slc && read.bytes <= PartialReadBytes;
+    }
 
   private:
+    bool keepsRules(const Transaction &transaction) const;
     bool joins(const Transaction &transaction, const Batch &batch) const;
 
     Die &die;
     const SchedulingPolicy &policy;
     bool multiPlane;
+    bool trusted;
+    bool readsPartially;
+    uint32_t waiting = 0;
     std::array<List, 3> lists;
 };
 

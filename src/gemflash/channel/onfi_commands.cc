@@ -190,7 +190,7 @@ OnfiPort::addressed()
                 copies.insert(copies.end(), page.begin(), page.end());
             }
             return addressBytes[0] == 0
-                       ? reply(copies, die().pageTimes().read.front())
+                       ? reply(copies, die().pageTimes().read(0))
                        : refuse(Violation::BadAddress);
         }
         case opcode::GetFeatures:

@@ -13,7 +13,8 @@ Sequencer::chainsFor(const DieSettings &die)
 
 Sequencer::Sequencer(const Context &shared, Chain *firstChain)
     : context(shared), bus(shared.bus), die(*firstChain->target.die),
-      queue(die, shared.policy, shared.settings.multi_plane),
+      trusted(shared.trusted),
+      queue(die, shared.policy, shared.settings.multi_plane, trusted),
       writer(*firstChain), readers(firstChain + 1),
       readerCount(chainsFor(die.settings()) - 1),
       wordLinePages(die.settings().wordLinePages()),
@@ -32,7 +33,7 @@ Sequencer::begin(Chain &chain, Step step)
 {
     chain.step = step;
     chain.age = chain.batch.front()->age;
-    chain.position = chain.moved = chain.suspends = 0;
+    chain.position = chain.moved = chain.round = chain.suspends = 0;
     chain.cached = false;
     return &chain;
 }
@@ -168,7 +169,7 @@ Sequencer::ready(Chain &chain, Time now)
     if (chain.step == Step::Check || chain.step == Step::Suspend) {
         return afterCheck(chain, now);
     }
-    if (chain.step == Step::Unload && !chain.cached &&
+    if (!trusted && chain.step == Step::Unload && !chain.cached &&
         takeCacheRead(chain, now)) {
         chain.step = Step::Shift;
     }

@@ -20,7 +20,12 @@ class Sequencer
         Bus &bus;
         ChannelStats &stats;
         /** Transactions that are done but not yet reported. */
-        Batch &finished;
+        std::vector<Transaction *> &finished;
+        /**
+         * The dies are given whole reads and programs, unchecked and without
+         * data. The bus sees no difference.
+         */
+        bool trusted;
     };
 
     /** One chain for writes, and one for each plane that reads alone. */
@@ -29,6 +34,14 @@ class Sequencer
     Sequencer(const Context &shared, Chain *firstChain);
 
     void enqueue(Transaction &transaction) { queue.add(transaction); }
+    /** If not, startWork() would find nothing. */
+    bool mayStart() const
+    {
+        return writer.step != Step::Idle
+                   ? suspendsErases
+                   : !queue.empty() &&
+                         (readerCount > 1 || readers->step == Step::Idle);
+    }
     /** A chain that now needs the bus, or null. Ask until it is null. */
     Chain *startWork(Time now);
 
@@ -61,9 +74,11 @@ class Sequencer
                         ReadMode last);
     void setRetryLevel(const Chain &chain);
     Need sense(Chain &chain);
+    Need senseTrusted(Chain &chain, bool partial);
     Need shift(Chain &chain);
     Need openUnload(Chain &chain);
     Need openLoad(Chain &chain);
+    void moveData(const Chain &chain, uint32_t bytes, Time start);
     Need confirmLoad(Chain &chain, Time now);
     Need rewrite(Chain &chain);
     Need erase(Chain &chain);
@@ -76,6 +91,7 @@ class Sequencer
     Context context;
     Bus &bus;
     Die &die;
+    bool trusted;
     DieQueue queue;
     Chain &writer;
     Chain *readers;

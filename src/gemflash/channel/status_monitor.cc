@@ -26,7 +26,7 @@ StatusMonitor::watch(Chain &chain, Time readyAt)
         // A suspend came too late to change anything.
         return Never;
     }
-    if (!chain.watched && scheme.wiring != Wiring::Dedicated) {
+    if (!chain.watched && polls()) {
         if (watching.empty()) {
             pollDue = bus.cursor() + settings.poll_interval;
         }
@@ -44,11 +44,6 @@ void
 StatusMonitor::signal(Chain &chain, Time now)
 {
     if (!chain.watched || chain.signalled || chain.readyAt + latency != now) {
-        return;
-    }
-    if (scheme.wiring == Wiring::Dedicated) {
-        chain.watched = false;
-        observed.push_back(&chain);
         return;
     }
     chain.signalled = true;

@@ -23,6 +23,17 @@ class StatusMonitor
     Time watch(Chain &chain, Time readyAt);
     /** The die's pin changes, if this is still the time for it. */
     void signal(Chain &chain, Time now);
+    /** If not, every die has its own pin, and only pinRose() is needed. */
+    bool polls() const { return scheme.wiring != Wiring::Dedicated; }
+    /** Whether this is still the time at which the chain's own pin rises. */
+    static bool pinRose(Chain &chain, Time now)
+    {
+        if (!chain.watched || chain.readyAt != now) {
+            return false;
+        }
+        chain.watched = false;
+        return true;
+    }
     /** Chains seen to be ready. The channel empties this. */
     std::vector<Chain *> observed;
 

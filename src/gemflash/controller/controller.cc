@@ -67,6 +67,9 @@ Controller::Controller(const ControllerSettings &given,
     } else {
         load(options.image);
     }
+    for (uint32_t die = 0; die < layout.dies && !layout.isHuge(); ++die) {
+        path.die(die).cells().makeDense();
+    }
     ftl->start(events);
     buffer.start(events, *ftl, verify);
 }

@@ -42,7 +42,8 @@ FlashPath::start(EventQueue &events, uint64_t seed, bool verify)
 {
     for (uint32_t i = 0; i < channels.size(); ++i) {
         channels[i]->start(events, *this, i, seed,
-                           verify ? Contents::Tags : Contents::Nothing);
+                           verify ? Contents::Tags : Contents::Nothing,
+                           !verify);
     }
 }
 

@@ -5,8 +5,6 @@
 namespace gemflash
 {
 
-using State = WriteBuffer::Entry::State;
-
 bool
 WriteBuffer::Entry::has(const Piece &piece) const
 {
@@ -112,7 +110,7 @@ WriteBuffer::entryFor(Unit unit)
 {
     const uint32_t *found = newest.find(unit.value);
     Entry *older = found ? &entries[*found] : nullptr;
-    if (older && older->state != State::Programming) {
+    if (older && older->state != Entry::State::Programming) {
         ++stats.absorbedUnits;
         return older;
     }
@@ -122,7 +120,7 @@ WriteBuffer::entryFor(Unit unit)
     Entry &entry = entries.take();
     entry.unit = unit;
     entry.sequence = ++sequence;
-    entry.state = State::Dirty;
+    entry.state = Entry::State::Dirty;
     entry.current = true;
     entry.lost = older && older->lost;
     entry.missing = older ? 0 : layout.unitSectors;
@@ -259,7 +257,7 @@ WriteBuffer::ripen()
         if (entry.missing > 0 && entry.current &&
             ftl->read(entry.unit, readToken(Reader::Buffer, entry.id))) {
             ++stats.readModifyUnits;
-            entry.state = State::Filling;
+            entry.state = Entry::State::Filling;
             ++filling;
         } else {
             complete(entry, nullptr);
@@ -294,7 +292,7 @@ WriteBuffer::complete(Entry &entry, const Tag *old)
 void
 WriteBuffer::makeReady(Entry &entry)
 {
-    entry.state = State::Ready;
+    entry.state = Entry::State::Ready;
     queues.pushBack(ReadyList, entry.id);
     ++ready;
 }
@@ -333,7 +331,7 @@ WriteBuffer::send()
             return;
         }
         for (size_t i = 0; i < taken; ++i) {
-            entries[outgoing[i].token].state = State::Programming;
+            entries[outgoing[i].token].state = Entry::State::Programming;
             queues.remove(ReadyList, outgoing[i].token);
         }
         ready -= taken;
@@ -386,7 +384,7 @@ WriteBuffer::failAll()
     };
     for (uint32_t id = byAge.front(); id != NoIndex; id = byAge.next(id)) {
         Entry &entry = entries[id];
-        if (entry.state != State::Programming) {
+        if (entry.state != Entry::State::Programming) {
             std::for_each(entry.waiters.begin(), entry.waiters.end(), fail);
             entry.waiters.clear();
         }

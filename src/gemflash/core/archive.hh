@@ -40,7 +40,8 @@ class Archive
         }
     }
 
-    template <class Value> void field(std::vector<Value> &values)
+    template <class Value, class Allocator>
+    void field(std::vector<Value, Allocator> &values)
     {
         resize(values);
         if constexpr (std::is_trivially_copyable_v<Value>) {

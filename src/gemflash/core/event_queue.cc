@@ -6,10 +6,7 @@ namespace gemflash
 Time
 EventQueue::nextTime() const
 {
-    if (!deferred.empty()) {
-        return _now;
-    }
-    return heap.empty() ? Never : Time(heap.top() >> 64);
+    return deferred.empty() ? agenda.nextTime() : _now;
 }
 
 void
@@ -34,14 +31,13 @@ bool
 EventQueue::step()
 {
     if (deferred.empty()) {
-        if (heap.empty()) {
+        if (agenda.empty()) {
             return false;
         }
-        const Wide event = heap.top();
-        heap.pop();
-        _now = Time(event >> 64);
+        const Agenda::Event event = agenda.pop();
+        _now = event.time;
         ++_eventsRun;
-        fire(uint64_t(event));
+        fire(event.key);
     }
     runDeferred();
     return true;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <queue>
 #include <vector>
 
+#include "gemflash/core/agenda.hh"
 #include "gemflash/core/errors.hh"
 #include "gemflash/core/types.hh"
 
@@ -42,10 +42,9 @@ class EventQueue
 
     Time _now = 0;
     uint64_t _eventsRun = 0;
-    /** The time in the upper half and the key in the lower. */
-    std::priority_queue<Wide, std::vector<Wide>, std::greater<>> heap;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
+    Agenda agenda;
 };
 
 /** A component that acts at later times. */
@@ -100,7 +99,7 @@ class Process
         if (when < now() || when > LastTime) {
             refuse(when);
         }
-        queue->heap.push(Wide(when) << 64 | eventKey);
+        queue->agenda.push(now(), {when, eventKey});
     }
 
     [[noreturn]] void refuse(Time when) const;

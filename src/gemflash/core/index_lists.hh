@@ -2,20 +2,25 @@
 
 #include <vector>
 
-#include "gemflash/core/archive.hh"
-#include "gemflash/core/types.hh"
+#include "gemflash/core/formula_table.hh"
 
 namespace gemflash
 {
+
+struct IndexLink
+{
+    uint32_t previous = NoIndex;
+    uint32_t next = NoIndex;
+};
 
 /**
  * Doubly linked lists of numbered items, each in at most one list. The links
  * are indices, not pointers, so that an archive can hold them.
  */
-class IndexLists
+template <class Links> class ListsOver
 {
   public:
-    explicit IndexLists(size_t lists = 1, size_t items = 0)
+    explicit ListsOver(size_t lists = 1, size_t items = 0)
         : ends(lists), links(items)
     {}
 
@@ -24,9 +29,6 @@ class IndexLists
 
     void pushBack(size_t list, uint32_t item)
     {
-        if (item >= links.size()) {
-            links.resize(size_t(item) + 1);
-        }
         const uint32_t last = ends[list].previous;
         links[item] = {last, NoIndex};
         linkOf(list, last).next = ends[list].previous = item;
@@ -34,27 +36,71 @@ class IndexLists
 
     void remove(size_t list, uint32_t item)
     {
-        const Link link = links[item];
+        const IndexLink link = links[item];
         linkOf(list, link.previous).next = link.next;
         linkOf(list, link.next).previous = link.previous;
     }
 
     void visit(Archive &archive) { archive(ends, links); }
 
-  private:
-    struct Link
-    {
-        uint32_t previous = NoIndex;
-        uint32_t next = NoIndex;
-    };
+  protected:
+    Table<IndexLink> ends;
+    Links links;
 
-    Link &linkOf(size_t list, uint32_t item)
+  private:
+    IndexLink &linkOf(size_t list, uint32_t item)
     {
         return item == NoIndex ? ends[list] : links[item];
     }
+};
 
-    std::vector<Link> ends;
-    std::vector<Link> links;
+/** Takes items of any number. */
+class IndexLists : public ListsOver<std::vector<IndexLink>>
+{
+  public:
+    using ListsOver::ListsOver;
+
+    void pushBack(size_t list, uint32_t item)
+    {
+        if (item >= links.size()) {
+            links.resize(size_t(item) + 1);
+        }
+        ListsOver::pushBack(list, item);
+    }
+};
+
+/** For a fixed and perhaps huge number of items. */
+class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
+{
+  public:
+    /** The items from `first` until `end`. */
+    struct Run
+    {
+        uint32_t first;
+        uint32_t end;
+    };
+
+    using ListsOver::ListsOver;
+
+    /** List N starts as runs[N], which lies among the Nth `stride` items. */
+    void startAs(const std::vector<Run> &runs, uint32_t stride)
+    {
+        for (size_t list = 0; list < runs.size(); ++list) {
+            const auto [first, end] = runs[list];
+            ends[list] = first < end ? IndexLink{end - 1, first} : IndexLink{};
+        }
+        links.define([runs, stride](uint32_t item) {
+            const Run run = runs[item / stride];
+            if (item < run.first || item >= run.end) {
+                return IndexLink{};
+            }
+            return IndexLink{item > run.first ? item - 1 : NoIndex,
+                             item + 1 < run.end ? item + 1 : NoIndex};
+        });
+    }
+
+    void makeDense() { links.makeDense(); }
+    void prefetch(uint32_t item) const { __builtin_prefetch(&links[item]); }
 };
 
 } // namespace gemflash

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gemflash/core/archive.hh"
+#include "gemflash/core/huge_pages.hh"
 #include "gemflash/core/types.hh"
 
 namespace gemflash
@@ -27,14 +28,20 @@ template <class Value> class IndexMap
         return cell.key == Vacant ? nullptr : &cell.value;
     }
 
-    void set(uint64_t key, Value value)
+    void set(uint64_t key, Value value) { at(key, value) = value; }
+
+    /** The key's value, which is set to `absent` if there was none. */
+    Value &at(uint64_t key, Value absent = {})
     {
         if (2 * count >= cells.size()) {
             grow();
         }
         Cell &cell = cells[placeOf(key)];
-        count += cell.key == Vacant;
-        cell = {key, value};
+        if (cell.key == Vacant) {
+            ++count;
+            cell = {key, absent};
+        }
+        return cell.value;
     }
 
     /** The key must be present. */
@@ -98,7 +105,7 @@ template <class Value> class IndexMap
 
     void grow()
     {
-        std::vector<Cell> old(size_t(1) << (64 - --shift));
+        Table<Cell> old(size_t(1) << (64 - --shift));
         old.swap(cells);
         for (const Cell &cell : old) {
             if (cell.key != Vacant) {
@@ -107,7 +114,7 @@ template <class Value> class IndexMap
         }
     }
 
-    std::vector<Cell> cells;
+    Table<Cell> cells;
     uint64_t count = 0;
     uint32_t shift = 59;
 };

@@ -1,7 +1,6 @@
 #include "gemflash/core/packed_array.hh"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "gemflash/core/errors.hh"
 
@@ -35,12 +34,6 @@ void
 PackedArray::Unmap::operator()(void *address) const
 {
     munmap(address, bytes);
-}
-
-uint64_t
-machineMemory()
-{
-    return uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
 }
 
 } // namespace gemflash

@@ -68,7 +68,4 @@ class PackedArray
     bool wide = false;
 };
 
-/** This machine's RAM, in bytes. */
-uint64_t machineMemory();
-
 } // namespace gemflash

@@ -18,6 +18,7 @@ template <class Object> class Pool
   public:
     Object &take()
     {
+        ++taken;
         if (spare.empty()) {
             return grow();
         }
@@ -26,9 +27,14 @@ template <class Object> class Pool
         return *object;
     }
 
-    void give(Object &object) { spare.push_back(&object); }
+    void give(Object &object)
+    {
+        --taken;
+        spare.push_back(&object);
+    }
+
     Object &operator[](uint32_t id) const { return *objects[id]; }
-    size_t inUse() const { return objects.size() - spare.size(); }
+    size_t inUse() const { return taken; }
 
     /** The ids that come next, since ids break ties between events. */
     void visitOrder(Archive &archive)
@@ -44,6 +50,7 @@ template <class Object> class Pool
         while (objects.size() < size) {
             grow();
         }
+        taken = size - ids.size();
         spare.clear();
         for (const uint32_t id : ids) {
             spare.push_back(objects[id].get());
@@ -68,6 +75,7 @@ template <class Object> class Pool
 
     std::vector<std::unique_ptr<Object>> objects;
     std::vector<Object *> spare;
+    size_t taken = 0;
 };
 
 } // namespace gemflash

@@ -50,6 +50,10 @@ struct FlashOp : Transaction
     bool lost = false;
     /** Set by the back end: the block reads so badly that it should move. */
     bool reclaim = false;
+    /** For the list of its die's reads. */
+    boost::intrusive::list_member_hook<
+        boost::intrusive::link_mode<boost::intrusive::normal_link>>
+        amongReads;
     Passage passage;
     std::vector<Member> members;
     /** In verify mode, one for each sector moved. */

@@ -23,6 +23,9 @@ Collector::Collector(const FtlSettings &settings, const Layout &shape,
 void
 Collector::serveNeedyDies()
 {
+    if (!space.anyNeedy()) {
+        return;
+    }
     // Starting a victim changes the list, so this walks a copy.
     needy = space.needyDies();
     for (const uint32_t die : needy) {
@@ -87,9 +90,8 @@ Collector::nextRow(uint32_t die)
     }
     if (space[job.victim].valid == 0) {
         job.awaitsReaders = true;
-        if (space[job.victim].readers == 0) {
-            unpinned(die);
-        }
+        ++awaiting;
+        eraseIfUnread(die);
         return;
     }
     const Extent room = space.peek(die, Stream::Collection);
@@ -286,9 +288,12 @@ Collector::finished(const FlashOp &op)
 }
 
 void
-Collector::unpinned(uint32_t die)
+Collector::eraseIfUnread(uint32_t die)
 {
-    if (std::exchange(jobs[die].awaitsReaders, false)) {
+    Job &job = jobs[die];
+    if (job.awaitsReaders && !flash.beingRead(job.victim)) {
+        job.awaitsReaders = false;
+        --awaiting;
         erase(die);
     }
 }

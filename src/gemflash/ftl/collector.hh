@@ -32,8 +32,13 @@ class Collector
     void setHostIdle(bool idle);
     /** One of its own operations has ended. */
     void finished(const FlashOp &op);
-    /** The last reader has left a victim. */
-    void unpinned(uint32_t die);
+    /** A read has left the group, which may be a victim that waits for it. */
+    void readRetired(uint32_t group)
+    {
+        if (awaiting > 0) {
+            eraseIfUnread(layout.dieOf(group));
+        }
+    }
     uint32_t activeDies() const { return active; }
 
     /** While held it starts no victim, and no further row of one. */
@@ -77,6 +82,7 @@ class Collector
     void readRow(uint32_t die);
     void programRow(uint32_t die);
     void commit(const Job &job, const FlashOp &program);
+    void eraseIfUnread(uint32_t die);
     void erase(uint32_t die);
     void end(uint32_t die);
 
@@ -92,6 +98,8 @@ class Collector
     bool holding = false;
     std::vector<Job> jobs;
     uint32_t active = 0;
+    /** Empty victims that are still being read. */
+    uint32_t awaiting = 0;
     std::vector<uint32_t> needy;
 };
 

@@ -1,5 +1,6 @@
 #include "gemflash/ftl/flash.hh"
 
+#include <algorithm>
 #include <cstring>
 
 namespace gemflash
@@ -10,12 +11,21 @@ using Kind = Transaction::Kind;
 Flash::Flash(const Layout &shape, Space &tables, Backend &below,
              bool verifying)
     : verify(verifying), layout(shape), space(tables), backend(below),
-      dieLoads(shape.dies),
+      dieLoads(shape.dies), reads(shape.dies),
       blocks(size_t(shape.dies) * shape.groupsPerDie * shape.planes),
       spares(size_t(shape.dies) * shape.planes)
 {
+    blocks.define([this](size_t index) {
+        return uint32_t(index / layout.planes % layout.groupsPerDie);
+    });
+    remapped = layout.groupsPerDie < layout.blocksPerPlane;
+    if (!remapped) {
+        return;
+    }
+    blocks.makeDense();
     for (uint32_t die = 0; die < layout.dies; ++die) {
-        const CellArray &cells = backend.die(die).cells();
+        CellArray &cells = backend.die(die).cells();
+        cells.makeDense();
         for (uint32_t plane = 0; plane < layout.planes; ++plane) {
             uint32_t group = die * layout.groupsPerDie;
             for (uint32_t block = 0; block < layout.blocksPerPlane; ++block) {
@@ -27,10 +37,21 @@ Flash::Flash(const Layout &shape, Space &tables, Backend &below,
     }
 }
 
+void
+Flash::visit(Archive &archive)
+{
+    archive(blocks, spares);
+    for (size_t i = 0; archive.loading() && i < blocks.size(); ++i) {
+        remapped |= blocks[i] != i / layout.planes % layout.groupsPerDie;
+    }
+}
+
 PageAddress
 Flash::addressOf(uint32_t group, SlotPlace place) const
 {
-    return {place.plane, blocks[size_t(group) * layout.planes + place.plane],
+    return {place.plane,
+            remapped ? blocks[size_t(group) * layout.planes + place.plane]
+                     : group % layout.groupsPerDie,
             place.page};
 }
 
@@ -65,7 +86,7 @@ Flash::read(Slot slot, FlashOp::Owner owner)
     op.bytes = layout.unitBytes;
     op.first = slot;
     op.count = 1;
-    ++space[group].readers;
+    reads[dieOf(op)].push_back(op);
     return op;
 }
 
@@ -140,15 +161,27 @@ Flash::send(FlashOp &op, Transaction::Priority priority)
         }
         op.data = reinterpret_cast<uint8_t *>(op.tags.data());
     }
+    sent = true;
     backend.enqueue(op);
 }
 
 void
 Flash::retire(FlashOp &op)
 {
-    --dieLoads[op.channel * layout.diesPerChannel + op.die];
-    space[op.group].readers -= op.kind == Kind::Read;
+    --dieLoads[dieOf(op)];
+    if (op.kind == Kind::Read) {
+        reads[dieOf(op)].erase(Reads::s_iterator_to(op));
+    }
     ops.give(op);
+}
+
+bool
+Flash::beingRead(uint32_t group) const
+{
+    const Reads &all = reads[layout.dieOf(group)];
+    return std::any_of(all.begin(), all.end(), [group](const FlashOp &read) {
+        return read.group == group;
+    });
 }
 
 bool
@@ -165,6 +198,7 @@ Flash::repair(uint32_t group, uint64_t badPlanes)
         if (possible && bad(plane)) {
             blockOf(group, plane) = pools[plane].back();
             pools[plane].pop_back();
+            remapped = true;
         } else if (!possible && !bad(plane)) {
             pools[plane].push_back(blockOf(group, plane));
         }
@@ -173,13 +207,30 @@ Flash::repair(uint32_t group, uint64_t badPlanes)
 }
 
 void
-Flash::writeStartingState()
+Flash::writeStartingState(bool asFilled)
 {
-    for (uint32_t group = 0; group < layout.dies * layout.groupsPerDie;
-         ++group) {
+    for (uint32_t die = 0; die < layout.dies; ++die) {
+        CellArray &cells = backend.die(die).cells();
+        if (asFilled && !remapped) {
+            cells.startProgrammed(layout.slcGroups, space.groupsFilled(die));
+            const uint32_t last = layout.slcGroups + space.groupsFilled(die);
+            writeStartingState(die, last, last + 1);
+        } else {
+            cells.makeDense();
+            writeStartingState(die, 0, layout.groupsPerDie);
+        }
+    }
+}
+
+/** For the die's groups from `from` until `to`. */
+void
+Flash::writeStartingState(uint32_t die, uint32_t from, uint32_t to)
+{
+    const uint32_t first = die * layout.groupsPerDie;
+    for (uint32_t group = first + from; group < first + to; ++group) {
         const GroupShape &shape = layout.shapeOf(group);
-        const uint32_t wordLines = space[group].used / shape.wordLine;
-        CellArray &cells = backend.die(layout.dieOf(group)).cells();
+        const uint32_t wordLines = space.slotsUsed(group) / shape.wordLine;
+        CellArray &cells = backend.die(die).cells();
         for (uint32_t plane = 0; plane < layout.planes && plane < wordLines;
              ++plane) {
             BlockState &block = cells.block(addressOf(group, {plane, 0, 0}));
@@ -201,8 +252,9 @@ Flash::offerStartingTags()
             const uint32_t group =
                 die * layout.groupsPerDie + i / layout.planes;
             const uint32_t plane = i % layout.planes;
-            if (space[group].used > 0) {
-                groupOf[blockOf(group, plane) * layout.planes + plane] = group;
+            if (space.slotsUsed(group) > 0) {
+                const uint32_t block = addressOf(group, {plane, 0, 0}).block;
+                groupOf[block * layout.planes + plane] = group;
             }
         }
         backend.die(die).cells().setStartingContents(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/intrusive/list.hpp>
+
 #include "gemflash/core/pool.hh"
 #include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/space.hh"
@@ -27,24 +29,46 @@ class Flash
     FlashOp *erase(uint32_t group, uint32_t plane);
 
     void send(FlashOp &op, Transaction::Priority priority);
-    void dispatch() { backend.dispatch(); }
-    /** The operation is over; its group may be erased if no reader is left. */
+    void dispatch()
+    {
+        if (sent) {
+            sent = false;
+            backend.dispatch();
+        }
+    }
+    /** The operation is over. */
     void retire(FlashOp &op);
+    /** Reads in flight keep a group from being erased. */
+    bool beingRead(uint32_t group) const;
 
     /** Swaps in spare blocks; if it cannot, keeps the good ones as spares. */
     bool repair(uint32_t group, uint64_t badPlanes);
-    /** Tells the dies which pages a starting state has programmed. */
-    void writeStartingState();
+    /**
+     * Tells the dies which pages a starting state has programmed. `asFilled`:
+     * nothing has changed since Space::fill().
+     */
+    void writeStartingState(bool asFilled);
     /** In verify mode, lets the dies make up the tags of those pages. */
     void offerStartingTags();
 
     const std::vector<uint32_t> &loads() const { return dieLoads; }
     size_t inFlight() const { return ops.inUse(); }
-    void visit(Archive &archive) { archive(blocks, spares); }
+    void visit(Archive &archive);
 
     const bool verify;
 
   private:
+    using Reads = boost::intrusive::list<
+        FlashOp,
+        boost::intrusive::member_hook<FlashOp, decltype(FlashOp::amongReads),
+                                      &FlashOp::amongReads>,
+        boost::intrusive::constant_time_size<false>>;
+
+    uint32_t dieOf(const FlashOp &op) const
+    {
+        return op.channel * layout.diesPerChannel + op.die;
+    }
+    void writeStartingState(uint32_t die, uint32_t from, uint32_t to);
     FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
                   uint32_t group);
     PageAddress addressOf(uint32_t group, SlotPlace place) const;
@@ -58,9 +82,15 @@ class Flash
     Space &space;
     Backend &backend;
     Pool<FlashOp> ops;
+    /** Since the last dispatch. */
+    bool sent = false;
     std::vector<uint32_t> dieLoads;
+    /** By die. */
+    std::vector<Reads> reads;
     /** By group, then plane. */
-    std::vector<uint32_t> blocks;
+    FormulaTable<uint32_t> blocks;
+    /** If not, a die's Nth group has block N, which saves a cache miss. */
+    bool remapped = false;
     /** By die, then plane: good blocks whose groups were retired. */
     std::vector<std::vector<uint32_t>> spares;
 };

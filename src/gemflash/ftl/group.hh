@@ -27,8 +27,8 @@ struct Group
     /** Slots handed out. */
     uint32_t used = 0;
     uint32_t programs = 0;
-    /** Reads in flight, which keep it from being erased. */
-    uint32_t readers = 0;
+    /** Drive images have this place. */
+    uint32_t vacant = 0;
     uint32_t erases = 0;
     State state = State::Free;
     /** It holds what the starting fill put there. */

@@ -49,8 +49,9 @@ Layout::Layout(const FtlSettings &ftl, const ChannelSettings &channel,
 {
     const auto shape = [&](uint32_t wordLinePages, uint32_t pages) {
         const uint32_t wordLine = wordLinePages * slotsPerPage;
-        return GroupShape{wordLinePages, wordLine, wordLine * planes,
-                          pages * slotsPerPage * planes};
+        return GroupShape{wordLinePages, Divisor(wordLine),
+                          Divisor(wordLine * planes),
+                          Divisor(pages * slotsPerPage * planes)};
     };
     normal = shape(die.wordLinePages(), die.pages);
     slc = shape(1, die.pages / die.bitsPerCell());
@@ -151,17 +152,25 @@ Layout::unitsThatFit(uint64_t groups) const
 }
 
 uint64_t
-Layout::memoryBytes(bool fullTables) const
+Layout::memoryBytes(uint64_t writes, uint64_t distinctUnits) const
 {
-    constexpr uint64_t PerBlock = 24;
-    constexpr uint64_t PerGroup = 72;
-    const uint64_t perDie = 8192 + 16 * uint64_t(pagesPerBlock) +
-                            8 * uint64_t(normal.slots / normal.wordLine) +
-                            blocksPerPlane * (PerGroup + planes * PerBlock);
-    return dies * perDie + (fullTables
-                                ? PackedArray::bytesFor(units, slots) +
-                                      PackedArray::bytesFor(slots, units)
-                                : 0);
+    // Each part grows with the writes until it is whole.
+    const auto part = [=](uint64_t each, uint64_t whole) {
+        return uint64_t(std::min(Wide(each) * distinctUnits, Wide(whole)));
+    };
+    const uint64_t groups = uint64_t(dies) * blocksPerPlane;
+    const uint64_t fixed =
+        dies * (8192 + 16 * uint64_t(pagesPerBlock) +
+                8 * uint64_t(normal.slots / normal.wordLine)) +
+        groups * (7 + planes);
+    const uint64_t perGroup = 64 + 24 * uint64_t(planes);
+    const bool sparse = isHuge() && groupsPerDie == blocksPerPlane;
+    const uint64_t blockTables =
+        sparse ? part(1024, groups * perGroup) : groups * perGroup;
+    // The map and the bitmap of writes start as hash tables.
+    return fixed + blockTables +
+           part(48, PackedArray::bytesFor(units, slots)) +
+           part(48, units / 8) + PackedArray::bytesFor(writes, units);
 }
 
 } // namespace gemflash

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemflash/channel/settings.hh"
+#include "gemflash/core/divisor.hh"
 #include "gemflash/ftl/settings.hh"
 #include "gemflash/nand/settings.hh"
 
@@ -15,9 +16,9 @@ struct GroupShape
 {
     uint32_t wordLinePages = 0;
     /** These three count slots. */
-    uint32_t wordLine = 0;
-    uint32_t row = 0;
-    uint32_t slots = 0;
+    Divisor wordLine;
+    Divisor row;
+    Divisor slots;
 };
 
 /** Where a slot lies within its group. */
@@ -69,13 +70,18 @@ struct Layout
     uint64_t workingSlots() const;
     /** The most data that `groups` good ones can hold and still collect. */
     uint64_t unitsThatFit(uint64_t groups) const;
-    /** What the model needs when empty, or with every table in full. */
-    uint64_t memoryBytes(bool fullTables) const;
+    /** Its tables of blocks are kept only where they are used. */
+    bool isHuge() const
+    {
+        return uint64_t(dies) * blocksPerPlane * planes > (1 << 20);
+    }
+    /** About what the model needs for so many writes of so many units. */
+    uint64_t memoryBytes(uint64_t writes, uint64_t distinctUnits) const;
 
     uint32_t channels;
     uint32_t ways;
     uint32_t diesPerWay;
-    uint32_t diesPerChannel;
+    Divisor diesPerChannel;
     uint32_t dies;
     uint32_t planes;
     uint32_t blocksPerPlane;
@@ -83,8 +89,8 @@ struct Layout
     uint32_t pageBytes;
 
     uint32_t unitBytes;
-    uint32_t unitSectors;
-    uint32_t slotsPerPage;
+    Divisor unitSectors;
+    Divisor slotsPerPage;
     GroupShape normal;
     GroupShape slc;
     /** A buffered host write is a whole row; any other is one word line. */
@@ -92,7 +98,7 @@ struct Layout
     /** The slots that one host write fills. */
     uint32_t programUnit = 0;
 
-    uint32_t groupsPerDie;
+    Divisor groupsPerDie;
     uint32_t slcGroups;
     /** Free groups of each die that only collection may take. */
     uint32_t reserve;

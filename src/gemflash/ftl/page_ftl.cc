@@ -52,6 +52,7 @@ PageFtl::PageFtl(const FtlSettings &given, const Layout &shape,
       flash(shape, space, backend, options.verify),
       placement(given, shape, space, flash.loads()),
       collector(given, shape, space, flash, stats, *this, log),
+      written(shape.hostUnits),
       worksWhenIdle(given.gc_idle_blocks > 0 || given.slc_blocks > 0)
 {
     if (layout.entriesPerMapUnit) {
@@ -76,7 +77,12 @@ PageFtl::precondition(const StartOptions &options)
                          options.seed, options.progress);
         stats.reset();
     }
-    flash.writeStartingState();
+    if (options.precondition != "empty") {
+        flash.writeStartingState(options.precondition == "fill");
+    }
+    if (!layout.isHuge()) {
+        space.makeDense();
+    }
 }
 
 void
@@ -172,6 +178,9 @@ PageFtl::write(const UnitWrite *units, size_t count)
     if (worn || writesBlocked || (mapCache && !writeBackMap())) {
         return 0;
     }
+    for (size_t i = 0; i < count; ++i) {
+        written.prefetch(units[i].unit);
+    }
     const size_t taken = program(units, count, Owner::Host);
     if (taken > 0) {
         mapWritesOwed.reset();
@@ -179,19 +188,18 @@ PageFtl::write(const UnitWrite *units, size_t count)
         space.countHostUnits(taken);
     }
     for (size_t i = 0; i < taken; ++i) {
-        countUpdate(units[i].unit);
+        stats.updatedUnits += written.mark(units[i].unit);
     }
     return taken;
 }
 
+/** Publishing the unit will take two cache misses, one after the other. */
 void
-PageFtl::countUpdate(Unit unit)
+PageFtl::prefetchFor(Unit unit)
 {
-    const uint64_t bit = uint64_t(1) << unit.value % 64;
-    const uint64_t *found = written.find(unit.value / 64);
-    const uint64_t word = found ? *found : 0;
-    stats.updatedUnits += (word & bit) != 0;
-    written.set(unit.value / 64, word | bit);
+    space.prefetch(unit);
+    space.prefetchGroupOf(
+        std::exchange(recent[programmed++ % recent.size()], unit));
 }
 
 size_t
@@ -216,7 +224,7 @@ PageFtl::program(const UnitWrite *units, size_t count, Owner owner)
             const UnitWrite &one = units[i];
             flash.addMember(op, one.unit,
                             one.token | (one.lost ? LostFlag : 0), one.tags);
-            space.prefetch(one.unit);
+            prefetchFor(one.unit);
         }
         flash.send(op, Transaction::Priority::Ordered);
     }
@@ -266,12 +274,11 @@ PageFtl::finished(Transaction &transaction)
         collector.serveNeedyDies();
         checkEndOfLife();
         client.writesChanged();
-    } else if (space[group].state == Group::State::Victim &&
-               space[group].readers == 0) {
-        collector.unpinned(layout.dieOf(group));
-    }
-    if (isRead && writesBlocked) {
-        checkEndOfLife();
+    } else {
+        collector.readRetired(group);
+        if (writesBlocked) {
+            checkEndOfLife();
+        }
     }
     dispatch();
 }

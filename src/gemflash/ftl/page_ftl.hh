@@ -7,6 +7,7 @@
 #include "gemflash/ftl/ftl.hh"
 #include "gemflash/ftl/map_cache.hh"
 #include "gemflash/ftl/placement.hh"
+#include "gemflash/ftl/written_units.hh"
 
 namespace gemflash
 {
@@ -26,6 +27,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void start(EventQueue &events) override;
     void visitCheckpoint(Archive &archive) override;
 
+    void prefetch(Unit unit) const override { space.prefetch(unit); }
     bool read(Unit unit, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;
     void trim(Unit unit) override;
@@ -65,7 +67,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void sendGathered();
     void readEnded(FlashOp &read);
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
-    void countUpdate(Unit unit);
+    void prefetchFor(Unit unit);
     void programEnded(const FlashOp &program);
     void setLost(Unit unit, bool isLost);
     void checkEndOfLife();
@@ -91,8 +93,11 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     FlashOp *gathered = nullptr;
     /** Units whose reads fail until they are written again. */
     IndexMap<uint64_t> lost;
-    /** A sparse bitmap of the units that the host has written. */
-    IndexMap<uint64_t> written;
+    /** By the host, in this run. */
+    WrittenUnits written;
+    /** The last units programmed, whose map entries are being prefetched. */
+    std::array<Unit, 8> recent{};
+    uint32_t programmed = 0;
     bool writesBlocked = false;
     bool worn = false;
     bool endDeferred = false;

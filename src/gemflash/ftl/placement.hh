@@ -29,7 +29,7 @@ class Placement : private Destinations
             throw RunError("the allocation policy chose a die with no room");
         }
         const uint32_t die = dieAt(position);
-        turn = (turn + position + 1) % size();
+        turn = (turn + position + 1) % stripe.turns();
         return die;
     }
 
@@ -48,7 +48,7 @@ class Placement : private Destinations
   private:
     uint32_t dieAt(uint32_t position) const
     {
-        return stripe.dieAt((turn + position) % size());
+        return stripe.dieAt((turn + position) % stripe.turns());
     }
     uint32_t size() const override { return stripe.turns(); }
     bool accepts(uint32_t position) const override

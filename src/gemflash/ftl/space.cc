@@ -3,6 +3,7 @@
 #include "gemflash/ftl/space.hh"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gemflash
 {
@@ -21,9 +22,13 @@ Space::Space(const FtlSettings &given, const Layout &shape, FtlStats &counters,
       index(shape), random(seed, Purpose::Victim),
       goodGroups(uint64_t(shape.dies) * (shape.groupsPerDie - shape.slcGroups))
 {
-    for (uint32_t group = 0; group < groups.size(); ++group) {
-        DieSpace &own = dies[layout.dieOf(group)];
-        (layout.isSlc(group) ? own.freeSlc : own.free).push_back(group);
+    for (uint32_t die = 0; die < dies.size(); ++die) {
+        DieSpace &own = dies[die];
+        const uint32_t first = die * layout.groupsPerDie;
+        own.freeSlc.resize(layout.slcGroups);
+        own.free.resize(layout.groupsPerDie - layout.slcGroups);
+        std::iota(own.freeSlc.begin(), own.freeSlc.end(), first);
+        std::iota(own.free.begin(), own.free.end(), first + layout.slcGroups);
     }
 }
 
@@ -31,36 +36,66 @@ void
 Space::fill()
 {
     map.startFilled();
+    mapped = layout.units;
+    std::vector<FormulaLists::Run> runs;
     for (uint32_t die = 0; die < dies.size(); ++die) {
-        DieSpace &own = dies[die];
-        size_t taken = 0;
-        for (uint64_t left = filled.unitsOn(die, layout.units); left > 0;) {
-            const uint32_t id = own.free[taken++];
-            Group &group = groups[id];
-            group.valid = std::min<uint64_t>(left, layout.normal.slots);
-            group.used = divideUp(group.valid, layout.normal.wordLine) *
-                         layout.normal.wordLine;
-            left -= group.valid;
-            if (group.used == layout.normal.slots) {
-                group.byFormula = true;
-                close(id);
-                continue;
-            }
-            group.state = State::Open;
-            own.open[size_t(Stream::Host)] = id;
-            for (uint32_t offset = 0; offset < group.valid; ++offset) {
-                const Slot slot = layout.slotAt(id, offset);
-                label(slot, filled.unitAt(slot));
-            }
+        const uint32_t first = dies[die].free.front();
+        runs.push_back({first, first + groupsFilled(die)});
+    }
+    Group full;
+    full.valid = full.used = layout.normal.slots;
+    full.state = State::Closed;
+    full.byFormula = true;
+    groups.define([this, runs, full](uint32_t id) {
+        const FormulaLists::Run run = runs[layout.dieOf(id)];
+        return id >= run.first && id < run.end ? full : Group{};
+    });
+    index.startWith(runs);
+    for (uint32_t die = 0; die < dies.size(); ++die) {
+        std::vector<uint32_t> &free = dies[die].free;
+        const uint32_t rest =
+            filled.unitsOn(die, layout.units) % layout.normal.slots;
+        if (rest > 0) {
+            fillLastGroup(runs[die].end, rest);
         }
-        own.free.erase(own.free.begin(), own.free.begin() + taken);
+        free.erase(free.begin(),
+                   free.begin() + groupsFilled(die) + (rest > 0));
+        free.shrink_to_fit();
         noteNeed(die);
     }
 }
 
 void
+Space::fillLastGroup(uint32_t id, uint32_t units)
+{
+    Group &group = groups[id];
+    group.valid = units;
+    group.used =
+        divideUp(units, layout.normal.wordLine) * layout.normal.wordLine;
+    if (group.used == layout.normal.slots) {
+        group.byFormula = true;
+        close(id);
+        return;
+    }
+    group.state = State::Open;
+    dies[layout.dieOf(id)].open[size_t(Stream::Host)] = id;
+    for (uint32_t offset = 0; offset < units; ++offset) {
+        const Slot slot = layout.slotAt(id, offset);
+        label(slot, filled.unitAt(slot));
+    }
+}
+
+void
+Space::makeDense()
+{
+    groups.makeDense();
+    index.makeDense();
+}
+
+void
 Space::expectManyWrites()
 {
+    makeDense();
     map.becomeArray();
     reverse.useHugePages();
 }
@@ -68,9 +103,7 @@ Space::expectManyWrites()
 void
 Space::forgetWear()
 {
-    for (Group &group : groups) {
-        group.erases = 0;
-    }
+    groups.forEachKept([](Group &group) { group.erases = 0; });
     for (DieSpace &own : dies) {
         own.leastErases = 0;
     }
@@ -109,10 +142,10 @@ uint32_t
 Space::takeFree(std::vector<uint32_t> &pool)
 {
     auto taken = pool.begin();
-    if (leastWornFirst) {
+    if (leastWornFirst && groups[*taken].erases > 0) {
         taken = std::min_element(
             pool.begin(), pool.end(), [this](uint32_t one, uint32_t other) {
-                return groups[one].erases < groups[other].erases;
+                return groups.peek(one).erases < groups.peek(other).erases;
             });
     }
     const uint32_t group = *taken;
@@ -160,11 +193,11 @@ Space::seal(uint32_t group)
 Slot
 Space::publish(Unit unit, Slot slot)
 {
-    const Slot old = map.get(unit);
-    if (old == slot) {
-        return old;
+    if (slot == Unmapped && map.get(unit) == Unmapped) {
+        return Unmapped;
     }
-    map.set(unit, slot);
+    const Slot old = map.exchange(unit, slot);
+    mapped += uint64_t(slot != Unmapped) - uint64_t(old != Unmapped);
     if (slot != Unmapped) {
         ++groups[layout.groupOf(slot)].valid;
     }
@@ -221,16 +254,6 @@ Space::outOfSpares() const
 }
 
 uint64_t
-Space::validUnits() const
-{
-    uint64_t total = 0;
-    for (const Group &group : groups) {
-        total += group.valid;
-    }
-    return total;
-}
-
-uint64_t
 Space::freeGroups() const
 {
     uint64_t total = 0;
@@ -245,10 +268,12 @@ Space::visit(Archive &archive)
 {
     archive(filled, map, groups, dies, index, needy, random, unitsWritten,
             goodGroups, damaged);
+    mapped = 0;
     for (uint32_t id = 0; id < groups.size(); ++id) {
-        if (!groups[id].byFormula) {
-            reverse.visit(archive, layout.slotAt(id, 0).value,
-                          groups[id].used);
+        const Group group = groups.peek(id);
+        mapped += group.valid;
+        if (!group.byFormula) {
+            reverse.visit(archive, layout.slotAt(id, 0).value, group.used);
         }
     }
     for (uint32_t die = 0; archive.loading() && die < dies.size(); ++die) {

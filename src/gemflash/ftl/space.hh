@@ -37,12 +37,28 @@ class Space
 
     /** Maps every unit, in order, by formula. */
     void fill();
-    /** Makes the tables arrays, as for a drive that is written all over. */
+    /** The die's first groups after its SLC cache, which fill() fills whole.
+     */
+    uint32_t groupsFilled(uint32_t die) const
+    {
+        return filled.unitsOn(die, layout.units) / layout.normal.slots;
+    }
+    /** Makes the tables of groups dense, which is faster. */
+    void makeDense();
+    /** Makes the map an array, as for a drive that is written all over. */
     void expectManyWrites();
     void forgetWear();
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
     void prefetch(Unit unit) const { map.prefetch(unit); }
+    /** Fetches what publish() will need once prefetch() has had its time. */
+    void prefetchGroupOf(Unit unit) const
+    {
+        if (const Slot slot = map.get(unit); slot != Unmapped) {
+            __builtin_prefetch(&groups[layout.groupOf(slot)].valid);
+            index.prefetch(layout.groupOf(slot));
+        }
+    }
 
     /** What was last written there, whether or not it is still valid. */
     Unit unitAt(uint32_t group, uint32_t offset) const
@@ -82,6 +98,7 @@ class Space
     bool reclaim(uint32_t group);
     /** Dies at their reserve, or with a group that must move. */
     const std::vector<uint32_t> &needyDies();
+    bool anyNeedy() const { return !needy.empty(); }
     /** A group to empty whose destination is sure, or NoIndex. */
     uint32_t takeVictim(uint32_t die, bool hostIdle);
     /** A failed program took the destination away. */
@@ -94,7 +111,11 @@ class Space
     bool hasLostGroups() const { return damaged; }
 
     Group &operator[](uint32_t group) { return groups[group]; }
-    uint64_t validUnits() const;
+    uint32_t slotsUsed(uint32_t group) const
+    {
+        return groups.peek(group).used;
+    }
+    uint64_t validUnits() const { return mapped; }
     uint64_t freeGroups() const;
     void visit(Archive &archive);
     void visitPolicy(Archive &archive);
@@ -138,6 +159,7 @@ class Space
                own.free.size() > layout.reserve + own.folding;
     }
 
+    void fillLastGroup(uint32_t id, uint32_t units);
     uint32_t takeFree(std::vector<uint32_t> &pool);
     void seal(uint32_t group);
     void close(uint32_t group);
@@ -157,12 +179,13 @@ class Space
     Stripe filled;
     UnitMap map;
     PackedArray reverse;
-    std::vector<Group> groups;
+    FormulaTable<Group> groups;
     std::vector<DieSpace> dies;
     VictimIndex index;
     std::vector<uint32_t> needy;
     Random random;
     uint64_t unitsWritten = 0;
+    uint64_t mapped = 0;
     uint64_t goodGroups;
     bool damaged = false;
 };

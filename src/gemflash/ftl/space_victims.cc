@@ -147,7 +147,7 @@ Space::release(uint32_t id, bool retire)
     const uint32_t die = layout.dieOf(id);
     DieSpace &own = dies[die];
     const bool slc = layout.isSlc(id);
-    GEMFLASH_CHECK(groups[id].valid == 0 && groups[id].readers == 0);
+    GEMFLASH_CHECK(groups[id].valid == 0);
     const uint32_t erases = groups[id].erases + 1;
     groups[id] = {};
     groups[id].erases = erases;

@@ -106,9 +106,11 @@ reachSteadyState(const Layout &layout, Space &space, Placement &placement,
     const double goal = passes * double(layout.slots);
     std::vector<uint32_t> needy;
     for (uint64_t report = ReportEvery; double(ager.programmed) < goal;) {
-        needy = space.needyDies();
-        for (const uint32_t die : needy) {
-            ager.collect(die, false);
+        if (space.anyNeedy()) {
+            needy = space.needyDies();
+            for (const uint32_t die : needy) {
+                ager.collect(die, false);
+            }
         }
         const uint32_t die = placement.nextDie();
         GEMFLASH_CHECK(die != NoIndex);

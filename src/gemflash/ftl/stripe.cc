@@ -24,10 +24,10 @@ Stripe::checkOrder(const std::string &order)
 Stripe::Stripe(const Layout &shape, const std::string &order)
     : layout(shape), writeSlots(shape.programUnit),
       turnsPerDie(shape.writesRows ? 1 : shape.planes),
-      turnOf(size_t(shape.dies) * turnsPerDie)
+      turnCount(shape.dies * turnsPerDie), turnOf(turnCount)
 {
     const std::array counts{layout.channels, layout.ways, layout.diesPerWay,
-                            turnsPerDie};
+                            uint32_t(turnsPerDie)};
     for (uint32_t turn = 0; turn < turnOf.size(); ++turn) {
         std::array<uint32_t, 4> digit{};
         uint32_t rest = turn;
@@ -68,6 +68,17 @@ Stripe::unitsOn(uint32_t die, uint64_t units) const
         total += std::min<uint64_t>(writeSlots, rest - std::min(rest, before));
     }
     return total;
+}
+
+void
+Stripe::visit(Archive &archive)
+{
+    uint32_t slots = writeSlots;
+    uint32_t perDie = turnsPerDie;
+    archive(slots, perDie, dieAtTurn, rankAtTurn, turnOf);
+    writeSlots = slots;
+    turnsPerDie = perDie;
+    turnCount = dieAtTurn.size();
 }
 
 } // namespace gemflash

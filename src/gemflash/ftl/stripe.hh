@@ -19,7 +19,7 @@ class Stripe
     Stripe(const Layout &shape, const std::string &order);
 
     /** A die has a turn for each plane, unless a write is a whole row. */
-    uint32_t turns() const { return dieAtTurn.size(); }
+    const Divisor &turns() const { return turnCount; }
     uint32_t dieAt(uint32_t turn) const { return dieAtTurn[turn]; }
 
     Slot slotOf(Unit unit) const
@@ -43,15 +43,13 @@ class Stripe
         return layout.slotAt(die * layout.groupsPerDie + layout.slcGroups, 0);
     }
 
-    void visit(Archive &archive)
-    {
-        archive(writeSlots, turnsPerDie, dieAtTurn, rankAtTurn, turnOf);
-    }
+    void visit(Archive &archive);
 
   private:
     const Layout &layout;
-    uint32_t writeSlots;
-    uint32_t turnsPerDie;
+    Divisor writeSlots;
+    Divisor turnsPerDie;
+    Divisor turnCount;
     std::vector<uint32_t> dieAtTurn;
     /** Which of its die's turns each turn is. */
     std::vector<uint32_t> rankAtTurn;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/packed_array.hh"
 #include "gemflash/ftl/stripe.hh"
@@ -35,17 +37,23 @@ class UnitMap
         return filled ? stripe.slotOf(unit) : Unmapped;
     }
 
-    void set(Unit unit, Slot slot)
+    /** Returns the slot that the unit had. */
+    Slot exchange(Unit unit, Slot slot)
     {
         if (array.allocated()) {
+            const Slot old{array.get(unit.value) - 1};
             array.set(unit.value, slot.value + 1);
-            return;
+            return old;
         }
-        changes.set(unit.value, slot.value + 1);
+        const Slot first = filled ? stripe.slotOf(unit) : Unmapped;
+        const Slot old{std::exchange(changes.at(unit.value, first.value + 1),
+                                     slot.value + 1) -
+                       1};
         if (2 * changes.bytes() >
             PackedArray::bytesFor(layout.units, layout.slots)) {
             becomeArray();
         }
+        return old;
     }
 
     void prefetch(Unit unit) const

@@ -14,6 +14,14 @@ VictimIndex::VictimIndex(const Layout &shape)
 {}
 
 void
+VictimIndex::makeDense()
+{
+    byCost.makeDense();
+    byAge.makeDense();
+    position.makeDense();
+}
+
+void
 VictimIndex::add(uint32_t group, uint32_t valid)
 {
     byAge.pushBack(layout.dieOf(group), group);

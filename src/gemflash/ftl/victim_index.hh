@@ -15,8 +15,17 @@ class VictimIndex
   public:
     explicit VictimIndex(const Layout &shape);
 
+    /** Starts with a run of each die's groups, which are closed and full. */
+    void startWith(const std::vector<FormulaLists::Run> &runs)
+    {
+        byAge.startAs(runs, layout.groupsPerDie);
+    }
+    void makeDense();
+
     void add(uint32_t group, uint32_t valid);
     void remove(uint32_t group, uint32_t valid);
+
+    void prefetch(uint32_t group) const { byCost.prefetch(group); }
 
     /** The group has just lost a unit, and has `valid` left. */
     void lowered(uint32_t group, uint32_t valid)
@@ -47,11 +56,11 @@ class VictimIndex
 
     const Layout &layout;
     uint32_t noGain;
-    IndexLists byCost;
+    FormulaLists byCost;
     /** Has the closed groups with no gain too, to keep their places. */
-    IndexLists byAge;
+    FormulaLists byAge;
     std::vector<std::vector<uint32_t>> gainful;
-    std::vector<uint32_t> position;
+    FormulaTable<uint32_t> position;
     /** No candidate of the die costs less. */
     std::vector<uint32_t> leastCost;
 };

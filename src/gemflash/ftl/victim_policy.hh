@@ -23,7 +23,7 @@ struct Candidate
 class Candidates
 {
   public:
-    Candidates(VictimIndex &indexed, const std::vector<Group> &all,
+    Candidates(VictimIndex &indexed, const FormulaTable<Group> &all,
                uint32_t ofDie, uint32_t groupSlots, uint64_t unitsWritten,
                Random &stream)
         : random(stream), index(indexed), groups(all), die(ofDie),
@@ -47,7 +47,7 @@ class Candidates
 
   private:
     VictimIndex &index;
-    const std::vector<Group> &groups;
+    const FormulaTable<Group> &groups;
     uint32_t die;
     uint32_t capacity;
     uint64_t clock;

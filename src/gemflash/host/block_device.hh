@@ -49,6 +49,9 @@ class BlockDevice
     /** The blocks' mean erases over their endurance. It visits each one. */
     virtual double lifeUsed() const { return 0; }
 
+    /** A hint of what comes soon, which changes nothing but host time. */
+    virtual void expect(const BlockCommand &) const {}
+
     /**
      * Starts a command now. Any number may be outstanding. A read or write
      * moves at most MaxTransferSectors. The host link's time is included.

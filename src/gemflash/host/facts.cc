@@ -45,8 +45,8 @@ driveFacts(const Layout &layout, const DriveSettings &settings,
     whole("blocks", layout.blocksPerPlane);
     whole("pages", layout.pagesPerBlock);
     const PageTimes times(die);
-    real("t_read_ps", mean(times.read));
-    real("t_prog_ps", mean(times.program));
+    real("t_read_ps", mean(times.reads));
+    real("t_prog_ps", mean(times.programs));
     real("t_erase_ps", double(die.t_erase));
     real("channel_bytes_per_s", double(channel.rate));
     real("link_bytes_per_s", link.ceiling());

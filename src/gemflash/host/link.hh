@@ -23,6 +23,7 @@ class Link
 
     /** Commands that the drive can hold at once. */
     uint32_t slots() const { return sata ? SataSlots : NoIndex; }
+    bool takesTime() const { return rate > 0 || latency > 0; }
     bool halfDuplex() const { return sata; }
     /** Bytes a second of a long transfer to the host; 0 for no limit. */
     double ceiling() const;

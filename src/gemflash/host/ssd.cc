@@ -1,10 +1,26 @@
 #include "gemflash/host/ssd.hh"
 
-#include "gemflash/core/packed_array.hh"
+#include "gemflash/core/machine_memory.hh"
 #include "gemflash/host/facts.hh"
 
 namespace gemflash
 {
+namespace
+{
+
+void
+requireMemory(uint64_t bytes, const char *what, const char *remedy)
+{
+    if (const uint64_t limit = machineMemory(); bytes > limit) {
+        refuseSetting("geometry.blocks",
+                      format("%s would take about %.1f GiB, and this machine "
+                             "has %.1f; %s",
+                             what, double(bytes) / 0x1p30,
+                             double(limit) / 0x1p30, remedy));
+    }
+}
+
+} // namespace
 
 Ssd::Ssd(const SettingTexts &texts)
     : hostSettings(texts), controllerSettings(texts), ftlSettings(texts),
@@ -50,16 +66,28 @@ Ssd::checkMemory(const Layout &planned, const StartOptions &options) const
 {
     const bool steady =
         options.precondition == "steady" && ftlSettings.mapping != "waf";
-    const uint64_t needed = planned.memoryBytes(steady);
-    if (needed > machineMemory()) {
-        refuseSetting("geometry.blocks",
-                      format("the drive would take about %.1f GiB, and this "
-                             "machine has %.1f; use fewer blocks or dies%s",
-                             double(needed) / 0x1p30,
-                             double(machineMemory()) / 0x1p30,
-                             steady ? ", a larger ftl.mapping_unit, or "
-                                      "--precondition fill"
-                                    : ""));
+    requireMemory(
+        steady ? planned.memoryBytes(planned.slots, planned.units)
+               : planned.memoryBytes(0, 0),
+        "the drive",
+        steady ? "use fewer blocks or dies, a larger ftl.mapping_unit, or "
+                 "--precondition fill"
+               : "use fewer blocks or dies");
+}
+
+void
+Ssd::checkMemoryFor(double sectors, double distinctSectors) const
+{
+    if (ftlSettings.mapping != "waf") {
+        const auto units = [this](double count) {
+            return uint64_t(std::min(count / double(layout->unitSectors),
+                                     double(layout->slots)));
+        };
+        requireMemory(
+            layout->memoryBytes(units(sectors), units(distinctSectors)),
+            "with all that the workload writes, the drive",
+            "write less, or use fewer blocks or dies, a larger "
+            "ftl.mapping_unit, or ftl.mapping waf");
     }
 }
 
@@ -127,6 +155,10 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 void
 Ssd::cross(Request &request)
 {
+    if (!link.takesTime()) {
+        controller->submit(request);
+        return;
+    }
     request.clock.charge(Stage::HostQueue, now());
     Time arrival = link.command(now());
     const uint64_t bytes = request.command.sectors * SectorBytes;
@@ -155,7 +187,9 @@ void
 Ssd::done(Request &request)
 {
     GEMFLASH_CHECK(request.clock.mark == now());
-    const Time arrival = link.completion(now(), tickets[request.id].dataDone);
+    const Time arrival =
+        link.takesTime() ? link.completion(now(), tickets[request.id].dataDone)
+                         : now();
     request.clock.charge(Stage::Link, arrival);
     if (arrival == now()) {
         defer(Completed, request.id);

@@ -31,6 +31,8 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
                    const DieSettings &die, const std::string &prefix) const;
     /** Throws InputError if the tables would not fit in this machine. */
     void checkMemory(const Layout &planned, const StartOptions &options) const;
+    /** The same after start(), for a run that will write so much. */
+    void checkMemoryFor(double sectors, double distinctSectors) const;
     /** Starts everything attached. Throws InputError if it cannot work. */
     void start(EventQueue &events, const StartOptions &options);
 
@@ -42,6 +44,11 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     }
     DriveHealth health() const override;
     double lifeUsed() const override;
+    void expect(const BlockCommand &command) const override
+    {
+        controller->translation().prefetch(
+            {command.first.value / layout->unitSectors});
+    }
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 

@@ -46,15 +46,10 @@ Ssd::lifeUsed() const
     double rated = 0;
     for (uint32_t index = 0; index < layout->dies; ++index) {
         Die &die = path.die(index);
-        for (uint32_t block = 0; block < layout->blocksPerPlane; ++block) {
-            for (uint32_t plane = 0; plane < layout->planes; ++plane) {
-                const BlockState &state = die.cells().block({plane, block, 0});
-                if (!state.factoryBad) {
-                    erases += state.erases;
-                    rated += die.settings().endurance;
-                }
-            }
-        }
+        die.cells().countWear([&](uint32_t each, uint64_t blocks) {
+            erases += double(blocks) * each;
+            rated += double(blocks) * die.settings().endurance;
+        });
     }
     return erases / rated;
 }

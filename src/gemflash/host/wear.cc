@@ -9,23 +9,15 @@ Wear::Wear(const FlashPath &path)
 {
     // Neighbours are mostly alike, which spares the look-up.
     auto last = blocks.end();
-    const auto count = [&](uint32_t erases) {
+    const auto count = [&](uint32_t erases, uint64_t alike) {
         if (last == blocks.end() || last->first != erases) {
             last = blocks.try_emplace(erases).first;
         }
-        ++last->second;
+        last->second += alike;
     };
     const size_t dies = path.all().size() * path.all().front()->dieCount();
     for (uint32_t i = 0; i < dies; ++i) {
-        Die &die = path.die(i);
-        for (uint32_t block = 0; block < die.settings().blocks; ++block) {
-            for (uint32_t plane = 0; plane < die.settings().planes; ++plane) {
-                const BlockState &state = die.cells().block({plane, block, 0});
-                if (!state.factoryBad) {
-                    count(state.erases);
-                }
-            }
-        }
+        path.die(i).cells().countWear(count);
     }
 }
 

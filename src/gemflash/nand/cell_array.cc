@@ -17,8 +17,8 @@ CellArray::start(uint64_t seed, uint32_t die, Contents kept)
     noiseSeed = seed;
     dieIndex = die;
     contents = kept;
-    blocks.assign(size_t(settings.planes) * settings.blocks,
-                  BlockState{settings.pe_cycles});
+    blocks = FormulaTable(size_t(settings.planes) * settings.blocks,
+                          BlockState{settings.pe_cycles});
     for (uint32_t plane = 0; plane < settings.planes; ++plane) {
         Random random(seed, Purpose::BadBlocks, die, plane);
         for (uint32_t placed = 0; placed < settings.bad_blocks;) {
@@ -28,6 +28,46 @@ CellArray::start(uint64_t seed, uint32_t die, Contents kept)
             placed += !bad;
             bad = true;
         }
+    }
+}
+
+void
+CellArray::startProgrammed(uint32_t firstBlock, uint32_t count)
+{
+    const size_t first = indexOf({0, firstBlock, 0});
+    const size_t end = indexOf({0, firstBlock + count, 0});
+    blocks.define([this, first, end](size_t index) {
+        BlockState state{settings.pe_cycles};
+        if (index >= first && index < end) {
+            state.nextPage = settings.pages;
+            state.programs = 1;
+        }
+        return state;
+    });
+}
+
+void
+CellArray::makeDense()
+{
+    settle();
+    blocks.makeDense();
+}
+
+void
+CellArray::countWear(
+    const std::function<void(uint32_t, uint64_t)> &visit) const
+{
+    uint64_t untouched = blocks.size();
+    blocks.forEachKept([&](const BlockState &state) {
+        if (state.factoryBad || state.erases != settings.pe_cycles) {
+            --untouched;
+            if (!state.factoryBad) {
+                visit(state.erases, 1);
+            }
+        }
+    });
+    if (untouched > 0) {
+        visit(settings.pe_cycles, untouched);
     }
 }
 
@@ -80,7 +120,7 @@ CellArray::checkProgram(PageAddress at, bool slc) const
 }
 
 void
-CellArray::program(PageAddress at, bool slc, const PageBytes &data)
+CellArray::program(PageAddress at, bool slc)
 {
     BlockState &state = block(at);
     state.slc = slc;
@@ -90,11 +130,13 @@ CellArray::program(PageAddress at, bool slc, const PageBytes &data)
     } else if (at.page + 1 == state.nextPage) {
         ++state.programs;
     }
-    if (contents == Contents::Nothing) {
-        return;
-    }
+}
+
+void
+CellArray::store(PageAddress at, const PageBytes &data)
+{
     std::vector<PageBytes> &pages = stored[indexOf(at)];
-    pages.resize(state.nextPage);
+    pages.resize(block(at).nextPage);
     PageBytes &page = pages[at.page];
     if (page.empty()) {
         page = data;
@@ -126,11 +168,10 @@ CellArray::erase(PageAddress at)
 void
 CellArray::visit(Archive &archive)
 {
+    settle();
     archive(blocks);
     if (archive.loading()) {
-        for (BlockState &state : blocks) {
-            state.programmedAt = 0;
-        }
+        blocks.forEachKept([](BlockState &state) { state.programmedAt = 0; });
     }
 }
 
@@ -143,6 +184,7 @@ CellArray::visitCheckpoint(Archive &archive)
         held.push_back(entry.first);
     }
     std::sort(held.begin(), held.end());
+    settle();
     archive(blocks, held);
     for (const uint64_t index : held) {
         archive(stored[index]);

@@ -2,8 +2,9 @@
 
 #include <functional>
 #include <unordered_map>
+#include <utility>
 
-#include "gemflash/core/archive.hh"
+#include "gemflash/core/formula_table.hh"
 #include "gemflash/nand/protocol.hh"
 #include "gemflash/nand/settings.hh"
 
@@ -50,6 +51,10 @@ class CellArray
 
     /** Places the bad blocks. `die` tells this die's noise from another's. */
     void start(uint64_t seed, uint32_t die, Contents kept);
+    /** Only without bad blocks: `count` of each plane start full. */
+    void startProgrammed(uint32_t firstBlock, uint32_t count);
+    /** Keeps every block's state in memory, which is faster. */
+    void makeDense();
     void setStartingContents(StartingContents source);
 
     /** How much is kept for `bytes` of a page. */
@@ -60,21 +65,40 @@ class CellArray
                                              : bytes / (SectorBytes / 8);
     }
 
+    bool keepsContents() const { return contents != Contents::Nothing; }
+
     bool holds(PageAddress at) const
     {
         return at.plane < settings.planes && at.block < settings.blocks &&
                at.page < settings.pages;
     }
 
-    BlockState &block(PageAddress at) { return blocks[indexOf(at)]; }
+    BlockState &block(PageAddress at)
+    {
+        settle();
+        return blocks[indexOf(at)];
+    }
     const BlockState &block(PageAddress at) const
     {
+        settle();
         return blocks[indexOf(at)];
     }
 
+    /** The block learns of it when one is next used, hiding a cache miss. */
+    void countRead(PageAddress at)
+    {
+        uncounted = &block(at);
+        __builtin_prefetch(uncounted, 1);
+    }
+
+    /** Calls visit(erases, blocks) for all that left the factory good. */
+    void countWear(const std::function<void(uint32_t, uint64_t)> &visit) const;
+
     void read(PageAddress at, PageBytes &into) const;
     Violation checkProgram(PageAddress at, bool slc) const;
-    void program(PageAddress at, bool slc, const PageBytes &data);
+    void program(PageAddress at, bool slc);
+    /** Follows program(), if it keeps contents. */
+    void store(PageAddress at, const PageBytes &data);
     Violation checkErase(PageAddress at) const;
     void erase(PageAddress at);
     /** Media failures, keyed by seed, address and wear. */
@@ -92,12 +116,20 @@ class CellArray
         return size_t(at.block) * settings.planes + at.plane;
     }
 
+    void settle() const
+    {
+        if (uncounted) {
+            ++std::exchange(uncounted, nullptr)->reads;
+        }
+    }
+
     const DieSettings &settings;
+    mutable BlockState *uncounted = nullptr;
     uint32_t slcPages;
     uint64_t noiseSeed = 0;
     uint32_t dieIndex = 0;
     Contents contents = Contents::Nothing;
-    std::vector<BlockState> blocks;
+    FormulaTable<BlockState> blocks;
     /** By block, then page. */
     std::unordered_map<size_t, std::vector<PageBytes>> stored;
     StartingContents startingContents;

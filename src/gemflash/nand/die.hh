@@ -41,6 +41,15 @@ class Die
     Violation dataIn(uint32_t bytes, const uint8_t *from);
     Violation confirmProgram(Time now, ProgramMode mode);
 
+    // For a trusted controller, in die_trusted.cc.
+    /** Counts a page of a read, and returns its tR. */
+    Time sensePage(PageAddress at, bool partial, bool slc);
+    /** Reads those pages, the last in `plane`, and returns when it ends. */
+    Time readTrusted(Time now, Time length, uint32_t pages, uint32_t plane);
+    void givePage(PageAddress at) { given.push_back(at); }
+    /** Programs the pages given, which lie in `width` planes. */
+    void programTrusted(Time now, size_t width, bool slc);
+
     /** 60h, then D1h to queue the block or D0h to go. */
     Violation erase(Time now, PageAddress at, bool queue);
     /** Does nothing to an operation that would end first. */
@@ -126,10 +135,14 @@ class Die
     void dropSequence();
     void work(Time from, Time length);
     Time sense(Time from, bool toCache, bool partial);
+    Time countSensing(Time from, Time length, uint32_t pages);
+    /** `alone` is the plane that reads on its own, or NoIndex. */
+    void endRead(Time end, uint32_t alone);
     void shiftToCache(Time now);
     bool touchesParked(PageAddress at) const;
     Violation checkWordLines() const;
     Violation commitProgram(Time now, bool cache);
+    void startProgram(Time now, size_t width, bool cache);
 
     DieSettings _settings;
     PageTimes times;

@@ -26,32 +26,59 @@ Die::sense(Time from, bool toCache, bool partial)
         Plane &plane = planes[at.plane];
         Register &into = toCache ? plane.cache : plane.data;
         array.read(at, into.bytes);
-        ++array.block(at).reads;
         into.full = true;
         into.forCopyback = false;
         into.from = partial ? cursor : 0;
         into.to =
             std::min<uint32_t>(_settings.page_size,
                                partial ? cursor + PartialReadBytes : NoIndex);
-        Time time = times.read[at.page];
-        if (partial) {
-            time = _settings.t_read_4k.value_or(
-                Time(std::round(double(time) * _settings.t_read_4k_share)));
-        } else if (array.block(at).slc) {
-            time = _settings.t_read_slc;
-        }
-        length = std::max(length, time);
-        GEMFLASH_LOG(log, "read plane %u block %u page %u, %lu ps", at.plane,
-                     at.block, at.page, time);
+        length = std::max(length, sensePage(at, partial, array.block(at).slc));
     }
-    _stats.reads += given.size();
-    _stats.ton += length;
-    _stats.planeTon += length * given.size();
-    work(from, length);
+    const Time end = countSensing(from, length, given.size());
     sensed.swap(given);
     dropSequence();
+    return end;
+}
+
+Time
+Die::sensePage(PageAddress at, bool partial, bool slc)
+{
+    array.countRead(at);
+    Time time = times.read(at.page);
+    if (partial) {
+        time =
+            _settings.t_read_4k
+                ? *_settings.t_read_4k
+                : Time(std::round(double(time) * _settings.t_read_4k_share));
+    } else if (slc) {
+        time = _settings.t_read_slc;
+    }
+    GEMFLASH_LOG(log, "read plane %u block %u page %u, %lu ps", at.plane,
+                 at.block, at.page, time);
+    return time;
+}
+
+Time
+Die::countSensing(Time from, Time length, uint32_t pages)
+{
+    _stats.reads += pages;
+    _stats.ton += length;
+    _stats.planeTon += length * pages;
+    work(from, length);
     failed = failedBefore = 0;
     return from + length;
+}
+
+void
+Die::endRead(Time end, uint32_t alone)
+{
+    if (alone == NoIndex) {
+        _readyAt = _arrayReadyAt = end;
+    } else {
+        planes[alone].readyAt = end;
+        planesReadyAt = std::max(planesReadyAt, end);
+    }
+    activity = Activity::Read;
 }
 
 /** Once the array is done, hands the pages last sensed to the bus side. */
@@ -104,14 +131,7 @@ Die::read(Time now, PageAddress at, uint32_t column, ReadMode mode)
     } else {
         selected = at.plane;
         cursor = column;
-        const Time end = sense(now, true, partial);
-        if (alone) {
-            planes[at.plane].readyAt = end;
-            planesReadyAt = std::max(planesReadyAt, end);
-        } else {
-            _readyAt = _arrayReadyAt = end;
-        }
-        activity = Activity::Read;
+        endRead(sense(now, true, partial), alone ? at.plane : NoIndex);
         if (mode == ReadMode::Copyback) {
             for (const PageAddress source : sensed) {
                 planes[source.plane].cache.forCopyback = true;

@@ -131,6 +131,13 @@ Die::commitProgram(Time now, bool cache)
             return refuse(broken, given[i]);
         }
     }
+    startProgram(now, width, cache);
+    return Violation::None;
+}
+
+void
+Die::startProgram(Time now, size_t width, bool cache)
+{
     failedBefore = activity == Activity::CacheProgram ? failed : 0;
     failed = 0;
     for (size_t i = 0; i < given.size(); ++i) {
@@ -139,19 +146,22 @@ Die::commitProgram(Time now, bool cache)
             failed |= uint64_t(1) << at.plane;
             ++_stats.failures;
         }
-        if (failedIn(at.plane)) {
-            // What a failed program leaves is of no use.
-            std::fill(latches[i].begin(), latches[i].end(), 0x55);
-        }
         if (at.page == 0) {
             array.block(at).programmedAt = now / Second + 1;
         }
-        array.program(at, slcProgram, latches[i]);
+        array.program(at, slcProgram);
+        if (array.keepsContents()) {
+            if (failedIn(at.plane)) {
+                // What a failed program leaves is of no use.
+                std::fill(latches[i].begin(), latches[i].end(), 0x55);
+            }
+            array.store(at, latches[i]);
+        }
         GEMFLASH_LOG(log, "program plane %u block %u page %u", at.plane,
                      at.block, at.page);
     }
     const Time length =
-        slcProgram ? _settings.t_prog_slc : times.program[given[0].page];
+        slcProgram ? _settings.t_prog_slc : times.program(given[0].page);
     const Time from =
         std::max(now, _arrayReadyAt) + (cache ? _settings.t_cbsy : 0);
     _arrayReadyAt = from + length;
@@ -163,7 +173,6 @@ Die::commitProgram(Time now, bool cache)
     work(from, length);
     changing.swap(given);
     dropSequence();
-    return Violation::None;
 }
 
 Violation

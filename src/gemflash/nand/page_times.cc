@@ -47,12 +47,20 @@ byPage(const DieSettings &die, const std::vector<Time> &times,
     return all;
 }
 
+uint32_t
+maskFor(const std::vector<Time> &times)
+{
+    return std::equal(times.begin() + 1, times.end(), times.begin()) ? 0 : ~0U;
+}
+
 } // namespace
 
 PageTimes::PageTimes(const DieSettings &settings)
-    : read(byPage(settings, settings.t_read, settings.timing)),
-      program(byPage(settings, settings.t_prog,
-                     settings.wordLinePages() > 1 ? "worst" : settings.timing))
+    : reads(byPage(settings, settings.t_read, settings.timing)),
+      programs(
+          byPage(settings, settings.t_prog,
+                 settings.wordLinePages() > 1 ? "worst" : settings.timing)),
+      readMask(maskFor(reads)), programMask(maskFor(programs))
 {}
 
 } // namespace gemflash

@@ -12,7 +12,7 @@ namespace gemflash
 class BlktraceParser
 {
   public:
-    BlktraceParser(bool skipBadRecords, Collector &into)
+    BlktraceParser(bool skipBadRecords, RecordCollector &into)
         : skipping(skipBadRecords), collector(into)
     {}
 
@@ -31,7 +31,7 @@ class BlktraceParser
     bool reject(size_t at, const char *why);
 
     const bool skipping;
-    Collector &collector;
+    RecordCollector &collector;
     std::string pending;
     /** Of `pending` in the file. */
     uint64_t position = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gemflash
 {
@@ -107,6 +108,28 @@ Generator::next(TimedCommand &into)
             {op, config.sync && op == Op::Write,
              Sector{regionStart + place(op, sectors)}, sectors}};
     return true;
+}
+
+Writing
+Generator::writing(uint64_t requests) const
+{
+    if (!shape.uses(Op::Write) || config.runtime ||
+        (endless && requests == ~uint64_t(0))) {
+        return {};
+    }
+    double mean = 0;
+    double below = 0;
+    for (const auto &[sectors, upTo] :
+         shape.directions[size_t(Op::Write)].sizes) {
+        mean += double(sectors) * (upTo - std::exchange(below, upTo));
+    }
+    double all = double(requests) * mean;
+    if (!endless) {
+        all = std::min(all, double(passSize) * double(passesLeft));
+    }
+    all *= 1 - shape.readShare;
+    const bool spreads = shape.locality.kind == Locality::Kind::Uniform;
+    return {all, spreads ? std::min(all, double(regionSize)) : 0};
 }
 
 /** Counts a request into this pass or the next; false if there is none. */

@@ -15,6 +15,7 @@ class Generator : public Source
               uint32_t stream = 0, uint32_t copy = 0);
 
     bool next(TimedCommand &into) override;
+    Writing writing(uint64_t requests) const override;
 
   private:
     /** Where one direction has got to. */

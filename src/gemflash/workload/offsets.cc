@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gemflash
 {
@@ -58,10 +59,12 @@ Offsets::drawShaped(Random &random)
         case Locality::Kind::Uniform:
             break;
     }
-    if (visited % count == 0) {
+    if (visited == 0) {
         key = random();
+        upcoming = shuffled(0);
     }
-    return shuffled(visited++ % count);
+    visited = visited + 1 == count ? 0 : visited + 1;
+    return std::exchange(upcoming, shuffled(visited));
 }
 
 /** Rejection-inversion (Hoermann and Derflinger, ACM TOMACS 6(3), 1996). */

@@ -28,7 +28,10 @@ class Offsets
     uint64_t count;
     bool independent;
     uint64_t key;
+    /** In this pass. */
     uint64_t visited = 0;
+    /** Worked out a request early, so that the processor need not wait. */
+    uint64_t upcoming = 0;
     /** The area under Zipf's hat function at either end of the ranks. */
     double leastArea = 0;
     double mostArea = 0;

@@ -26,14 +26,14 @@ usualSpelling(std::string_view name)
 } // namespace
 
 void
-Collector::insistOn(Action only)
+RecordCollector::insistOn(Action only)
 {
     action = only;
     insisting = true;
 }
 
 bool
-Collector::wants(Action seen)
+RecordCollector::wants(Action seen)
 {
     if (seen > action && !insisting) {
         action = seen;
@@ -44,8 +44,8 @@ Collector::wants(Action seen)
 }
 
 const char *
-Collector::findDevice(std::string_view host, std::string_view name,
-                      uint32_t &index)
+RecordCollector::findDevice(std::string_view host, std::string_view name,
+                            uint32_t &index)
 {
     if (lastDevice == NoIndex || lastName != name || lastHost != host) {
         const std::string key =
@@ -68,8 +68,8 @@ Collector::findDevice(std::string_view host, std::string_view name,
 }
 
 const char *
-Collector::add(Wide picoseconds, uint32_t device, Op op, bool fua, Wide offset,
-               Wide bytes)
+RecordCollector::add(Wide picoseconds, uint32_t device, Op op, bool fua,
+                     Wide offset, Wide bytes)
 {
     constexpr Wide LastAddress = uint64_t(1) << 62;
     if (op == Op::Flush) {

@@ -37,7 +37,7 @@ enum class Action : uint8_t
 };
 
 /** Gathers what a parser finds. Several files of one trace may share it. */
-class Collector
+class RecordCollector
 {
   public:
     static constexpr size_t MostDevices = 100000;

@@ -76,6 +76,22 @@ Runner::warmUp(uint64_t requests, Time time, std::function<void()> reset)
     resetDrive = std::move(reset);
 }
 
+Writing
+Runner::writing() const
+{
+    Writing all;
+    for (const Lane &lane : lanes) {
+        const uint64_t share =
+            requestLimit == NoLimit ? NoLimit : requestLimit / lanes.size();
+        const Writing own =
+            lane.source->writing(std::min(lane.plan.requests, share));
+        all.sectors += own.sectors;
+        // The jobs may all write the same addresses.
+        all.distinct = std::max(all.distinct, own.distinct);
+    }
+    return all;
+}
+
 void
 Runner::start()
 {
@@ -180,6 +196,7 @@ Runner::feed(uint32_t job)
         if (!warming && std::max(due, now()) >= lane.deadline) {
             close(lane);
         } else if (due > now()) {
+            device.expect(lane.next.command);
             sleep(job, due);
         } else if (warming && _submitted >= warmRequests &&
                    now() >= warmUntil) {

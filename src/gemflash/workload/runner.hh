@@ -68,6 +68,9 @@ class Runner : public Process, private BlockClient
      */
     void warmUp(uint64_t requests, Time time, std::function<void()> reset);
 
+    /** About how much the jobs will write, as far as they can tell. */
+    Writing writing() const;
+
     /** Starts the jobs now. Whoever runs the event queue does the rest. */
     void start();
     /** Runs at most `count` events; false once done or out of events. */

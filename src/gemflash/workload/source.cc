@@ -18,6 +18,7 @@ RequestList::next(TimedCommand &into)
         return false;
     }
     into = commands[taken++];
+    __builtin_prefetch(commands.data() + std::min(taken + 8, commands.size()));
     return true;
 }
 

@@ -29,6 +29,14 @@ struct TimedCommand
     BlockCommand command;
 };
 
+/** An estimate, in sectors. */
+struct Writing
+{
+    double sectors = 0;
+    /** Counting each address once. */
+    double distinct = 0;
+};
+
 /** A job's commands, in order of time. Each lies within the drive. */
 class Source
 {
@@ -36,6 +44,8 @@ class Source
     virtual ~Source() = default;
     /** False once there are no more. */
     virtual bool next(TimedCommand &into) = 0;
+    /** What so many of its requests write; nothing if it cannot tell. */
+    virtual Writing writing(uint64_t /*requests*/) const { return {}; }
 };
 
 /** Commands known beforehand: all at once, or a batch at a time. */

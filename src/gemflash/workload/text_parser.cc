@@ -32,7 +32,7 @@ actionOf(std::string_view text)
 
 } // namespace
 
-TextParser::TextParser(Layout form, Collector &into)
+TextParser::TextParser(LineLayout form, RecordCollector &into)
     : layout(std::move(form)), collector(into)
 {
     GEMFLASH_CHECK(layout.timeExponent <= 12);
@@ -107,11 +107,11 @@ TextParser::parse(std::string_view line)
     }
     time = offset = bytes = 0;
     switch (layout.grammar) {
-        case Layout::Grammar::Blkparse:
+        case LineLayout::Grammar::Blkparse:
             return parseBlkparse();
-        case Layout::Grammar::Iolog:
+        case LineLayout::Grammar::Iolog:
             return parseIolog();
-        case Layout::Grammar::Columns:
+        case LineLayout::Grammar::Columns:
             break;
     }
     return parseColumns();
@@ -169,14 +169,15 @@ inline bool
 TextParser::readFlag(std::string_view text, Operation &into) const
 {
     uint64_t value = sameWord(text, "true");
-    if (layout.flag == Layout::Flag::Nothing ||
+    if (layout.flag == LineLayout::Flag::Nothing ||
         !(value || sameWord(text, "false") || readWhole(text, value))) {
         return readOperation(text, into);
     }
-    if (value > 1 && layout.flag != Layout::Flag::OddWrites) {
+    if (value > 1 && layout.flag != LineLayout::Flag::OddWrites) {
         return false;
     }
-    const bool reads = (value & 1) == (layout.flag == Layout::Flag::OneReads);
+    const bool reads =
+        (value & 1) == (layout.flag == LineLayout::Flag::OneReads);
     into = {reads ? Op::Read : Op::Write};
     return true;
 }

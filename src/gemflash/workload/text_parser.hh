@@ -7,7 +7,7 @@ namespace gemflash
 {
 
 /** How a text trace is written. Python works it out from the first lines. */
-struct Layout
+struct LineLayout
 {
     enum class Grammar : uint8_t
     {
@@ -59,7 +59,7 @@ class TextParser
   public:
     static constexpr size_t LongestLine = 65536;
 
-    TextParser(Layout layout, Collector &into);
+    TextParser(LineLayout layout, RecordCollector &into);
 
     /** An empty chunk ends the file. False at a bad line, unless skipping. */
     bool feed(std::string_view chunk);
@@ -87,8 +87,8 @@ class TextParser
     bool readFlag(std::string_view text, Operation &into) const;
     std::string_view field(uint32_t column) const;
 
-    const Layout layout;
-    Collector &collector;
+    const LineLayout layout;
+    RecordCollector &collector;
     uint64_t lines = 0;
     /** The start of a line that the last chunk cut. */
     std::string carried;

@@ -1,0 +1,40 @@
+#include "gemflash/core/agenda.hh"
+
+namespace gemflash
+{
+
+Agenda::Agenda()
+{
+    for (Link node = Nodes - 1; node != None; --node) {
+        nodes[node].next = spare;
+        spare = node;
+    }
+}
+
+void
+Agenda::findFirst()
+{
+    for (uint64_t word = first / 64 + 1; onWheel > 0; ++word) {
+        if (const uint64_t bits = occupied[word % occupied.size()]) {
+            first = word * 64 + __builtin_ctzll(bits);
+            return;
+        }
+    }
+    first = Never;
+}
+
+void
+Agenda::pushOnHeap(Event event)
+{
+    heap.push(event);
+}
+
+Agenda::Event
+Agenda::popFromHeap()
+{
+    const Event event = heap.top();
+    heap.pop();
+    return event;
+}
+
+} // namespace gemflash

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gemflash/core/index_map.hh"
+
+namespace gemflash
+{
+
+/** A bit for each unit: in a hash table, until an array would be smaller. */
+class WrittenUnits
+{
+  public:
+    explicit WrittenUnits(uint64_t units) : words(divideUp(units, 64)) {}
+
+    /** Sets the unit's bit, and returns what it was. */
+    bool mark(Unit unit)
+    {
+        if (dense.empty() && 8 * sparse.bytes() >= words * sizeof(uint64_t)) {
+            dense.resize(words);
+            sparse.forEach(
+                [this](uint64_t at, uint64_t word) { dense[at] = word; });
+            sparse = {};
+        }
+        uint64_t &word = dense.empty() ? sparse.at(unit.value / 64)
+                                       : dense[unit.value / 64];
+        const bool before = word >> unit.value % 64 & 1;
+        word |= uint64_t(1) << unit.value % 64;
+        return before;
+    }
+
+    void prefetch(Unit unit) const
+    {
+        if (dense.empty()) {
+            sparse.prefetch(unit.value / 64);
+        } else {
+            __builtin_prefetch(&dense[unit.value / 64]);
+        }
+    }
+
+    void visit(Archive &archive) { archive(sparse, dense); }
+
+  private:
+    uint64_t words;
+    IndexMap<uint64_t> sparse;
+    Table<uint64_t> dense;
+};
+
+} // namespace gemflash
