@@ -1,11 +1,39 @@
-"""Builds the Python extension. gem5 reads SConscript instead."""
+"""Builds the Python extension. gem5 reads SConscript instead.
+
+With GEMFLASH_TUNE=0 every file is compiled once and by itself. That rebuilds
+in seconds, and runs about half as fast.
+"""
 
 import os
+import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 import pybind11
 from SCons.Script import Environment, SetOption, VariantDir
+
+# The files that every request passes through. They are compiled as one, and
+# then again with a profile, so their private names must not collide.
+HOT = {
+    "core": "agenda event_queue",
+    "nand": "cell_array die die_read die_trusted die_write",
+    "channel": "bus channel commands die_queue sequencer status_monitor",
+    "ftl": "collector flash page_ftl page_ftl_demand space "
+    "space_victims steady_start stripe unit_map "
+    "victim_index",
+    "controller": "code controller controller_read dram ecc fabric "
+    "flash_path flash_stages host_stages read_cache "
+    "write_buffer",
+    "host": "host_stats latency_bands link ssd",
+    "workload": "generator offsets runner source",
+}
+INLINE_FREELY = [
+    "-O3",
+    "--param=max-inline-insns-auto=200",
+    "--param=inline-unit-growth=200",
+    "--param=large-function-growth=1000",
+]
 
 sources = sorted(
     (
@@ -34,6 +62,61 @@ if folder := os.environ.get("GEMFLASH_OBJECT_CACHE"):
 SetOption("num_jobs", len(os.sched_getaffinity(0)))
 VariantDir("build/core", "src", duplicate=False)
 
+
+def can_tune() -> bool:
+    """The flags are those of GCC 10 and later."""
+    probe = f"{env['CXX']} -Werror -fprofile-partial-training -E -xc++ -"
+    done = subprocess.run(
+        probe, shell=True, input=b"", capture_output=True, check=False
+    )
+    return done.returncode == 0
+
+
+def extension(name: str, objects: list, **changes: object) -> list:
+    return env.SharedLibrary(
+        name,
+        objects,
+        SHLIBPREFIX="",
+        SHLIBSUFFIX=sysconfig.get_config_var("EXT_SUFFIX"),
+        **changes,
+    )
+
+
+def tuned(hot: list[Path], others: list) -> list:
+    lines = [f'#include "{source}"' for source in hot]
+    whole = env.Textfile("build/tune/hot.cc", lines)
+    # GCC names the profile, and the functions in it, after the object.
+    flags = [*env["CXXFLAGS"], *INLINE_FREELY, "-dumpbase", "build/tune/hot"]
+    counting = env.SharedObject(
+        "build/tune/counting", whole, CXXFLAGS=[*flags, "-fprofile-generate"]
+    )
+    trainee = extension(
+        "build/tune/_core",
+        [counting, *others],
+        LINKFLAGS=[*env["LINKFLAGS"], "-fprofile-generate"],
+    )
+    profile = env.Command(
+        "build/tune/hot.gcda",
+        ["util/train.py", counting],
+        [[sys.executable, "$SOURCE", "$(", str(trainee[0]), "$)"]],
+        ENV=os.environ
+        | {"GCOV_PREFIX": "build/tune", "GCOV_PREFIX_STRIP": "999"},
+    )
+    # A change to any other file needs no new profile.
+    env.Requires(profile, trainee)
+    flags += ["-fprofile-use", "-fprofile-partial-training"]
+    result = env.SharedObject("build/tune/tuned", whole, CXXFLAGS=flags)
+    env.Depends(result, profile)
+    return result
+
+
+hot = [
+    Path(f"gemflash/{folder}/{name}.cc")
+    for folder, names in HOT.items()
+    for name in names.split()
+]
+if os.environ.get("GEMFLASH_TUNE") == "0" or not can_tune():
+    hot = []
 objects = [
     env.SharedObject(
         f"build/core/{source}",
@@ -41,10 +124,8 @@ objects = [
         CXXFLAGS=env["CXXFLAGS"] + ["-O0"] * ("bindings" in source.parts),
     )
     for source in sources
+    if source not in hot
 ]
-env.SharedLibrary(
-    "src/python/gemflash/_core",
-    objects,
-    SHLIBPREFIX="",
-    SHLIBSUFFIX=sysconfig.get_config_var("EXT_SUFFIX"),
-)
+if hot:
+    objects.insert(0, tuned(hot, objects))
+extension("src/python/gemflash/_core", objects)

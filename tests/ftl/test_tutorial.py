@@ -23,7 +23,7 @@ def test_the_policy_is_the_same_in_python_and_as_one_file(tmp_path):
     exec(block("python"), trial)
 
     # A copy of the checkout with its objects, so that only one file compiles.
-    for name in ("src", "configs", "build/core"):
+    for name in ("src", "configs", "util", "build"):
         shutil.copytree(ROOT / name, tmp_path / name)
     for name in ("SConstruct", ".sconsign.dblite"):
         shutil.copy(ROOT / name, tmp_path)
