@@ -1,84 +1,222 @@
-"""Measures how fast the standalone simulator runs. See docs/performance.md.
+"""Measures the standalone simulator's speed. See docs/performance.md.
 
-Each figure is a median over fresh processes. Start-up is a run of one
-request, and its CPU time is taken off the others.
+Each figure is a median over fresh processes. A rate is that of the requests
+which a long run has beyond a short one, so start-up does not count.
 """
 
 import argparse
 import json
 import os
+import random
+import re
 import statistics
-import subprocess
 import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
+from bench_mqsim import Flow, run_mqsim
+from bench_process import Usage, measure
+
+from gemflash import Drive
+
 REFERENCE = "--drive reference --bs 8k --iodepth 32"
-SMALL = (
-    "--set geometry.channels=2 --set geometry.ways=2 --set geometry.blocks=256"
-    " --set geometry.pages=64 --set ftl.over_provisioning=0.25"
-)
+# 20% of its flash is spare.
+SMALL = {"channels": 2, "ways": 2, "blocks": 256, "pages": 64}
+SMALL_SPARE = "--set ftl.over_provisioning=0.25"
 ICS = "--drive ics --rw randread --bs 4k --iodepth 128 --set channel.status="
-MIXED = "--rw randrw --set channel.status="
-# Options, and requests.
+# The short run. MQSim needs at least a full queue.
+FEW = 100
+SCHEMES = ("ideal", "wocs", "ics")
+
+
+def geometry(**counts: int) -> str:
+    return " ".join(f"--set geometry.{k}={n}" for k, n in counts.items())
+
+
+class Case(NamedTuple):
+    options: str
+    requests: int
+    mqsim: Flow | None = None
+    replays: bool = False
+
+
+READ = f"{REFERENCE} --rw randread"
+WRITE = f"{REFERENCE} --rw randwrite"
 CASES = {
-    "random-read": (f"{REFERENCE} --rw randread", 2_000_000),
-    "random-write": (f"{REFERENCE} --rw randwrite", 1_000_000),
-    "sequential-read": (f"{REFERENCE} --rw read --bs 128k", 200_000),
-    "steady-write": (
-        f"{REFERENCE} {SMALL} --rw randwrite --precondition steady",
-        500_000,
+    "random-read": Case(READ, 2_000_000, Flow()),
+    "random-write": Case(WRITE, 1_000_000, Flow(reads=0)),
+    "sequential-read": Case(
+        f"{REFERENCE} --rw read --bs 128k",
+        200_000,
+        Flow(kib=128, sequential=True),
     ),
-    "default-drive": ("--rw randread --bs 4k --iodepth 32", 1_000_000),
-    **{f"read-{s}": (ICS + s, 1_000_000) for s in ("ideal", "wocs", "ics")},
+    "trace": Case("--drive reference", 1_000_000, Flow(), replays=True),
+    "steady-write": Case(
+        f"{WRITE} {geometry(**SMALL)} {SMALL_SPARE} --precondition steady",
+        500_000,
+        # Twice its capacity brings it to the steady state.
+        Flow(reads=0, geometry=SMALL, spare=0.2, warmup=420_000),
+    ),
+    "default-drive": Case("--rw randread --bs 4k --iodepth 32", 1_000_000),
+    "default-write": Case("--rw randwrite --bs 4k --iodepth 32", 1_000_000),
+    "read-10x-requests": Case(READ, 20_000_000),
+    "write-10x-requests": Case(WRITE, 10_000_000),
+    "read-10x-dies": Case(f"{READ} {geometry(channels=80)}", 2_000_000),
+    "write-10x-dies": Case(f"{WRITE} {geometry(channels=80)}", 1_000_000),
+    **{f"read-{s}": Case(ICS + s, 1_000_000) for s in SCHEMES},
     **{
-        f"mixed-{s}": (f"{REFERENCE} {MIXED}{s}", 1_000_000)
-        for s in ("ideal", "wocs", "ics")
+        f"mixed-{s}": Case(
+            f"{REFERENCE} --rw randrw --set channel.status={s}", 1_000_000
+        )
+        for s in SCHEMES
     },
 }
 
+STEADY = f"{READ} --precondition steady --requests 1"
+HUGE = geometry(channels=16, ways=8, dies=4, planes=4, pages=2048)
+# Whole processes: their options, and whether they find a cached image.
+WHOLE = {
+    "start-up": (f"{READ} --requests 1", False),
+    "64-tib": (f"{REFERENCE} {HUGE} --rw randrw --requests 300000", False),
+    "steady-32-gib": (f"{STEADY} {geometry(blocks=128)}", False),
+    "steady-512-gib": (STEADY, False),
+    "steady-512-gib-cached": (STEADY, True),
+}
 
-class Sample(NamedTuple):
-    cpu_seconds: float
+
+def gemflash(options: list[str], cache: Path) -> tuple[Usage, str]:
+    command = [sys.executable, "-m", "gemflash", "run", "--json", *options]
+    return measure(command, os.environ | {"GEMFLASH_CACHE": str(cache)})
+
+
+def write_trace(path: Path, requests: int) -> Path:
+    """70% reads, of 8 to 32 KiB, 25 us apart, in DiskSim's format."""
+    draw = random.Random(1)
+    with path.open("w") as file:
+        for line in range(requests):
+            sector = draw.randrange(50_000_000) * 16
+            sectors = draw.choice([16] * 8 + [32, 64])
+            is_read = int(draw.random() < 0.7)
+            file.write(
+                f"{(line + 1) * 25_000} 0 {sector} {sectors} {is_read}\n"
+            )
+    return path
+
+
+class Rate(NamedTuple):
+    per_second: float
+    start_seconds: float
     peak_mib: float
-    events: float
 
 
-def sample(options: str, requests: int) -> Sample:
-    command = [sys.executable, "-m", "gemflash", "run", *options.split()]
-    command += ["--json", "--requests", str(requests)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"this failed: {' '.join(command)}")
-    events = json.loads(output)["stats"]["host"]["events"]
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Sample(cpu_seconds, usage.ru_maxrss / 1024, events / requests)
+def rate_of(
+    run: Callable[[int], tuple[Usage, int]], few: int, many: int
+) -> Rate:
+    """`run` gives what so many requests took, and how many were served."""
+    (short, first), (long, served) = run(few), run(many)
+    extra = long.cpu_seconds - short.cpu_seconds
+    return Rate((served - first) / extra, short.cpu_seconds, long.peak_mib)
 
 
-def median(options: str, requests: int, repeats: int) -> Sample:
-    samples = [sample(options, requests) for _ in range(repeats)]
-    return Sample(*map(statistics.median, zip(*samples, strict=True)))
+def median(rates: list[Rate]) -> Rate:
+    return Rate(*map(statistics.median, zip(*rates, strict=True)))
+
+
+def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
+    traces = {
+        count: write_trace(work / f"{count}.trace", count)
+        for count in (FEW, FEW + case.requests)
+        if case.replays
+    }
+    events = []
+
+    def ours(requests: int) -> tuple[Usage, int]:
+        amount = ["--requests", str(requests)]
+        if case.replays:
+            amount = ["--trace", str(traces[requests]), "--time-unit", "ns"]
+        usage, output = gemflash(case.options.split() + amount, work)
+        result = json.loads(output)
+        events.append(result["stats"]["host"]["events"] / requests)
+        return usage, result["requests"]["completed"]
+
+    def theirs(requests: int) -> tuple[Usage, int]:
+        assert mqsim and case.mqsim
+        trace = traces.get(requests)
+        requests += case.mqsim.warmup
+        return run_mqsim(mqsim, case.mqsim, requests, trace, work)
+
+    runs = [ours, theirs] if mqsim and case.mqsim else [ours]
+    # In turn, so that both meet the same noise.
+    rounds = [
+        [rate_of(run, FEW, FEW + case.requests) for run in runs]
+        for _ in range(repeats)
+    ]
+    own, *peers = (median(list(one)) for one in zip(*rounds, strict=True))
+    row = (
+        f"{round(own.per_second, -3):,.0f} | {events[-1]:.1f} | "
+        f"{own.start_seconds:.2f} s | {own.peak_mib:.0f} MiB |"
+    )
+    for peer in peers:
+        row += (
+            f" {round(peer.per_second, -2):,.0f} | {peer.peak_mib:,.0f} MiB | "
+            f"{own.per_second / peer.per_second:.1f} |"
+        )
+    return row + " | | |" * bool(mqsim and not peers)
+
+
+def whole_row(options: str, cached: bool, repeats: int, work: Path) -> str:
+    usages = []
+    for _ in range(repeats + cached):
+        with tempfile.TemporaryDirectory(dir=work) as empty:
+            usage, output = gemflash(
+                options.split(), work if cached else Path(empty)
+            )
+        usages.append(usage)
+    usage = Usage(*map(statistics.median, zip(*usages[cached:], strict=True)))
+    result = json.loads(output)
+    aging = ""
+    if result["precondition"] == "steady" and not cached:
+        drive = Drive("reference", dict(re.findall(r"(\S+)=(\S+)", options)))
+        units = drive.facts["physical_bytes"] / drive.facts["unit_bytes"]
+        writes = units * float(drive.settings["ftl.steady_passes"])
+        aging = f"{writes / usage.cpu_seconds / 1e6:.0f} million "
+    return (
+        f"{usage.wall_seconds:.2f} s | {usage.cpu_seconds:.2f} s | "
+        f"{usage.peak_mib:.0f} MiB | {aging}|"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case", action="append", choices=list(CASES))
+    parser.add_argument("--case", action="append", choices=[*CASES, *WHOLE])
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--mqsim", type=Path, help="an MQSim binary to compare with"
+    )
     args = parser.parse_args()
-    print("| Case | Requests per CPU second | Events each | Start-up | Peak |")
-    print("|-|-|-|-|-|")
-    for name in args.case or CASES:
-        options, requests = CASES[name]
-        start = median(options, 1, args.repeats)
-        run = median(options, requests, args.repeats)
-        rate = requests / (run.cpu_seconds - start.cpu_seconds)
-        print(
-            f"| {name} | {round(rate, -3):,.0f} | {run.events:.1f} "
-            f"| {start.cpu_seconds:.2f} s | {run.peak_mib:.0f} MiB |",
-            flush=True,
-        )
+    if args.mqsim and not os.access(args.mqsim, os.X_OK):
+        parser.error(f"--mqsim: {args.mqsim} is not a program")
+    chosen = args.case or [*CASES, *WHOLE]
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        if names := [name for name in chosen if name in CASES]:
+            head = ["Case", "Requests per CPU second", "Events each"]
+            head += ["Start-up", "Peak"]
+            head += ["MQSim's rate", "Its peak", "Ratio"] * bool(args.mqsim)
+            print(f"| {' | '.join(head)} |\n{'|-' * len(head)}|")
+        for name in names:
+            row = rate_row(CASES[name], args.repeats, args.mqsim, work)
+            print(f"| {name} | {row}", flush=True)
+        if names := [name for name in chosen if name in WHOLE]:
+            print(
+                "\n| Case | Time | CPU | Peak | Unit writes per CPU second |"
+            )
+            print("|-|-|-|-|-|")
+        for name in names:
+            row = whole_row(*WHOLE[name], args.repeats, work)
+            print(f"| {name} | {row}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,38 @@
+"""Runs a program, and says what it cost."""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Usage(NamedTuple):
+    wall_seconds: float
+    cpu_seconds: float
+    """User and system time together."""
+    peak_mib: float
+
+
+def measure(
+    command: list[str], environment: Mapping[str, str] | None = None
+) -> tuple[Usage, str]:
+    """Also returns its standard output. Exits if the program fails."""
+    began = time.monotonic()
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        env=environment,
+        text=True,
+    ) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, used = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"this failed: {shlex.join(command)}\n{output[-500:]}")
+    wall = time.monotonic() - began
+    cpu = used.ru_utime + used.ru_stime
+    return Usage(wall, cpu, used.ru_maxrss / 1024), output
