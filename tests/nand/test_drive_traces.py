@@ -122,6 +122,8 @@ def mixture(seed):
             settings |= extra
     if settings.get("nand.one_shot"):
         settings["ftl.copyback"] = False
+    if "nand.t_read_4k_share" in settings:
+        settings["nand.t_read_4k"] = "auto"
     return settings
 
 

@@ -11,6 +11,7 @@ _HOMES = {
     "Drive": "drive",
     "InputError": "errors",
     "Job": "workload",
+    "Report": "report",
     "Result": "result",
     "RunError": "errors",
     "Sweep": "sweep",
