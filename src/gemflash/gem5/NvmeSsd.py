@@ -18,6 +18,9 @@ class NvmeSsd(PciEndpoint):
     request_log = Param.String("", "A CSV file, in the output folder")
     contents = Param.String("", "A raw disk image that the drive holds")
     write_through = Param.Bool(False, "Let the host's writes change that file")
+    whole_lines = Param.Bool(
+        False, "Send no write of part of a cache line, which Ruby may not take"
+    )
 
     # As NvmeController has them.
     VendorID = SubsystemVendorID = 0x1234

@@ -210,11 +210,32 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
             std::memset(data, 0xFF, bytes);
         }
         schedule(done, curTick());
+    } else if (write && params().whole_lines && sys->isTimingMode() &&
+               (target | bytes) % sys->cacheLineSize() != 0) {
+        writePartOfLine(target, bytes, data, done);
     } else if (write) {
         PciEndpoint::dmaWrite(target, bytes, done, data);
     } else {
         PciEndpoint::dmaRead(target, bytes, done, data);
     }
+}
+
+/**
+ * A read takes the lines from the caches and spends the time, as the write
+ * would have. The bytes then go in functionally.
+ */
+void
+NvmeSsd::writePartOfLine(Addr target, uint32_t bytes, const uint8_t *data,
+                         Event *done)
+{
+    const auto unused = std::make_shared<std::vector<uint8_t>>(bytes);
+    auto *fetched = new EventFunctionWrapper(
+        [this, target, unused, data, done] {
+            sys->physProxy.writeBlob(target, data, unused->size());
+            schedule(done, curTick());
+        },
+        "nvme.dma", true);
+    PciEndpoint::dmaRead(target, bytes, fetched, unused->data());
 }
 
 void

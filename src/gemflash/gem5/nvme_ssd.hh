@@ -56,6 +56,8 @@ class NvmeSsd : public PciEndpoint,
 
     void transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
                   uint32_t token);
+    void writePartOfLine(Addr target, uint32_t bytes, const uint8_t *data,
+                         Event *done);
     bool isMemory(Addr address, uint32_t bytes) const;
     void arrived();
     gemflash::Readings readings();

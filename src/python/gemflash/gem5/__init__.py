@@ -19,7 +19,7 @@ except ImportError:
         "run the script with: gemflash gem5 SCRIPT"
     ) from None
 
-from .board import attach_nvme, plug_in
+from .board import attach_nvme, plug_in, reserve_slots, set_kernel_workload
 from .drive import make_drive, result_of
 from .memory import FlashMemorySystem, attach_memory, make_memory
 from .syscalls import mount_drive
@@ -45,5 +45,7 @@ __all__ = [
     "make_tester",
     "mount_drive",
     "plug_in",
+    "reserve_slots",
     "result_of",
+    "set_kernel_workload",
 ]

@@ -91,6 +91,8 @@ def plug_in(board: Any, nvme: Any) -> None:
     nvme.upstream = board.pc.pci_host
     nvme.msi_port = board.get_io_bus().cpu_side_ports
     board.pc.attachPciDevice(nvme)
+    # MESI_Two_Level's directory panics on a write such as a completion entry.
+    nvme.whole_lines = board.get_cache_hierarchy().is_ruby()
 
 
 def attach_resolved(

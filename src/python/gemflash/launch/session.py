@@ -18,6 +18,8 @@ from .watch import watch
 # Linux runs these as it boots, and does not depend on them.
 HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
 ENDING_LINES = 40
+# What follows would push the cause of a panic out of those lines.
+BACKTRACE = "--- BEGIN LIBC BACKTRACE"
 # How the model, gemflash's Python and gem5's options refuse bad input.
 REFUSAL = re.compile(
     r"(?:bad input: |InputError: |error: (?=no such option)"
@@ -32,7 +34,7 @@ def _text(file: Path) -> str:
 def _ending(title: str, file: Path) -> str:
     lines = [
         line
-        for line in _text(file).splitlines()
+        for line in _text(file).partition(BACKTRACE)[0].splitlines()
         if "Entering event queue" not in line
     ]
     if not lines:
