@@ -61,8 +61,10 @@ CASES = {
     ),
     "default-drive": Case("--rw randread --bs 4k --iodepth 32", 1_000_000),
     "default-write": Case("--rw randwrite --bs 4k --iodepth 32", 1_000_000),
-    "read-10x-requests": Case(READ, 20_000_000),
-    "write-10x-requests": Case(WRITE, 10_000_000),
+    "read-20m": Case(READ, 20_000_000),
+    # Collection would start at 4.3 million, and change the work.
+    "write-400k": Case(WRITE, 400_000),
+    "write-4m": Case(WRITE, 4_000_000),
     "read-10x-dies": Case(f"{READ} {geometry(channels=80)}", 2_000_000),
     "write-10x-dies": Case(f"{WRITE} {geometry(channels=80)}", 1_000_000),
     **{f"read-{s}": Case(ICS + s, 1_000_000) for s in SCHEMES},
@@ -75,7 +77,7 @@ CASES = {
 }
 
 STEADY = f"{READ} --precondition steady --requests 1"
-HUGE = geometry(channels=16, ways=8, dies=4, planes=4, pages=2048)
+HUGE = geometry(blocks=128 * 2048)
 # Whole processes: their options, and whether they find a cached image.
 WHOLE = {
     "start-up": (f"{READ} --requests 1", False),

@@ -114,6 +114,16 @@ def test_a_run_that_would_not_fit_is_refused_with_the_estimate():
     assert "about 2.0 GiB, and this machine has 1.9; write less" in done.stderr
 
 
+def test_a_run_whose_size_is_unknown_says_when_memory_ends():
+    done = run(
+        "--drive reference --rw randwrite --bs 8k --iodepth 32 "
+        "--runtime 1000s",
+        preexec_fn=within(400),
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith("gemflash: the run is out of memory;")
+
+
 def test_a_filled_64_tib_drive_serves_requests():
     done = run(f"{HUGE} --rw randrw --bs 8k --iodepth 1 --requests 200")
     result = json.loads(done.stdout)

@@ -41,15 +41,16 @@ def test_trusted_dies_take_the_times_of_checked_ones(tmp_path_factory, seed):
 
 
 def test_sparse_tables_act_as_dense_ones(tmp_path):
-    """A drive of over 2^20 blocks has sparse tables, until it is loaded."""
+    """A drive of over 2^22 blocks has sparse tables, until it is loaded."""
     changes = {
         "geometry.channels": 1,
         "geometry.ways": 1,
-        "geometry.blocks": 2**18 + 1,
+        "geometry.dies": 3,
+        "geometry.blocks": 2**20,
         "geometry.pages": 2,
         "ftl.over_provisioning": 0.3334,
         "ftl.gc": "fifo",
-        "ftl.gc_free_blocks": 65_400,
+        "ftl.gc_free_blocks": 262_150,
     }
     sparse = Drive("reference", changes, verify=True)
     sparse.save_image(tmp_path / "image")

@@ -5,9 +5,14 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import nullcontext
 
 import pytest
+
+from gemflash import Drive, Job
+from gemflash.workload import player
 
 SPC = b"0,2048,4096,r,0.25\n0,4096,8192,W,1.75\n"
 RUN = ("run", "--drive", "reference")
@@ -75,3 +80,16 @@ def test_ctrl_c_prints_the_results_so_far(tmp_path):
     rows = len(log.read_bytes().splitlines()) - 1
     assert result["requests"]["submitted"] == rows
     assert result["requests"]["completed"] == rows
+
+
+def test_ctrl_c_does_not_wait_for_a_long_backlog(monkeypatch):
+    monkeypatch.setattr(player, "_GRACE_SECONDS", -1)
+    monkeypatch.setattr(player, "_EVENTS_AT_A_TIME", 100)
+    pressed = threading.Event()
+    pressed.set()
+    monkeypatch.setattr(player, "_interruptions", lambda: nullcontext(pressed))
+    result = Drive("reference").run(Job(rw="randread", iodepth=1000))
+    assert result.partial
+    assert result.requests.submitted == 1000 > result.requests.completed
+    assert "left requests or buffered writes unfinished" in result.warnings[0]
+    assert result.to_json()

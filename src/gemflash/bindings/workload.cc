@@ -67,6 +67,13 @@ struct Player
         return runner.run(events);
     }
 
+    /** As run(), but for what follows the last request. */
+    bool windDown(uint64_t events)
+    {
+        const py::gil_scoped_release python;
+        return !drive.ssd().finish(drive.events(), events);
+    }
+
     void stop() { runner.stop(); }
 
     void finish()
@@ -123,6 +130,7 @@ bind(py::module_ &module)
         .def("add_list", &Player::addList)
         .def("start", &Player::start)
         .def("run", &Player::run)
+        .def("wind_down", &Player::windDown)
         .def("stop", &Player::stop)
         .def("finish", &Player::finish)
         .def("submitted", &Player::submitted)

@@ -64,8 +64,8 @@ class Ftl : public TransactionSink
     /** Only after start(), while held and quiet(). */
     virtual void visitCheckpoint(Archive &archive) = 0;
 
-    /** Starts to bring the unit's map entry into the processor's cache. */
-    virtual void prefetch(Unit) const {}
+    /** Starts to bring what it keeps of the unit into the host's cache. */
+    virtual void prefetch(Unit, bool /*forWrite*/) const {}
     /** False if the unit is unmapped; then no unitsRead() follows. */
     virtual bool read(Unit unit, uint64_t token) = 0;
     /** Takes one program unit from the front, or less; 0 if out of room. */

@@ -73,7 +73,7 @@ struct Layout
     /** Its tables of blocks are kept only where they are used. */
     bool isHuge() const
     {
-        return uint64_t(dies) * blocksPerPlane * planes > (1 << 20);
+        return uint64_t(dies) * blocksPerPlane * planes > (1 << 22);
     }
     /** About what the model needs for so many writes of so many units. */
     uint64_t memoryBytes(uint64_t writes, uint64_t distinctUnits) const;

@@ -125,6 +125,15 @@ PageFtl::visitCheckpoint(Archive &archive)
     }
 }
 
+void
+PageFtl::prefetch(Unit unit, bool forWrite) const
+{
+    space.prefetch(unit);
+    if (forWrite) {
+        written.prefetch(unit);
+    }
+}
+
 bool
 PageFtl::read(Unit unit, uint64_t token)
 {

@@ -27,7 +27,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void start(EventQueue &events) override;
     void visitCheckpoint(Archive &archive) override;
 
-    void prefetch(Unit unit) const override { space.prefetch(unit); }
+    void prefetch(Unit unit, bool forWrite) const override;
     bool read(Unit unit, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;
     void trim(Unit unit) override;

@@ -55,7 +55,9 @@ class Space
     void prefetchGroupOf(Unit unit) const
     {
         if (const Slot slot = map.get(unit); slot != Unmapped) {
-            __builtin_prefetch(&groups[layout.groupOf(slot)].valid);
+            const Group &group = groups[layout.groupOf(slot)];
+            __builtin_prefetch(&group.valid);
+            __builtin_prefetch(&group.state);
             index.prefetch(layout.groupOf(slot));
         }
     }
@@ -87,7 +89,12 @@ class Space
     Extent peek(uint32_t die, Stream stream) const;
     /** Takes room for `units`, at most peek()'s. End with programmed(). */
     Extent allocate(uint32_t die, Stream stream, uint32_t units);
-    void label(Slot slot, Unit unit) { reverse.set(slot.value, unit.value); }
+    void label(Slot slot, Unit unit)
+    {
+        reverse.set(slot.value, unit.value);
+        // The dies are too many streams for the processor to follow.
+        reverse.prefetch(std::min(slot.value + 16, layout.slots));
+    }
     /** Points the map at `slot`, which may be Unmapped; returns the old. */
     Slot publish(Unit unit, Slot slot);
     void countHostUnits(uint64_t units) { unitsWritten += units; }

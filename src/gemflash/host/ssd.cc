@@ -231,14 +231,17 @@ Ssd::complete(Request &request)
     ticket.client->completed(completion);
 }
 
-void
-Ssd::finish(EventQueue &events)
+bool
+Ssd::finish(EventQueue &events, uint64_t mostEvents)
 {
     resume();
     // Twice, for writes that were still on their way to the buffer.
     for (int pass = 0; pass < 2; ++pass) {
         controller->windDown();
         while (busy()) {
+            if (mostEvents-- == 0) {
+                return false;
+            }
             if (!events.step()) {
                 throw RunError(
                     format("the drive has stalled with %zu requests "
@@ -248,6 +251,7 @@ Ssd::finish(EventQueue &events)
             }
         }
     }
+    return true;
 }
 
 Readings

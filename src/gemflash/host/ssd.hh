@@ -47,7 +47,8 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     void expect(const BlockCommand &command) const override
     {
         controller->translation().prefetch(
-            {command.first.value / layout->unitSectors});
+            {command.first.value / layout->unitSectors},
+            command.op == Op::Write);
     }
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
@@ -58,8 +59,9 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     /**
      * Ends a run: flushes the buffer and lets the flash go quiet. Throws
      * RunError, with who waits for what, if a request can never complete.
+     * False if it has run `mostEvents`, and must be called again.
      */
-    void finish(EventQueue &events);
+    bool finish(EventQueue &events, uint64_t mostEvents = ~uint64_t(0));
     /** Only after finish(). */
     void save(const std::string &image) { controller->save(image); }
 

@@ -209,6 +209,13 @@ Runner::feed(uint32_t job)
             submit(job, due);
         }
     }
+    // The drive fetches what the next request needs while the queue is full.
+    if (lane.state == State::Submitting && !lane.fetched &&
+        lane.stats.submitted < lane.plan.requests &&
+        lane.source->next(lane.next)) {
+        lane.fetched = true;
+        device.expect(lane.next.command);
+    }
 }
 
 void

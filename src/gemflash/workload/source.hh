@@ -42,7 +42,7 @@ class Source
 {
   public:
     virtual ~Source() = default;
-    /** False once there are no more. */
+    /** False once there are no more, however often it is asked. */
     virtual bool next(TimedCommand &into) = 0;
     /** What so many of its requests write; nothing if it cannot tell. */
     virtual Writing writing(uint64_t /*requests*/) const { return {}; }

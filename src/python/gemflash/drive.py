@@ -117,14 +117,18 @@ class Drive:
         native = self._build(options.get("progress", False))
         if bus_trace is not None:
             native.trace_bus_to(os.fsencode(bus_trace))
+        # Files must be whole, however long that takes after Ctrl-C.
+        files = save_image, bus_trace, timeline, options.get("log")
+        hasty = all(file is None for file in files)
         planes = bool(self.facts["independent_planes"])
         with (
             window.recording(native, bus_trace, independent_planes=planes)
             if window
             else nullcontext()
         ):
-            played = play(native, workload, seed=self.seed, **options)
-            native.finish()
+            played = play(
+                native, workload, seed=self.seed, hasty=hasty, **options
+            )
         if window:
             played["warnings"] += window.warnings
         result = Result.from_readings(

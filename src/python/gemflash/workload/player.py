@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,11 @@ from .trace import Trace, whole_number
 
 # About a twentieth of a second's work between looks for Ctrl-C.
 _EVENTS_AT_A_TIME = 200_000
+_GRACE_SECONDS = 0.25
+_ABANDONED = (
+    "Ctrl-C left requests or buffered writes unfinished, and the results "
+    "leave them out"
+)
 
 
 def play(
@@ -32,6 +38,7 @@ def play(
     log: str | os.PathLike[str] | None = None,
     progress: bool = False,
     dry_run: bool = False,
+    hasty: bool = False,
 ) -> dict[str, Any]:
     """Runs `workload` on a native drive; returns its part of the result.
 
@@ -39,6 +46,7 @@ def play(
     a time such as "2s", comes first and is left out of the statistics. `log`
     names a CSV or .parquet file that gets a row for each request. A `dry_run`
     checks all this against the drive, and stops after the first requests.
+    If `hasty`, Ctrl-C does not wait long for the work that is under way.
     """
     parts = parts_of(workload)
     cap = whole_number("requests", requests)
@@ -52,8 +60,12 @@ def play(
         player.start(cap, *_warmup(warmup))
         if dry_run:
             player.stop()
-        partial = _run(player, cap or _expected(parts), progress)
-        player.finish()
+        expected = cap or _expected(parts)
+        partial, abandoned = _run(player, expected, progress, hasty=hasty)
+        if abandoned:
+            warnings.append(_ABANDONED)
+        else:
+            player.finish()
     if player.warming_up() and not (partial or dry_run):
         raise InputError(
             f"warmup: the workload ended within the warm-up of {warmup}; "
@@ -125,13 +137,22 @@ def _expected(parts: list[Job | Trace]) -> int | None:
     return sum(counts) if all(counts) else None
 
 
-def _run(player: Any, expected: int | None, progress: bool) -> bool:
-    """Runs to the end, or to Ctrl-C and then returns True."""
+def _run(
+    player: Any, expected: int | None, progress: bool, *, hasty: bool
+) -> tuple[bool, bool]:
+    """Returns whether Ctrl-C came, and whether work was left unfinished."""
     bar = None
+    deadline = None
+    abandoned = False
     with _interruptions() as interrupted:
-        while player.run(_EVENTS_AT_A_TIME):
+        while not abandoned and (
+            player.run(_EVENTS_AT_A_TIME)
+            or (hasty and player.wind_down(_EVENTS_AT_A_TIME))
+        ):
             if interrupted.is_set():
                 player.stop()
+                deadline = deadline or time.monotonic() + _GRACE_SECONDS
+                abandoned = hasty and time.monotonic() > deadline
             if progress and sys.stderr.isatty():
                 if bar is None:
                     from .progress import progress_bar
@@ -140,7 +161,7 @@ def _run(player: Any, expected: int | None, progress: bool) -> bool:
                 bar.update(player.submitted() - bar.n)
     if bar is not None:
         bar.close()
-    return interrupted.is_set()
+    return interrupted.is_set(), abandoned
 
 
 @contextmanager
