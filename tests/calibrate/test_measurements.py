@@ -11,6 +11,7 @@ from gemflash.calibrate import read_measurements
 
 HEADER = "workload,block_size_bytes,queue_depth,iops,mean_lat_us,p99_us"
 ROW = "randread,4096,2,20000,99.5,150"
+MOVED = {"io_bytes": 81_920_000, "io_kbytes": 80_000}
 NOTE = "note: both iodepth >= 1 and synchronous I/O engine are selected\n"
 
 
@@ -174,6 +175,7 @@ def test_the_page_cache_is_warned_of(read):
         (report(entry(thinktime="5")), "thinktime: the model cannot"),
         (report(entry(rw="trimwrite")), "job j: rw: 'trimwrite' is unknown"),
         (report(entry(rw="write")), "it made reads, which rw=write does not"),
+        (report(entry(sides={"read": side() | MOVED})), "averaged 8192 bytes"),
         (report(*map(entry, range(4))), "groups ran at the same time"),
     ],
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..workload import Job
-from ..workload.fio import _Draft
+from ..workload.fio import _bytes, _Draft
 from ..workload.fio_file import Entry, Section
 from ..workload.fio_keys import ALIASES
 from ..workload.opening import shown
@@ -172,7 +172,7 @@ def _job(options: Mapping[str, str], entry: Tree, place: str) -> Job:
         if key in _READ_WITH_THE_JOB
     }
     job = _Draft(Section("", place, entries)).job()
-    _check_directions(job, entry, place)
+    _check_requests(job, entry, place)
     if (
         _CACHED_ENGINES.fullmatch(options.get("ioengine", ""))
         and options.get("direct", "0") == "0"
@@ -184,7 +184,7 @@ def _job(options: Mapping[str, str], entry: Tree, place: str) -> Job:
     return job
 
 
-def _check_directions(job: Job, entry: Tree, place: str) -> None:
+def _check_requests(job: Job, entry: Tree, place: str) -> None:
     """A group is reported with the options of its first job alone."""
     for way in ("read", "write", "trim"):
         side = entry.get(way, {})
@@ -195,6 +195,16 @@ def _check_directions(job: Job, entry: Tree, place: str) -> None:
                 f"{place}: it made {way}s, which rw={job['rw']} does not; "
                 "measure unlike jobs without group_reporting"
             )
+        asked = not job["bssplit"] and _bytes(job["bs"])
+        # Before version 3, fio counted io_bytes in KiB.
+        if asked and "io_kbytes" in side:
+            made = side["io_bytes"] / side["total_ios"]
+            if not math.isclose(made, asked, rel_tol=0.1):
+                raise InputError(
+                    f"{place}: its {way}s averaged {made:.0f} bytes, not its "
+                    f"bs of {asked}; measure unlike jobs without "
+                    "group_reporting"
+                )
 
 
 def _latencies(sides: list[Tree]) -> dict[str, float | None]:
