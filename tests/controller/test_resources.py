@@ -100,6 +100,15 @@ def test_reads_wait_for_room(size, reads):
     assert result.bottleneck.part == "read_staging"
 
 
+def test_a_small_read_holds_a_whole_page():
+    changes = {"geometry.channels": 64, "geometry.page_size": "16KiB"}
+    changes |= {"ftl.mapping_unit": "4KiB", "buffer.read_staging": "32KiB"}
+    reads = [(0, "read", n * 16 * KIB, 4 * KIB) for n in range(4)]
+    alone = small(changes).run(reads[:1]).latency_us.mean
+    # Two at a time, each on a die of its own.
+    assert small(changes).run(reads).seconds == pytest.approx(2e-6 * alone)
+
+
 def test_a_read_larger_than_the_room_still_runs():
     large = [(0, "read", 0, 64 * KIB)]
     tight = small({"buffer.read_staging": "4KiB"}).run(large)

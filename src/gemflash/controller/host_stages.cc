@@ -80,7 +80,11 @@ HostStages::stageReads()
     while (!unstaged.empty() && hardware.staging.hasRoom()) {
         Request &read = *unstaged.front();
         unstaged.pop_front();
-        hardware.staging.take(now(), read.command.sectors * SectorBytes);
+        Progress &own = progress[read.id];
+        own.sectorsStaged = read.command.sectors;
+        own.room = layout.pageBytes *
+                   divideUp(own.sectorsStaged * SectorBytes, layout.pageBytes);
+        hardware.staging.take(now(), own.room);
         read.clock.charge(Stage::Buffer, now());
         bringIn(read);
     }
@@ -91,7 +95,11 @@ HostStages::sendOut(Request &request, uint32_t sectors, Origin origin)
 {
     client.dataReady(request, sectors, origin);
     if (hardware.staging.limited()) {
-        hardware.staging.give(now(), uint64_t(sectors) * SectorBytes);
+        Progress &own = progress[request.id];
+        const uint64_t freed = own.room * sectors / own.sectorsStaged;
+        own.room -= freed;
+        own.sectorsStaged -= sectors;
+        hardware.staging.give(now(), freed);
         // This may be inside a call by the controller, so it waits its turn.
         if (!unstaged.empty()) {
             defer(RoomMade);

@@ -60,6 +60,9 @@ class HostStages : public ControllerClient,
     struct Progress
     {
         uint64_t sectorsOut = 0;
+        /** What a read has yet to send, and the staging bytes for that. */
+        uint64_t sectorsStaged = 0;
+        uint64_t room = 0;
         uint32_t errands = 0;
         bool served = false;
     };

@@ -145,7 +145,7 @@ class Drive:
 
     def save_image(self, path: PathLike, *, progress: bool = False) -> None:
         """Keeps the starting state, without running anything."""
-        _check_writable("save_image", path)
+        check_writable("save_image", path)
         self._build(progress).save(os.fsencode(path))
 
     def _build(self, progress: bool) -> Any:
@@ -228,7 +228,7 @@ def _check_outputs(
     for name, path in outputs.items():
         if path is None:
             continue
-        _check_writable(name, path)
+        check_writable(name, path)
         other = taken.setdefault(os.path.realpath(path), name)
         if other != name:
             raise InputError(
@@ -239,7 +239,7 @@ def _check_outputs(
                 part.refuse_to_overwrite(path)
 
 
-def _check_writable(name: str, path: PathLike | None) -> None:
+def check_writable(name: str, path: PathLike | None) -> None:
     """Finds out before a long run, not after it."""
     if path is None:
         return

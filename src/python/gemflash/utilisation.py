@@ -47,7 +47,7 @@ def _share(times: Sequence[float], span: float) -> Share:
     return Share(sum(each) / len(each), max(each))
 
 
-def _die_time(facts: Tree, die: Tree) -> float:
+def die_time(facts: Tree, die: Tree) -> float:
     """A die is held while its array works, and while its data moves."""
     time = die["time"]
     if not facts["independent_planes"]:
@@ -91,7 +91,7 @@ def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
         [t["data"] + t["command"] for t in buses], span
     )
     shares["dies"] = _share(
-        [_die_time(facts, die) for one in channels for die in one["dies"]],
+        [die_time(facts, die) for one in channels for die in one["dies"]],
         span,
     )
     return shares

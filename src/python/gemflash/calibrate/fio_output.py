@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..workload import Job
-from ..workload.fio import _bytes, _Draft
+from ..workload.fio import Draft, bytes_of
 from ..workload.fio_file import Entry, Section
 from ..workload.fio_keys import ALIASES
 from ..workload.opening import shown
@@ -171,7 +171,7 @@ def _job(options: Mapping[str, str], entry: Tree, place: str) -> Job:
         for key, value in options.items()
         if key in _READ_WITH_THE_JOB
     }
-    job = _Draft(Section("", place, entries)).job()
+    job = Draft(Section("", place, entries)).job()
     _check_requests(job, entry, place)
     if (
         _CACHED_ENGINES.fullmatch(options.get("ioengine", ""))
@@ -195,7 +195,7 @@ def _check_requests(job: Job, entry: Tree, place: str) -> None:
                 f"{place}: it made {way}s, which rw={job['rw']} does not; "
                 "measure unlike jobs without group_reporting"
             )
-        asked = not job["bssplit"] and _bytes(job["bs"])
+        asked = not job["bssplit"] and bytes_of(job["bs"])
         # Before version 3, fio counted io_bytes in KiB.
         if asked and "io_kbytes" in side:
             made = side["io_bytes"] / side["total_ios"]

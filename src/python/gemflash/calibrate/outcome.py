@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__, config
-from ..drive import Drive, PathLike, _check_writable
+from ..drive import Drive, PathLike, check_writable
 from ..errors import InputError
 from ..summary import table
 from ..workload.opening import shown
@@ -200,7 +200,7 @@ def _reference(base: config.DriveSource, folder: Path) -> str:
 
 def check_output(target: Path, base: config.DriveSource) -> None:
     """Can be called before the fit, so that its work is not lost."""
-    _check_writable("output", target)
+    check_writable("output", target)
     origins = config.resolve(base).origins.values()
     sources = {Path(place.rsplit(":", 2)[0]).resolve() for place in origins}
     if base is not None and base not in config.presets():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..utilisation import _die_time
+from ..utilisation import die_time
 from . import charts
 from .charts import COLOURS, GREY, MICRO, Part
 from .markup import Html, figure_text, folded, table
@@ -29,6 +29,7 @@ _ENERGIES = {
 _PART_NAMES = {
     **{name: name.upper() for name in ("dma", "dram", "ecc")},
     "command_slots": "command slots",
+    "read_staging": "read staging",
 }
 _PERCENT = {"range": [0, 100], "ticksuffix": "%"}
 _SHADES = [[0, "#f3f7fb"], [0.5, "#7fb8e6"], [1, "#143f6b"]]
@@ -63,7 +64,7 @@ def _die_percents(run: Run) -> list[list[float]]:
             group: {key: run.number(f"{die}.{group}.{key}") for key in keys}
             for group, keys in names.items()
         }
-        return _percent(run, _die_time(facts, times))
+        return _percent(run, die_time(facts, times))
 
     return [list(map(percent, channel)) for channel in _dies(run)]
 

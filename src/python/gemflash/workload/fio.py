@@ -51,7 +51,7 @@ def read_fio(
                 section.entries.pop("bsrange", None)
             section.entries.pop(key, None)
             section.entries[key] = Entry(str(value), f"--{key}")
-    drafts = [_Draft(section) for section in sections]
+    drafts = [Draft(section) for section in sections]
     notes = _place_files([d for d in drafts if "read_iolog" not in d.values])
     parts: list[Job | Trace] = []
     for draft in drafts:
@@ -68,7 +68,7 @@ def read_fio(
     return parts
 
 
-class _Draft:
+class Draft:
     """One section on its way to being a job."""
 
     def __init__(self, section: Section) -> None:
@@ -151,7 +151,7 @@ class _Draft:
 
     def _range(self, text: str) -> str:
         """Each multiple of the least size is as likely as any other."""
-        ends = sorted(_bytes(end) or 0 for end in re.split("[-:]", text))
+        ends = sorted(bytes_of(end) or 0 for end in re.split("[-:]", text))
         if len(ends) != 2 or not 0 < ends[1] <= ends[0] * _MOST_RANGE_SIZES:
             self.refuse(
                 "bsrange",
@@ -229,12 +229,12 @@ class _Draft:
             self.refuse("read_iolog", str(error))
 
 
-def _bytes(text: str) -> int | None:
+def bytes_of(text: str) -> int | None:
     match = re.fullmatch(r"([0-9]{1,19})([kmgtp]?)b?", text.strip().lower())
     return match and int(match[1]) << 10 * " kmgtp".index(match[2] or " ")
 
 
-def _place_files(drafts: list[_Draft]) -> list[str]:
+def _place_files(drafts: list[Draft]) -> list[str]:
     """Gives each of fio's files a region of its own.
 
     Jobs that name one file share it. Without a name, each copy has its own.
@@ -246,7 +246,7 @@ def _place_files(drafts: list[_Draft]) -> list[str]:
         named = draft.given("filename")
         file: object = (draft.given("directory"), named) if named else draft
         size, offset, step, copies = (
-            _bytes(values.get(key, default))
+            bytes_of(values.get(key, default))
             for key, default in (
                 ("size", ""),
                 ("offset", "0"),
@@ -274,7 +274,7 @@ def _place_files(drafts: list[_Draft]) -> list[str]:
             values["offset"] = str(starts[file] + offset)
         if step:
             values["offset_increment"] = str(step)
-        moved |= bool(starts[file] or (step and isinstance(file, _Draft)))
+        moved |= bool(starts[file] or (step and isinstance(file, Draft)))
     return ["its files are laid side by side on the drive"] * moved
 
 
