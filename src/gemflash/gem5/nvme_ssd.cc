@@ -202,6 +202,7 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
         },
         "nvme.dma", true);
     const Addr target = pciToDma(address);
+    const auto command = write ? MemCmd::WriteReq : MemCmd::ReadReq;
     if (!isMemory(target, bytes)) {
         // As a master abort does; gem5's buses would end the simulation.
         (warn)(csprintf("DMA of %d bytes at %#x is outside memory", bytes,
@@ -213,10 +214,13 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
     } else if (write && params().whole_lines && sys->isTimingMode() &&
                (target | bytes) % sys->cacheLineSize() != 0) {
         writePartOfLine(target, bytes, data, done);
-    } else if (write) {
-        PciEndpoint::dmaWrite(target, bytes, done, data);
+    } else if (sys->bypassCaches()) {
+        // gem5 would charge only the first transfer, which finds the memory's
+        // back door, and so a restored run would be later than the original.
+        dmaPort.dmaAction(command, target, bytes, nullptr, data, 0);
+        schedule(done, curTick());
     } else {
-        PciEndpoint::dmaRead(target, bytes, done, data);
+        dmaPort.dmaAction(command, target, bytes, done, data, 0);
     }
 }
 
