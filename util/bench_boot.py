@@ -1,4 +1,4 @@
-"""Times the boot of `gemflash linux`, and with --plugin the plug-in's build.
+"""Times `gemflash linux` with and without its boot, or the plug-in's build.
 
 Other arguments go to `gemflash linux`. Exits 1 if a time misses its target.
 """
@@ -18,10 +18,10 @@ sys.path.insert(0, str(SOURCES))
 from gemflash.guest.kernel import default_kernel  # noqa: E402
 from gemflash.guest.tools import default_tools  # noqa: E402
 from gemflash.launch.binary import find_gem5  # noqa: E402
-from gemflash.launch.plan import BOOTED  # noqa: E402
 from gemflash.launch.plugin import environment  # noqa: E402
 
 BOOT_TARGET_S = 120
+RESTORE_TARGET_S = 10
 PLUGIN_TARGET_S = 180
 
 
@@ -60,12 +60,18 @@ def main() -> int:
             environment(find_gem5())
             default_kernel()
             default_tools()
+            true = [*others, "--", "true"]
             met = measure(
                 "Booting and running `true`",
                 BOOT_TARGET_S,
-                ["linux", "--outdir", folder, *others, "--", "true"],
+                ["linux", "--fresh-boot", *true],
             )
-            print(f"The boot took {Path(folder, BOOTED).read_text()}", end="")
+            measure("Filling the cache", BOOT_TARGET_S, ["linux", *true])
+            met &= measure(
+                "Restoring and running `true`",
+                RESTORE_TARGET_S,
+                ["linux", *true],
+            )
     return 0 if met else 1
 
 

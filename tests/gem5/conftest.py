@@ -1,11 +1,15 @@
+import json
 import os
 import shutil
 import subprocess
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
+from gemflash.guest.tools import default_tools
+from gemflash.launch.linux import doubts
 from gemflash.paths import PACKAGE
 
 
@@ -59,3 +63,51 @@ def read_stats():
         return {row[0]: row[1] for row in rows}
 
     return read
+
+
+@pytest.fixture(scope="session")
+def boot(needs_gem5, gemflash, tmp_path_factory):
+    """Runs `gemflash linux`, and demands a status and clean logs."""
+
+    def run(command, *options, status=0):
+        folder = tmp_path_factory.mktemp("m5out")
+        done = gemflash(
+            *("linux", "--json", "--verify", "--outdir", folder, *options),
+            *("--log", folder / "requests.csv"),
+            *(("--", command) if command else ()),
+        )
+        assert done.returncode == status, done.stderr
+        assert doubts(folder) == []
+        output = folder / "guest.out"
+        return SimpleNamespace(
+            folder=folder,
+            stderr=done.stderr,
+            output=output.read_text() if output.exists() else "",
+            result=json.loads(done.stdout) if done.stdout else None,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def disk(needs_gem5, tmp_path_factory):
+    """A root image of the guest's tools, with an init that reads the drive.
+
+    Before that, it runs the command in the kernel argument `first`.
+    """
+    mke2fs = shutil.which("mke2fs") or shutil.which("/sbin/mke2fs")
+    if not mke2fs:
+        pytest.skip("no mke2fs: install e2fsprogs")
+    folder = tmp_path_factory.mktemp("disk")
+    tree = shutil.copytree(default_tools(), folder / "tree", symlinks=True)
+    (tree / "dev").mkdir()
+    (tree / "mark").write_text("my own disk\n")
+    (tree / "bin/init").unlink(missing_ok=True)
+    (tree / "bin/init").write_text(
+        "#!/bin/sh\nmount -t devtmpfs dev /dev; $first; m5 resetstats\n"
+        "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=37 iflag=direct; m5 exit"
+    )
+    (tree / "bin/init").chmod(0o755)
+    image = folder / "root.img"
+    subprocess.run([mke2fs, "-q", "-d", tree, image, "32M"], check=True)
+    return image

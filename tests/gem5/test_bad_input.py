@@ -83,6 +83,7 @@ def test_unsupported_gem5(gemflash, tmp_path, changes, words):
         (["--root", "--contents=a", "--disk=b"], ["--root", "--disk"]),
         (["--ruby"], ["--ruby", "--cpu"]),
         (["--ruby", "--cpu=o3", "--checkpoint=a"], ["--ruby", "--checkpoint"]),
+        (["--checkpoint=a", "--outdir=./a"], ["--checkpoint", "--outdir"]),
         (["--restore", "a"], ["command", "--restore"]),
         (["--script", "gone.py"], ["--script", "gone.py"]),
         (["--copy-in", ":/tmp"], ["--copy-in", "name a file"]),

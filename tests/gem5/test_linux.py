@@ -1,31 +1,17 @@
-"""Linux's own nvme driver on the drive, in as few boots as will do."""
+"""Linux's own nvme driver on the drive, in as few runs as will do."""
 
 import hashlib
 import json
 import re
 import shutil
-import subprocess
-from types import SimpleNamespace
 
 import pytest
+from linux_guests import TINY, interrupts
 
 from gemflash.guest.kernel import default_kernel
 from gemflash.guest.tools import default_tools
-from gemflash.launch.linux import doubts
 from gemflash.paths import CONFIGS
 
-# 12 MiB of flash, aged, so that collection moves data from the first write.
-TINY = [
-    "--drive=reference",
-    "--precondition=steady",
-    "--set=geometry.channels=2",
-    "--set=geometry.ways=2",
-    "--set=geometry.dies=1",
-    "--set=geometry.planes=1",
-    "--set=geometry.blocks=48",
-    "--set=geometry.pages=8",
-    "--set=ftl.over_provisioning=0.25",
-]
 ROUND_TRIP = """
 set -e
 mke2fs -q -t ext4 -E nodiscard /dev/nvme0n1
@@ -44,39 +30,10 @@ FIO = (
 )
 
 
-@pytest.fixture(scope="module")
-def boot(needs_gem5, gemflash, tmp_path_factory):
-    def run(command, *options, status=0):
-        folder = tmp_path_factory.mktemp("m5out")
-        done = gemflash(
-            *("linux", "--json", "--verify", "--outdir", folder, *options),
-            *("--log", folder / "requests.csv"),
-            *("--", command),
-        )
-        assert done.returncode == status, done.stderr
-        assert doubts(folder) == []
-        output = folder / "guest.out"
-        return SimpleNamespace(
-            folder=folder,
-            stderr=done.stderr,
-            output=output.read_text() if output.exists() else "",
-            result=json.loads(done.stdout) if done.stdout else None,
-        )
-
-    return run
-
-
 def fio_reports(run):
     starts = [found.start() for found in re.finditer("^{", run.output, re.M)]
     decode = json.JSONDecoder().raw_decode
     return [decode(run.output, at)[0]["jobs"] for at in starts]
-
-
-def interrupts(run, kind):
-    """The counts, by CPU, of each I/O queue's interrupts."""
-    pattern = rf"^ *\d+: ([\d ]+) {kind}.*nvme0q[1-9]"
-    rows = re.findall(pattern, run.output, re.M)
-    return [list(map(int, row.split())) for row in rows]
 
 
 def copied_intact(run):
@@ -86,7 +43,6 @@ def copied_intact(run):
 
 @pytest.fixture(scope="module")
 def everyday(boot):
-    """The one boot that is not slow."""
     return boot(
         ROUND_TRIP
         + f"{FIO} --rw=randwrite --bs=16k --ioengine=libaio --iodepth=4 "
@@ -201,33 +157,14 @@ def test_panic_ends_the_run(boot):
 
 @pytest.mark.slow
 def test_hang_ends_the_run(boot):
+    # The boot itself is silent for longer than the limit.
+    boot("true", *TINY)
     run = boot(
         "echo '<2>last words' >/dev/kmsg; sleep 10000000",
-        *(*TINY, "--stall-limit=60", "--append=loglevel=8"),
+        *(*TINY, "--stall-limit=15"),
         status=1,
     )
     assert re.search("has hung.*--stall-limit.*last words", run.stderr, re.S)
-
-
-@pytest.fixture(scope="module")
-def disk(needs_gem5, tmp_path_factory):
-    """A root image of the guest's tools, with an init that reads the drive."""
-    mke2fs = shutil.which("mke2fs") or shutil.which("/sbin/mke2fs")
-    if not mke2fs:
-        pytest.skip("no mke2fs: install e2fsprogs")
-    folder = tmp_path_factory.mktemp("disk")
-    tree = shutil.copytree(default_tools(), folder / "tree", symlinks=True)
-    (tree / "dev").mkdir()
-    (tree / "mark").write_text("my own disk\n")
-    (tree / "bin/init").unlink(missing_ok=True)
-    (tree / "bin/init").write_text(
-        "#!/bin/sh\nmount -t devtmpfs dev /dev; m5 resetstats\n"
-        "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=37 iflag=direct; m5 exit"
-    )
-    (tree / "bin/init").chmod(0o755)
-    image = folder / "root.img"
-    subprocess.run([mke2fs, "-q", "-d", tree, image, "32M"], check=True)
-    return image
 
 
 @pytest.mark.slow

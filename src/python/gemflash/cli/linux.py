@@ -224,6 +224,14 @@ def _check_together(args: argparse.Namespace) -> None:
     for one, other, reason in CLASHES:
         if given(one) and given(other):
             raise InputError(f"{one}: leave out {other}; {reason}")
+    for option in ("--checkpoint", "--restore"):
+        folder = getattr(args, option[2:])
+        if (
+            args.outdir
+            and folder
+            and folder.resolve() == args.outdir.resolve()
+        ):
+            raise InputError(f"{option}: use another folder than --outdir")
     if args.ruby and args.cpu == "atomic":
         raise InputError("--ruby: add --cpu timing or --cpu o3")
 
