@@ -476,7 +476,7 @@ def test_sqlite_commits_at_the_pace_of_the_drive(se, mount):
     done = se(
         *(database, mount / "db"),
         f"create table t (n, s); {rows} select sum(n), count(*) from t;",
-        settings=TWO_DIES | CACHE,
+        options=("--cores", 1, "--page-cache", "1MiB"),
     )
     assert (done.returncode, done.stderr) == (0, "15|5\n")
     with sqlite3.connect(mount / "db") as native:
@@ -506,6 +506,12 @@ def test_the_status_is_the_programs(se, tmp_path, call, status, words):
     done = se(program("calls"), tmp_path / "calls.txt")
     assert done.returncode == status
     assert words in done.stderr
+
+
+def test_the_program_sees_its_environment_and_memory(se):
+    options = ("--cores", 1, "--env", "A=b c", "--memory", "200MiB")
+    done = se(program("surroundings"), "-x", "", options=options)
+    assert done.stderr.startswith("[-x][] [A=b c] 200 MiB\n")
 
 
 def test_too_few_cores_are_named(se, mount):

@@ -183,6 +183,27 @@ report()
     assert sleep.us == pytest.approx(900, abs=0.1)
 
 
+def test_a_checkpoint_keeps_holes_and_refuses_threads(
+    on_board, mount, tmp_path
+):
+    os.truncate(mount / "old", 64 << 30)
+    saved = tmp_path / "saved"
+    setup = f"""
+command = {words(program("reader"), mount / "old", 1, 20)}
+board = make_board(command, "ATOMIC", cores=2)
+mount_drive(board, "{mount}", "reference")
+"""
+    first = on_board(
+        f"{setup}start(board); running({400 * US})\n"
+        f"m5.checkpoint('{saved}'); report()"
+    )
+    assert "this checkpoint cannot be restored" in first.stderr
+    copy = (saved / "board.folder0.files/old").stat()
+    assert (copy.st_size, copy.st_blocks < 4096) == (64 << 30, True)
+    second = on_board(f"{setup}start(board, '{saved}')", check=False)
+    assert "gem5 cannot restore the threads" in second.stderr
+
+
 def test_two_folders_have_a_drive_each(on_board, mount, tmp_path):
     other = shutil.copytree(mount, tmp_path / "other")
     calls = [("open", folder / "old", 0) for folder in (mount, other)]

@@ -1,9 +1,8 @@
 #include "gemflash/gem5/folder.hh"
 
-#include <fstream>
-
 #include "base/output.hh"
 #include "gemflash/gem5/saved_state.hh"
+#include "gemflash/host/files/sparse_copy.hh"
 #include "sim/core.hh"
 
 namespace gem5
@@ -54,16 +53,6 @@ rootOf(const FlashFolderParams &p)
              "%s: bad input: %s is not a folder; make it first", p.name,
              p.folder);
     return root;
-}
-
-bool
-sameBytes(const fs::path &one, const fs::path &other)
-{
-    using Bytes = std::istreambuf_iterator<char>;
-    std::ifstream first(one, std::ios::binary);
-    std::ifstream second(other, std::ios::binary);
-    return first && second &&
-           std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
 }
 
 } // namespace
@@ -213,7 +202,7 @@ FlashFolder::serialize(CheckpointOut &cp) const
             names.paths.push_back(path);
             names.ids.push_back(find(inodeOf(file)).value_or(0));
             fs::create_directories((into / path).parent_path());
-            fs::copy_file(root / path, into / path);
+            gemflash::copySparse(root / path, into / path);
         }
     } catch (const fs::filesystem_error &error) {
         fatal("%s: cannot copy the files into the checkpoint: %s", name(),
@@ -277,7 +266,7 @@ FlashFolder::checkUnchanged(const Listing &now,
     for (const std::string &path : then) {
         if (now.count(path) == 0) {
             refuse(path, "has gone");
-        } else if (!sameBytes(root / path, copies / path)) {
+        } else if (!gemflash::sameBytes(root / path, copies / path)) {
             refuse(path, "has changed");
         }
     }

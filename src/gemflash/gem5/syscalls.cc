@@ -169,6 +169,17 @@ FlashSyscalls::serialize(CheckpointOut &cp) const
                     {uint64_t(id), sleeper.wakeAt, sleeper.failed});
     }
     arrayParamOut(cp, "sleepers", rows);
+    // gem5 gives no name to the Process that it makes for a clone.
+    const bool cloned =
+        std::any_of(threads.begin(), threads.end(), [](ThreadContext *thread) {
+            return thread->status() != ThreadContext::Halted &&
+                   thread->getProcessPtr()->name().empty();
+        });
+    warn_if(cloned,
+            "%s: the program has started threads or processes, so this "
+            "checkpoint cannot be restored",
+            name());
+    SERIALIZE_SCALAR(cloned);
     SEWorkload::serialize(cp);
 }
 
@@ -181,6 +192,13 @@ FlashSyscalls::unserialize(CheckpointIn &cp)
         return;
     }
     flash::checkVersion(*this, cp);
+    bool cloned = false;
+    UNSERIALIZE_OPT_SCALAR(cloned);
+    fatal_if(cloned,
+             "%s: bad input: gem5 cannot restore the threads or processes "
+             "that the program had started; take the checkpoint before it "
+             "starts them",
+             name());
     std::vector<uint64_t> rows;
     arrayParamIn(cp, "sleepers", rows);
     for (size_t at = 0; at + 2 < rows.size(); at += 3) {

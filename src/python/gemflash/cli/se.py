@@ -22,7 +22,7 @@ from ._options import (
 )
 from .linux import _image_of, _memory, _start_of
 
-MOST_CORES = 256
+MOST_CORES = 128
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
