@@ -1,5 +1,7 @@
 """A restored drive goes on exactly as the one that was drained does."""
 
+import gzip
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -164,3 +166,30 @@ def test_an_image_is_not_a_checkpoint(tmp_path):
     small().save_image(tmp_path / "image")
     with pytest.raises(InputError, match="not a gemflash drive checkpoint"):
         native(small()).restore_checkpoint(str(tmp_path / "image"), 0)
+
+
+EVERY_PART = {
+    "buffer.size": "64KiB",
+    "buffer.hold": 1,
+    "buffer.read_cache": "32KiB",
+    "ftl.mapping": "demand",
+    "ftl.map_cache": "4KiB",
+    "firmware.cores": 1,
+    "dram.type": "ddr4",
+    "ecc.type": "bch",
+    "host.link": "pcie3x1",
+}
+
+
+def test_a_version_1_checkpoint_still_restores(tmp_path):
+    """The verify mode's judge is in it too, so each read is of known data."""
+    packed = Path(__file__).with_name("version-1.checkpoint.gz").read_bytes()
+    (tmp_path / "old").write_bytes(gzip.decompress(packed))
+    model = native(small(EVERY_PART))
+    model.restore_checkpoint(str(tmp_path / "old"), 611_057_466_300)
+    read_all = [Job(rw="read", bs="4k", requests=400)]
+    _, readings = go_on(model, read_all, 400, tmp_path / "log.csv")
+    assert readings["host.bytes_read"] == 400 * 4096
+    assert readings["host.unmapped_reads"] == 0
+    assert readings["buffer.read_hits"] >= 15
+    assert readings["ftl.collections"] > 0
