@@ -1,6 +1,7 @@
 #include "gemflash/gem5/folder.hh"
 
 #include "base/output.hh"
+#include "debug/FlashFolder.hh"
 #include "gemflash/gem5/saved_state.hh"
 #include "gemflash/host/files/sparse_copy.hh"
 #include "sim/core.hh"
@@ -11,9 +12,6 @@ namespace
 {
 
 namespace fs = std::filesystem;
-
-debug::SimpleFlag debugFlag("FlashFolder",
-                            "Emulated file I/O, and its page cache");
 
 constexpr gemflash::ImageFormat Checkpoint{
     "gemflash folder\n", 1, "checkpoint of a FlashFolder", "checkpoint",
@@ -58,7 +56,7 @@ rootOf(const FlashFolderParams &p)
 } // namespace
 
 FlashFolder::FlashFolder(const Params &p)
-    : FlashPart(p, debugFlag), root(rootOf(p)),
+    : FlashPart(p, debug::FlashFolder), root(rootOf(p)),
       drivePort(name() + ".drive_port")
 {}
 

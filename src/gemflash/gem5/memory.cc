@@ -1,14 +1,12 @@
 #include "gemflash/gem5/memory.hh"
 
+#include "debug/FlashMemory.hh"
 #include "gemflash/gem5/saved_state.hh"
 
 namespace gem5
 {
 namespace
 {
-
-debug::SimpleFlag debugFlag("FlashMemory",
-                            "Accesses to memory-side flash, and its cache");
 
 constexpr gemflash::ImageFormat Checkpoint{
     "gemflash memory\n", 1, "checkpoint of a FlashMemory", "checkpoint",
@@ -28,7 +26,8 @@ textsOf(const FlashMemoryParams &p)
 
 FlashMemory::FlashMemory(const Params &p)
     : AbstractMemory(p), port(*this), drivePort(name() + ".drive_port"),
-      log(debugFlag, name()), respondEvent([this] { respond(); }, name()),
+      log(debug::FlashMemory, name()),
+      respondEvent([this] { respond(); }, name()),
       catchUpEvent([this] { wake(); }, name())
 {}
 

@@ -148,17 +148,20 @@ class Drive:
         check_writable("save_image", path)
         self._build(progress).save(os.fsencode(path))
 
-    def _build(self, progress: bool) -> Any:
+    def starting_image(self, *, progress: bool = False) -> str | None:
+        """`image`, or a large drive's steady state, made once and cached."""
         units = self.facts["physical_bytes"] // self.facts["unit_bytes"]
-        image = self.image
         if (
-            image is None
+            self.image is None
             and self.precondition == "steady"
             and self.victim_policy is None
             and units >= _LEAST_UNITS_TO_CACHE
         ):
-            image = str(self._steady_image(progress))
-        return self._native(image, progress)
+            return str(self._steady_image(progress))
+        return self.image
+
+    def _build(self, progress: bool) -> Any:
+        return self._native(self.starting_image(progress=progress), progress)
 
     def _native(self, image: str | None, progress: bool) -> Any:
         if image == "":

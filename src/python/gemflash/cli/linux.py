@@ -21,7 +21,6 @@ from ..errors import InputError
 from ._options import add_drive_options, drive_from, made_folder, print_result
 
 if TYPE_CHECKING:
-    from ..drive import Drive
     from ..guest.parcel import Copy
 
 MIB = 1 << 20
@@ -166,7 +165,7 @@ def _add_checkpoint_options(add: Callable[..., object]) -> None:
     )
 
 
-def _memory(text: str) -> int:
+def memory_size(text: str) -> int:
     match = re.fullmatch(r"(\d+) ?(MiB|GiB)", text)
     size = (
         int(match[1]) * MIB * (1024 if match[2] == "GiB" else 1)
@@ -181,7 +180,7 @@ def _memory(text: str) -> int:
     return size
 
 
-def _start_of(option: str, file: Path) -> bytes:
+def start_of(option: str, file: Path) -> bytes:
     try:
         with file.open("rb") as opened:
             return opened.read(512)
@@ -193,7 +192,7 @@ def _start_of(option: str, file: Path) -> bytes:
 
 
 def _check_kernel(file: Path) -> None:
-    start = _start_of("--kernel", file)
+    start = start_of("--kernel", file)
     # A 64-bit ELF file whose machine is x86-64.
     if start[:5] != b"\x7fELF\x02" or start[18:20] != b"\x3e\0":
         raise InputError(
@@ -203,7 +202,7 @@ def _check_kernel(file: Path) -> None:
 
 
 def _check_raw(option: str, file: Path) -> None:
-    start = _start_of(option, file)
+    start = start_of(option, file)
     packed = start.startswith((b"QFI\xfb", b"\x1f\x8b", b"\xfd7zXZ"))
     if packed or not start or file.stat().st_size % 512:
         raise InputError(
@@ -212,7 +211,7 @@ def _check_raw(option: str, file: Path) -> None:
         )
 
 
-def _check_together(args: argparse.Namespace) -> None:
+def check_together(args: argparse.Namespace) -> None:
     def given(option: str) -> bool:
         return bool(getattr(args, option[2:].replace("-", "_")))
 
@@ -241,7 +240,7 @@ def _in_guest(path: str) -> PurePosixPath:
     return PurePosixPath(os.path.normpath("/" + path.lstrip("/")))
 
 
-def _copy_in(text: str) -> "Copy":
+def copy_in_of(text: str) -> "Copy":
     from ..guest.parcel import Copy
 
     path, colon, folder = text.rpartition(":")
@@ -254,23 +253,13 @@ def _copy_in(text: str) -> "Copy":
     return Copy(Path(path), _in_guest(folder) / name)
 
 
-def _copy_out(text: str) -> "Copy":
+def copy_out_of(text: str) -> "Copy":
     from ..guest.parcel import Copy
 
     path, _, folder = text.partition(":")
     if not (guest := _in_guest(path)).name:
         raise InputError(f"--copy-out {text}: name a file or folder below /")
     return Copy(made_folder("--copy-out", Path(folder)) / guest.name, guest)
-
-
-def _image_of(drive: "Drive") -> str:
-    """As `gemflash run` does, keeps a large drive's steady state."""
-    from ..drive import _LEAST_UNITS_TO_CACHE
-
-    units = drive.facts["physical_bytes"] // drive.facts["unit_bytes"]
-    if drive.precondition == "steady" and units >= _LEAST_UNITS_TO_CACHE:
-        return str(drive._steady_image(progress=True))
-    return drive.image or ""
 
 
 def main(args: argparse.Namespace) -> int:
@@ -280,14 +269,14 @@ def main(args: argparse.Namespace) -> int:
     from ..workload.request_log import csv_for
 
     drive = drive_from(args)
-    _check_together(args)
+    check_together(args)
     if args.kernel:
         _check_kernel(args.kernel)
     for option, image in ("--disk", args.disk), ("--contents", args.contents):
         if image:
             _check_raw(option, image)
     if args.script:
-        _start_of("--script", args.script)
+        start_of("--script", args.script)
     if len(args.append.encode()) > KERNEL_ARGUMENT_ROOM:
         raise InputError(
             f"--append: shorten it to {KERNEL_ARGUMENT_ROOM} bytes"
@@ -300,15 +289,15 @@ def main(args: argparse.Namespace) -> int:
         disk=args.disk,
         cpu=args.cpu,
         cores=args.cores,
-        memory=_memory(args.memory),
+        memory=memory_size(args.memory),
         outdir=args.outdir,
         gem5_options=args.gem5_option,
         stall_limit=args.stall_limit,
         ruby=args.ruby,
         script=args.script,
         root_on_drive=args.root,
-        copy_in=[_copy_in(text) for text in args.copy_in],
-        copy_out=[_copy_out(text) for text in args.copy_out],
+        copy_in=[copy_in_of(text) for text in args.copy_in],
+        copy_out=[copy_out_of(text) for text in args.copy_out],
         fresh_boot=args.fresh_boot,
         checkpoint=args.checkpoint
         and made_folder("--checkpoint", args.checkpoint),
@@ -325,7 +314,9 @@ def main(args: argparse.Namespace) -> int:
                 "seed": drive.seed,
                 "precondition": drive.precondition,
                 "verify": drive.verify,
-                "image": "" if args.restore else _image_of(drive),
+                "image": ""
+                if args.restore
+                else drive.starting_image(progress=True) or "",
                 "contents": str(args.contents or ""),
                 "write_through": args.write_through,
             },

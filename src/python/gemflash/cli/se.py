@@ -20,7 +20,7 @@ from ._options import (
     print_result,
     settings_from,
 )
-from .linux import _image_of, _memory, _start_of
+from .linux import memory_size, start_of
 
 MOST_CORES = 128
 
@@ -96,7 +96,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _program(name: str) -> Path:
     file = Path(name if Path(name).exists() else shutil.which(name) or name)
-    start = _start_of("PROGRAM", file)
+    start = start_of("PROGRAM", file)
     # A 64-bit ELF executable, perhaps position-independent, for x86-64.
     if start[:5] != b"\x7fELF\x02" or start[16:20] not in (
         b"\2\0\x3e\0",
@@ -166,7 +166,7 @@ def main(args: argparse.Namespace) -> int:
     file_settings = _take_file_settings(args)
     drive = drive_from(args)
     _check(args)
-    program, memory = _program(args.command[0]), _memory(args.memory)
+    program, memory = _program(args.command[0]), memory_size(args.memory)
     gem5 = find_gem5(args.gem5)
     with csv_for(args.log.absolute()) if args.log else nullcontext() as log:
         plan = SePlan(
@@ -183,7 +183,7 @@ def main(args: argparse.Namespace) -> int:
                 "seed": drive.seed,
                 "precondition": drive.precondition,
                 "verify": drive.verify,
-                "image": _image_of(drive),
+                "image": drive.starting_image(progress=True) or "",
             },
             request_log=str(log or ""),
         )

@@ -18,7 +18,7 @@ from .binary import REMEDY, Gem5
 from .plan import GEM5_LOG
 from .plugin import environment
 from .se_plan import SePlan
-from .session import _outcome, clear, doubts
+from .session import clear, doubts, outcome_of
 
 # How gem5 ends when the program does what Linux would kill it for.
 CRASHES = {
@@ -107,7 +107,7 @@ def run_program(
         for pattern, message in CRASHES.items():
             if crash := re.search(pattern, log):
                 raise RunError(message.format(crash[1]))
-        ending = _outcome(folder, status)
+        ending = outcome_of(folder, status)
         if "problem" in ending:
             raise RunError(ending["problem"])
         warnings = [each.split("guest error: ")[-1] for each in doubts(folder)]

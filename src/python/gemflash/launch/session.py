@@ -72,7 +72,7 @@ def clear(folder: Path) -> None:
         ) from None
 
 
-def _outcome(folder: Path, status: int) -> dict[str, Any]:
+def outcome_of(folder: Path, status: int) -> dict[str, Any]:
     if not (folder / files.ENDING).exists():
         log = folder / files.GEM5_LOG
         if refusal := REFUSAL.search(_text(log)):
@@ -131,4 +131,4 @@ class Session:
                 "busy, raise --stall-limit. "
                 + _ending("Its console", folder / files.CONSOLE)
             )
-        return _outcome(folder, process.returncode)
+        return outcome_of(folder, process.returncode)

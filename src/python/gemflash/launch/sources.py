@@ -14,6 +14,8 @@ DEBUG_FLAGS = {
     "FlashFtl": "Mapping and garbage collection",
     "FlashController": "SSD requests, mapping and garbage collection",
     "NvmeSsd": "NVMe registers, commands and interrupts",
+    "FlashFolder": "Emulated file I/O, and its page cache",
+    "FlashMemory": "Accesses to memory-side flash, and its cache",
 }
 ALL_DEBUG_FLAGS = "FlashAll"
 

@@ -145,7 +145,7 @@ def _checked_inputs(words: list[str]) -> list[Path]:
 
     linux.configure(parser := _Parser())
     args = parser.parse_args(words)
-    linux._check_together(args)
-    linux._memory(args.memory)
+    linux.check_together(args)
+    linux.memory_size(args.memory)
     files = [value for value in vars(args).values() if isinstance(value, Path)]
-    return files + [linux._copy_in(text).host for text in args.copy_in]
+    return files + [linux.copy_in_of(text).host for text in args.copy_in]
