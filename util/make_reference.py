@@ -12,8 +12,9 @@ HEAD = """\
 # Settings and statistics
 
 Made by `util/make_reference.py`. The defaults are those of a drive file that
-extends nothing; `gemflash drives NAME` prints a preset's values. The settings of
-[emulated files](syscall.md#the-model) and [memory](memory.md#the-model) have their own pages."""
+extends nothing; `gemflash drives NAME` prints a preset's values.
+The settings of [emulated files](syscall.md#the-model) and of
+[memory](memory.md#the-model) are on their own pages."""
 STATISTICS = """
 ## Statistics
 

@@ -305,6 +305,7 @@ def main(args: argparse.Namespace) -> int:
     )
     gem5 = find_gem5(args.gem5)
     words = args.command
+    start = None if args.restore else drive.starting_image(progress=True)
     with csv_for(args.log.absolute()) if args.log else nullcontext() as log:
         status, readings = run_linux(
             gem5,
@@ -314,9 +315,7 @@ def main(args: argparse.Namespace) -> int:
                 "seed": drive.seed,
                 "precondition": drive.precondition,
                 "verify": drive.verify,
-                "image": ""
-                if args.restore
-                else drive.starting_image(progress=True) or "",
+                "image": start or "",
                 "contents": str(args.contents or ""),
                 "write_through": args.write_through,
             },
