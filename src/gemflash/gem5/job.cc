@@ -164,12 +164,15 @@ FlashJob::identity() const
     const Params &p = params();
     uint64_t hash = drivePort.part().params().seed;
     const auto mix = [&hash](const auto &values) {
-        for (const uint64_t value : values) {
-            hash = gemflash::scramble(hash + value + 1);
+        for (auto value : values) {
+            using Unsigned = std::make_unsigned_t<decltype(value)>;
+            hash = gemflash::scramble(hash + Unsigned(value) + 1);
         }
     };
     for (const auto &[key, text] : textsOf(p)) {
-        mix(key + "=" + text);
+        mix(key);
+        mix(std::string_view("="));
+        mix(text);
     }
     for (const std::string &op : p.timed_ops) {
         mix(op);
