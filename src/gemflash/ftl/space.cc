@@ -213,11 +213,12 @@ Space::publish(Unit unit, Slot slot)
 }
 
 void
-Space::programmed(uint32_t group)
+Space::programmed(uint32_t id, uint32_t wordLines)
 {
-    if (--groups[group].programs == 0 &&
-        groups[group].state == State::Sealed) {
-        close(group);
+    Group &group = groups[id];
+    group.programs -= wordLines;
+    if (group.programs == 0 && group.state == State::Sealed) {
+        close(id);
     }
 }
 

@@ -87,7 +87,7 @@ class Space
     }
     /** What the stream's next write can cover; no slots if it has no group. */
     Extent peek(uint32_t die, Stream stream) const;
-    /** Takes room for `units`, at most peek()'s. End with programmed(). */
+    /** Takes room for `units` in the stream's group. End with programmed(). */
     Extent allocate(uint32_t die, Stream stream, uint32_t units);
     void label(Slot slot, Unit unit)
     {
@@ -98,7 +98,7 @@ class Space
     /** Points the map at `slot`, which may be Unmapped; returns the old. */
     Slot publish(Unit unit, Slot slot);
     void countHostUnits(uint64_t units) { unitsWritten += units; }
-    void programmed(uint32_t group);
+    void programmed(uint32_t group, uint32_t wordLines = 1);
     void programFailed(uint32_t group, uint32_t plane);
 
     /** Has a closed group moved soon; false if that is not news. */

@@ -66,11 +66,15 @@ class Ager
 
     void program(uint32_t die, Stream stream)
     {
-        const uint32_t wordLine =
+        const Divisor &wordLine =
             (stream == Stream::Slc ? layout.slc : layout.normal).wordLine;
         for (size_t done = 0; done < units.size();) {
+            // With no flash to wait for, collection need not go row by row.
+            const Extent room = space.peek(die, stream);
             const uint32_t count = std::min<size_t>(
-                units.size() - done, space.peek(die, stream).slots);
+                units.size() - done, stream == Stream::Collection
+                                         ? layout.normal.slots - room.offset
+                                         : room.slots);
             const Extent extent = space.allocate(die, stream, count);
             for (uint32_t i = 0; i < count; ++i) {
                 const Slot slot =
@@ -78,9 +82,7 @@ class Ager
                 space.label(slot, units[done]);
                 space.publish(units[done++], slot);
             }
-            for (uint32_t i = 0; i < extent.slots; i += wordLine) {
-                space.programmed(extent.group);
-            }
+            space.programmed(extent.group, extent.slots / wordLine);
             programmed += extent.slots;
         }
     }
