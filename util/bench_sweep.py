@@ -37,9 +37,9 @@ def measure(cores: list[int], points: int, requests: int) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--points", type=int, default=12)
+    parser.add_argument("--points", type=int, default=8)
     parser.add_argument(
-        "--requests", type=int, default=4_000_000, help="in each point"
+        "--requests", type=int, default=8_000_000, help="in each point"
     )
     args = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))
