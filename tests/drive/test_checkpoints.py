@@ -57,7 +57,8 @@ def go_on(model, jobs, requests, log):
 
 def restored(model, drive, folder):
     model.save_checkpoint(str(folder / "state"))
-    copy = native(drive)
+    # As in gem5, which does not age a drive that it is about to restore.
+    copy = core.Drive(drive.settings, drive.seed, "fill", drive.verify)
     copy.restore_checkpoint(str(folder / "state"), model.now())
     return copy
 
