@@ -50,14 +50,19 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
     statsSince = now();
     bus.channel = index;
     bus.format = AddressFormat(dies.front()->settings(), _settings.dies);
+    size_t chainCount = 0;
+    for (const Die *die : dies) {
+        chainCount += Sequencer::chainsFor(die->settings());
+    }
+    chains = std::vector<Chain>(chainCount);
     std::vector<size_t> firstChains;
-    for (uint32_t i = 0; i < dies.size(); ++i) {
+    for (uint32_t i = 0, id = 0; i < dies.size(); ++i) {
         dies[i]->start(events, seed, index * dies.size() + i, contents);
-        firstChains.push_back(chains.size());
+        firstChains.push_back(id);
         for (uint32_t n = Sequencer::chainsFor(dies[i]->settings()); n > 0;
              --n) {
-            Chain &chain = chains.emplace_back();
-            chain.id = chains.size() - 1;
+            Chain &chain = chains[id];
+            chain.id = id++;
             chain.die = i;
             chain.target = {dies[i], i / _settings.dies, i % _settings.dies};
         }
