@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -31,6 +32,8 @@ def start(tmp_path):
             env=os.environ
             | {"PYTHONPATH": str(path), "TMPDIR": str(tmp_path)},
             text=True,
+            # A background shell would have it ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         )
         started.append(process)
