@@ -7,11 +7,10 @@ out of the fit; the errors on those show how far it can be trusted.
 import argparse
 import json
 import re
-import sys
 from pathlib import Path
 
 from ..errors import InputError
-from ._options import add_json_option, add_setting_option, settings_from
+from ._options import add_json_option, add_setting_option, settings_from, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -125,7 +124,7 @@ def main(args: argparse.Namespace) -> int:
     )
     calibration.save(output)
     for warning in calibration.warnings:
-        print(f"gemflash: warning: {warning}", file=sys.stderr)
+        warn(warning)
     if args.json:
         document = calibration.to_dict() | {"output": str(output)}
         print(json.dumps(document, indent=2, allow_nan=False))

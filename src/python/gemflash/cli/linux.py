@@ -8,7 +8,6 @@ The boot is kept as a checkpoint, so only the first run waits for it.
 
 import argparse
 import os
-import re
 import shlex
 import sys
 from collections.abc import Callable
@@ -18,12 +17,12 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ._in_gem5 import add_binary_option, add_log_option, memory_size, start_of
 from ._options import add_drive_options, drive_from, made_folder, print_result
 
 if TYPE_CHECKING:
     from ..guest.parcel import Copy
 
-MIB = 1 << 20
 # gem5's limit is 511, of which gemflash's own arguments take some.
 KERNEL_ARGUMENT_ROOM = 300
 CLASHES = [
@@ -37,12 +36,7 @@ CLASHES = [
 def configure(parser: argparse.ArgumentParser) -> None:
     add_drive_options(parser)
     add = parser.add_argument_group("the computer").add_argument
-    add(
-        "--gem5",
-        metavar="BINARY",
-        help="a gem5 binary in its build tree "
-        "(default: $GEM5, or gem5.opt on PATH)",
-    )
+    add_binary_option(add)
     add(
         "--cpu",
         choices=["atomic", "timing", "o3"],
@@ -137,12 +131,7 @@ def _add_file_options(add: Callable[..., object]) -> None:
         help="afterwards, copy one of the guest's into FOLDER (default: .); "
         "repeatable",
     )
-    add(
-        "--log",
-        type=Path,
-        metavar="FILE",
-        help="write a row for each request, as CSV or, by its name, .parquet",
-    )
+    add_log_option(add)
 
 
 def _add_checkpoint_options(add: Callable[..., object]) -> None:
@@ -163,32 +152,6 @@ def _add_checkpoint_options(add: Callable[..., object]) -> None:
         metavar="FOLDER",
         help="go on from such a checkpoint, in place of a command",
     )
-
-
-def memory_size(text: str) -> int:
-    match = re.fullmatch(r"(\d+) ?(MiB|GiB)", text)
-    size = (
-        int(match[1]) * MIB * (1024 if match[2] == "GiB" else 1)
-        if match
-        else 0
-    )
-    if not 128 * MIB <= size <= 3072 * MIB:
-        raise InputError(
-            f"--memory: cannot use '{text}'; give whole MiB or GiB, "
-            "from 128MiB to 3GiB"
-        )
-    return size
-
-
-def start_of(option: str, file: Path) -> bytes:
-    try:
-        with file.open("rb") as opened:
-            return opened.read(512)
-    except OSError as error:
-        raise InputError(
-            f"{option}: cannot read {file}: {error.strerror}; "
-            "name another file"
-        ) from None
 
 
 def _check_kernel(file: Path) -> None:

@@ -14,13 +14,13 @@ from typing import Any
 
 from ..errors import InputError
 from ..sizes import PS_PER_S, size_text
+from ._in_gem5 import add_binary_option, add_log_option, memory_size, start_of
 from ._options import (
     add_drive_options,
     drive_from,
     print_result,
     settings_from,
 )
-from .linux import memory_size, start_of
 
 MOST_CORES = 128
 
@@ -66,12 +66,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="add to the program's environment, which starts empty",
     )
-    add(
-        "--gem5",
-        metavar="BINARY",
-        help="a gem5 binary in its build tree "
-        "(default: $GEM5, or gem5.opt on PATH)",
-    )
+    add_binary_option(add)
     add(
         "--gem5-option",
         action="append",
@@ -85,12 +80,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="keep gem5's stats.txt, config.ini and log here",
     )
-    parser.add_argument(
-        "--log",
-        type=Path,
-        metavar="FILE",
-        help="write a row for each request, as CSV or, by its name, .parquet",
-    )
+    add_log_option(parser.add_argument)
     parser.add_argument("command", nargs="+", metavar="PROGRAM")
 
 

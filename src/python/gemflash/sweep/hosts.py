@@ -142,10 +142,11 @@ def _words(key: str, value: Any) -> list[str]:
 def _checked_inputs(words: list[str]) -> list[Path]:
     """What `gemflash linux` would read, given these arguments."""
     from ..cli import linux
+    from ..cli._in_gem5 import memory_size
 
     linux.configure(parser := _Parser())
     args = parser.parse_args(words)
     linux.check_together(args)
-    linux.memory_size(args.memory)
+    memory_size(args.memory)
     files = [value for value in vars(args).values() if isinstance(value, Path)]
     return files + [linux.copy_in_of(text).host for text in args.copy_in]
