@@ -322,6 +322,7 @@ void
 Collector::end(uint32_t die)
 {
     const uint32_t victim = std::exchange(jobs[die].victim, NoIndex);
+    GEMFLASH_CHECK(!flash.beingRead(victim));
     const uint64_t badPlanes = space[victim].badPlanes;
     stats.grownBadBlocks += __builtin_popcountll(badPlanes);
     space.release(victim, badPlanes && !flash.repair(victim, badPlanes));
