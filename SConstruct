@@ -16,11 +16,12 @@ from SCons.Script import Environment, SetOption, VariantDir
 # The files that every request passes through. They are compiled as one, and
 # then again with a profile, so their private names must not collide.
 HOT = {
-    "core": "agenda event_queue",
+    "core": "alarms event_queue timing_wheel",
     "nand": "cell_array die die_read die_trusted die_write",
-    "channel": "bus channel commands die_queue sequencer status_monitor",
-    "ftl": "collector flash page_ftl page_ftl_demand space "
-    "space_victims steady_start stripe unit_map "
+    "channel": "bus channel channel_polling commands die_queue express "
+    "sequencer status_monitor",
+    "ftl": "collector flash page_ftl page_ftl_demand page_ftl_read "
+    "page_ftl_write space space_victims steady_start stripe unit_map "
     "victim_index",
     "controller": "code controller controller_read dram ecc fabric "
     "flash_path flash_stages host_stages read_cache "

@@ -103,6 +103,23 @@ def random_settings(rng, *, failures=False):
     return settings
 
 
+def round_times(rng):
+    """Whole microseconds, so that many events fall on one instant."""
+    pick = rng.choice
+    waits = ("t_wb", "t_whr", "t_rhw", "t_adl", "t_ccs", "interrupt_latency")
+    return {f"channel.{wait}": pick([0, 0, "1us"]) for wait in waits} | {
+        "channel.rate": "32MT/s",
+        "channel.t_cycle": "1us",
+        "channel.t_status": "1us",
+        "nand.t_read": pick(["7us", "23us", "70us"]),
+        "nand.t_prog": pick(["7us", "55us", "140us"]),
+        "nand.t_erase": "210us",
+        "nand.t_dbsy": pick([0, "1us"]),
+        "nand.t_suspend": pick([0, "7us"]),
+        "host.link": "ideal",
+    }
+
+
 def random_hardware(rng, drive):
     pick = rng.choice
     ecc = pick(["none", "bch", "ldpc"])

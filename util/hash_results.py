@@ -21,7 +21,8 @@ small_drives = import_module("small_drives")
 
 PRESETS = ("reference", "tlc-nvme", "qlc-nvme", "ics", "ssdexplorer-table2")
 LOADS = (("randread", "8k"), ("read", "128k"), ("randrw", "4k"))
-RANDOM_DRIVES = 300
+CACHED = ("read", "program")
+RANDOM_DRIVES = 1000
 
 
 def runs() -> Iterator[tuple[str, Drive, list[Job]]]:
@@ -34,6 +35,10 @@ def runs() -> Iterator[tuple[str, Drive, list[Job]]]:
         settings = small_drives.random_settings(rng, failures=seed % 4 == 0)
         if seed % 3 == 0:
             settings |= small_drives.random_hardware(rng, settings)
+        if seed >= RANDOM_DRIVES // 2:
+            settings |= small_drives.round_times(rng)
+        if seed % 2:
+            settings |= {f"channel.cache_{op}": False for op in CACHED}
         drive = Drive(
             "reference",
             settings,

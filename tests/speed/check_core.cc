@@ -1,9 +1,10 @@
-// Holds Agenda against a sorted set, and Divisor against division.
+// Holds Agenda and Alarms against plain ways, and Divisor against division.
 
 #include <cstdio>
 #include <set>
 
 #include "gemflash/core/agenda.hh"
+#include "gemflash/core/alarms.hh"
 #include "gemflash/core/divisor.hh"
 #include "gemflash/core/random.hh"
 
@@ -45,6 +46,48 @@ agendaAgrees(uint64_t seed)
 }
 
 bool
+alarmsAgree(uint64_t seed)
+{
+    Random random(seed, Purpose::Workload);
+    // From all at one instant to half an hour apart.
+    const Time horizon = Time(1) << random.below(52);
+    const size_t most = 1 + random.below(40);
+    Alarms alarms;
+    std::vector<Time> expected;
+    Time now = 0;
+    const auto set = [&](uint32_t number, Time when) {
+        expected[number] = when;
+        alarms.set(number, alarms.holds(when)
+                               ? when
+                               : alarms.reachFor(now, when, Never - 1));
+    };
+    for (int step = 0; step < 4000; ++step) {
+        if (expected.empty() || (expected.size() < most && step % 20 == 0)) {
+            if (alarms.add() != expected.size()) {
+                return false;
+            }
+            expected.push_back(Never);
+        }
+        set(random.below(expected.size()),
+            random.below(4) ? now + random.below(horizon) : Never);
+        const auto first = std::min_element(expected.begin(), expected.end());
+        // One that is far ahead rings early, and is set again.
+        while (alarms.firstTime() <
+               expected[alarms.firstNumber() % expected.size()]) {
+            now = alarms.firstTime();
+            set(alarms.firstNumber(), expected[alarms.firstNumber()]);
+        }
+        if (alarms.firstTime() != *first ||
+            (*first != Never &&
+             alarms.firstNumber() != first - expected.begin())) {
+            return false;
+        }
+        now = *first == Never ? now : *first;
+    }
+    return true;
+}
+
+bool
 divisorAgrees(uint64_t seed)
 {
     Random random(seed, Purpose::Workload);
@@ -56,6 +99,12 @@ divisorAgrees(uint64_t seed)
         if (count / divisor != count / by || count % divisor != count % by) {
             return false;
         }
+        for (const uint32_t narrow :
+             {uint32_t(count), NoIndex / by * by - 1}) {
+            if (narrow / divisor != narrow / by) {
+                return false;
+            }
+        }
     }
     return true;
 }
@@ -66,7 +115,8 @@ int
 main()
 {
     for (uint64_t seed = 0; seed < 200000; ++seed) {
-        if (!divisorAgrees(seed) || (seed < 200 && !agendaAgrees(seed))) {
+        if (!divisorAgrees(seed) ||
+            (seed < 200 && !(agendaAgrees(seed) && alarmsAgree(seed)))) {
             std::printf("seed %lu disagrees\n", seed);
             return 0;
         }

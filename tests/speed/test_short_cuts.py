@@ -61,10 +61,11 @@ def test_sparse_tables_act_as_dense_ones(tmp_path):
     assert (log, stats) == outcome(dense, jobs, tmp_path / "log.csv")
 
 
-def test_the_agenda_and_divisors_agree_with_the_plain_ways(tmp_path):
+def test_the_agenda_alarms_and_divisors_agree_with_the_plain_ways(tmp_path):
+    parts = "alarms", "errors", "timing_wheel"
     sources = [
         Path(__file__).with_name("check_core.cc"),
-        MODEL / "core/agenda.cc",
+        *(MODEL / f"core/{name}.cc" for name in parts),
     ]
     program = tmp_path / "check"
     subprocess.run(

@@ -34,11 +34,7 @@ struct Player
         const auto refill = [more] {
             const py::gil_scoped_acquire python;
             const py::bytes batch = more();
-            const std::string_view bytes = batch;
-            std::vector<TimedCommand> list(bytes.size() /
-                                           sizeof(TimedCommand));
-            bytes.copy(reinterpret_cast<char *>(list.data()), bytes.size());
-            return list;
+            return RequestList::fromBytes(batch);
         };
         runner.add(
             std::make_shared<RequestList>(std::vector<TimedCommand>(), refill),

@@ -1,5 +1,6 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/workload/blktrace_parser.hh"
+#include "gemflash/workload/fitter.hh"
 #include "gemflash/workload/generator.hh"
 #include "gemflash/workload/text_parser.hh"
 #include "gemflash/workload/trace_totals.hh"
@@ -119,13 +120,38 @@ describe(const TraceTotals &totals)
     return all;
 }
 
-void
-addRecords(TraceTotals &totals, const py::buffer &records, bool opensFile)
+/** The records in an array of bytes, which must outlive this. */
+struct RecordsIn
 {
-    const py::buffer_info array = records.request();
-    totals.add(static_cast<const Record *>(array.ptr),
-               size_t(array.size * array.itemsize) / sizeof(Record),
-               opensFile);
+    explicit RecordsIn(const py::buffer &buffer)
+        : array(buffer.request()),
+          first(static_cast<const Record *>(array.ptr)),
+          count(size_t(array.size * array.itemsize) / sizeof(Record))
+    {}
+
+    py::buffer_info array;
+    const Record *first;
+    size_t count;
+};
+
+void
+addRecords(TraceTotals &totals, const py::buffer &buffer, bool opensFile)
+{
+    const RecordsIn records(buffer);
+    totals.add(records.first, records.count, opensFile);
+}
+
+/** The commands' bytes, or None if the replay would be too long. */
+py::object
+fitRecords(Fitter &fitter, const py::buffer &buffer, double firstGap)
+{
+    const RecordsIn records(buffer);
+    const py::bytes commands(nullptr, records.count * sizeof(TimedCommand));
+    auto *into =
+        reinterpret_cast<TimedCommand *>(PyBytes_AsString(commands.ptr()));
+    return fitter.fit(records.first, records.count, firstGap, into)
+               ? py::object(commands)
+               : py::none();
 }
 
 void
@@ -146,6 +172,19 @@ bind(py::module_ &module)
         Operation operation;
         return readOperation(text, operation);
     });
+    module.def("in_order", [](const py::buffer &buffer) {
+        const RecordsIn records(buffer);
+        return inOrder(records.first, records.count);
+    });
+    py::class_<Fitter>(module, "Fitter")
+        .def(py::init([](uint64_t capacity, std::vector<uint64_t> starts,
+                         double speed, double longestGap,
+                         double longestReplay) {
+            return Fitter(capacity, std::move(starts),
+                          {speed, longestGap, longestReplay});
+        }))
+        .def("fit", fitRecords)
+        .def_readonly("wrapped", &Fitter::wrapped);
     py::class_<TraceTotals>(module, "TraceTotals")
         .def(py::init<>())
         .def("add", addRecords)

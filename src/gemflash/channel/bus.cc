@@ -4,6 +4,22 @@ namespace gemflash
 {
 
 void
+Bus::setFormat(const AddressFormat &given)
+{
+    format = given;
+    addressTime = (format.columnCycles + format.rowCycles) * timing.cycle;
+    const auto cycles = [this](uint32_t opcodes, Time addresses, Time pause) {
+        const Time time = opcodes * timing.cycle;
+        return Cycles{time, addresses, time + addresses + pause};
+    };
+    sensing = cycles(2, addressTime, timing.tWB);
+    unloading = cycles(2, addressTime, timing.tCCS + timing.readPreamble);
+    loading = cycles(1, addressTime, timing.tADL + timing.writePreamble);
+    loadingSlc = cycles(2, addressTime, timing.tADL + timing.writePreamble);
+    confirming = cycles(1, 0, timing.tWB);
+}
+
+void
 Bus::record(const char *kind, Time start, Time end, int64_t value)
 {
     trace->record(channel, start, end, kind, target.way, target.lun, value);
@@ -15,19 +31,6 @@ Bus::traceCommandAt(uint8_t opcode, uint32_t column, PageAddress at)
     command(opcode);
     address(column, format.columnCycles);
     row(at);
-}
-
-void
-Bus::data(Direction direction, uint32_t bytes, Time length)
-{
-    const bool in = direction == Direction::In;
-    DieStats &die = target.die->stats();
-    (in ? die.tir : die.tor) += length;
-    (in ? stats.bytesIn : stats.bytesOut) += bytes;
-    account = &stats.dataTime;
-    occupy(in ? "din" : "dout", length, bytes);
-    account = &stats.commandTime;
-    wait(postamble(direction) + (in ? 0 : timing.tRHW));
 }
 
 void

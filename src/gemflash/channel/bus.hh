@@ -30,9 +30,17 @@ enum class Direction : uint8_t
 class Bus
 {
   public:
-    Bus(const ChannelSettings &settings, ChannelStats &counters)
-        : timing(settings), stats(counters)
-    {}
+    explicit Bus(const ChannelSettings &settings) : timing(settings) {}
+
+    /** A run of cycles and the wait after it, worked out once. */
+    struct Cycles
+    {
+        Time opcodes = 0;
+        Time addresses = 0;
+        Time length = 0;
+    };
+
+    void setFormat(const AddressFormat &given);
 
     /** The end of the last cycle or wait. */
     Time cursor() const { return _cursor; }
@@ -72,18 +80,20 @@ class Bus
         address(format.row(target.lun, at), format.rowCycles);
     }
 
-    /** An opcode, a column and a row. */
-    void commandAt(uint8_t opcode, uint32_t column, PageAddress at)
+    /** An opcode, a column, a row and a wait. */
+    void commandAt(uint8_t opcode, uint32_t column, const PageAddress &at,
+                   Time pause = 0)
     {
         if (trace) {
             traceCommandAt(opcode, column, at);
+            wait(pause);
             return;
         }
-        countCycles(1, format.columnCycles + format.rowCycles, 0);
+        countCycles(1, pause);
     }
 
-    /** The same, then a second opcode and a wait. */
-    void commandAt(uint8_t opcode, uint32_t column, PageAddress at,
+    /** The same, with a second opcode before the wait. */
+    void commandAt(uint8_t opcode, uint32_t column, const PageAddress &at,
                    uint8_t second, Time pause)
     {
         if (trace) {
@@ -92,14 +102,17 @@ class Bus
             wait(pause);
             return;
         }
-        countCycles(2, format.columnCycles + format.rowCycles, pause);
+        countCycles(2, pause);
     }
 
     /** An opcode that makes the die busy, and the tWB that follows it. */
     void confirm(uint8_t opcode)
     {
-        command(opcode);
-        wait(timing.tWB);
+        if (trace) {
+            record("cmd", _cursor, _cursor + timing.cycle, opcode);
+        }
+        target.die->stats().cle += timing.cycle;
+        wait(timing.cycle + timing.tWB);
     }
 
     /** Holds the wires for a wait that the protocol demands. */
@@ -124,7 +137,37 @@ class Bus
     }
 
     /** A burst of `length`, its postamble, and the turn-round after it. */
-    void data(Direction direction, uint32_t bytes, Time length);
+    void data(Direction direction, uint32_t bytes, Time length)
+    {
+        const bool in = direction == Direction::In;
+        if (trace) {
+            record(in ? "din" : "dout", _cursor, _cursor + length, bytes);
+        }
+        account = &stats.commandTime;
+        playBurst(direction, bytes, length, *target.die);
+    }
+
+    /** The same with no trace, and for a die that need not be selected. */
+    void playBurst(Direction direction, uint32_t bytes, Time length, Die &die)
+    {
+        const bool in = direction == Direction::In;
+        const Time after = postamble(direction) + (in ? 0 : timing.tRHW);
+        (in ? die.stats().tir : die.stats().tor) += length;
+        (in ? stats.bytesIn : stats.bytesOut) += bytes;
+        stats.dataTime += length;
+        stats.commandTime += after;
+        _cursor += length + after;
+    }
+
+    /** Likewise for cycles and a further wait. Returns when that ends. */
+    Time play(Time start, const Cycles &cycles, Die &die, Time pause = 0)
+    {
+        die.stats().cle += cycles.opcodes;
+        die.stats().ale += cycles.addresses;
+        stats.commandTime += cycles.length + pause;
+        return _cursor = start + cycles.length + pause;
+    }
+
     /** The byte of a status read, and the turn-round after it. */
     void statusByte(uint8_t value);
     /** A whole status read, with 78h if `enhanced`; returns the byte. */
@@ -147,11 +190,6 @@ class Bus
     /** Traces that the burst which just ended is only paused. */
     void showPause(Time when, uint32_t bytesLeft);
 
-    const BusTiming timing;
-    AddressFormat format;
-    BusTrace *trace = nullptr;
-    uint32_t channel = 0;
-
   private:
     void occupy(const char *kind, Time length, int64_t value)
     {
@@ -161,22 +199,35 @@ class Bus
         wait(length);
     }
 
-    void countCycles(uint32_t commands, uint32_t addresses, Time pause)
+    /** Of opcodes, a column and a row. */
+    void countCycles(uint32_t opcodes, Time pause)
     {
-        const Time cycle = timing.cycle;
         DieStats &die = target.die->stats();
-        die.cle += commands * cycle;
-        die.ale += addresses * cycle;
-        wait((commands + addresses) * cycle + pause);
+        die.cle += opcodes * timing.cycle;
+        die.ale += addressTime;
+        wait(opcodes * timing.cycle + addressTime + pause);
     }
 
     void traceCommandAt(uint8_t opcode, uint32_t column, PageAddress at);
     void record(const char *kind, Time start, Time end, int64_t value);
 
-    ChannelStats &stats;
     Counter *account = nullptr;
     Target target;
     Time _cursor = 0;
+    Time addressTime = 0;
+
+  public:
+    /** What starts a read, its data, or a program's; and what ends that. */
+    Cycles sensing;
+    Cycles unloading;
+    Cycles loading;
+    Cycles loadingSlc;
+    Cycles confirming;
+    BusTrace *trace = nullptr;
+    const BusTiming timing;
+    AddressFormat format;
+    uint32_t channel = 0;
+    ChannelStats stats;
 };
 
 } // namespace gemflash

@@ -12,9 +12,6 @@ struct BusTiming
 
     Time burst(uint64_t bytes) const { return timeAtRate(bytes, rate); }
 
-    std::string interface;
-    uint32_t mode = 0;
-    uint64_t rate;
     Time cycle = 25 * Nanosecond;
     Time statusByte = 0;
     Time tWB = 100 * Nanosecond;
@@ -27,6 +24,9 @@ struct BusTiming
     Time readPostamble = 0;
     Time writePreamble = 0;
     Time writePostamble = 0;
+    uint64_t rate;
+    uint32_t mode = 0;
+    std::string interface;
 
   private:
     void useSdr();

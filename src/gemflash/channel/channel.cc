@@ -1,5 +1,5 @@
-// Events only wake the channel. What has ended is judged from the time, so
-// a spare or stale event does no harm.
+// The alarm only wakes the channel. What has ended is judged from the time,
+// so a spare ring does no harm.
 
 #include "gemflash/channel/channel.hh"
 
@@ -18,7 +18,7 @@ constexpr uint32_t WordBytes = 2;
 void
 Channel::enqueue(Transaction &transaction)
 {
-    GEMFLASH_CHECK(transaction.die < dies.size());
+    GEMFLASH_CHECK(transaction.die < dieTotal);
     GEMFLASH_LOG(log, "queue %s for die %u plane %u block %u page %u",
                  nameOf(transaction.kind), transaction.die,
                  transaction.at.plane, transaction.at.block,
@@ -27,253 +27,194 @@ Channel::enqueue(Transaction &transaction)
     transaction.failed = false;
     transaction.age = enqueued++;
     transaction.queued = now();
-    transaction.arrayTime = transaction.busTime = 0;
-    sequencers[transaction.die].enqueue(transaction);
-    stir(transaction.die);
+    transaction.busTime = 0;
+    Sequencer &sequencer = sequencers[transaction.die];
+    sequencer.enqueue(transaction);
+    stir(sequencer);
 }
 
 void
 Channel::dispatch()
 {
-    // While reporting, handle() is about to do the same.
-    if (!reporting) {
-        settle();
-        arbitrate();
+    if (needsDispatch()) {
+        act();
     }
 }
 
 void
-Channel::countSkippedPolls()
+Channel::act()
 {
-    if (sink && monitor.scheme.periodic()) {
-        dispatch();
+    // Only the alarm reports, so one that is due must still ring.
+    const bool due = alarmAt == now();
+    if (!express) {
+        settle();
+    }
+    const Time next = express ? expressAct(now()) : arbitrate();
+    if (!due && next != alarmAt) {
+        wakeAt(next);
     }
 }
 
-void
-Channel::handle(uint8_t kind, uint32_t argument)
+Time
+Channel::ringInFull()
 {
     settle();
     if (monitor.polls()) {
-        keepPolling(kind, argument);
-    } else if (kind == DieReady &&
-               StatusMonitor::pinRose(chains[argument], now())) {
-        seenReady(chains[argument]);
+        keepPolling();
+    } else if (Chain *chain = monitor.takePin(now())) {
+        seenReady(*chain, now());
     }
-    if (!finished.empty()) {
-        report();
-    }
-    arbitrate();
-}
-
-void
-Channel::keepPolling(uint8_t kind, uint32_t argument)
-{
-    if (kind == DieReady) {
-        monitor.signal(chains[argument], now());
-        takeObserved();
-    } else if (kind == NextPoll) {
-        pollAt(monitor.continueRound(now()));
-    } else if (kind == IdleRound && !burst.chain && !monitor.inRound() &&
-               monitor.nextIdleRound(now()) == now()) {
-        pollAt(monitor.startRound(now()));
-    }
+    report();
+    return arbitrate();
 }
 
 void
 Channel::report()
 {
-    reporting = true;
-    for (Transaction *transaction : finished) {
-        GEMFLASH_LOG(log, "finish %s on die %u", nameOf(transaction->kind),
-                     transaction->die);
-        ++reported;
-        sink->finished(*transaction);
+    if (finished.empty()) {
+        return;
     }
+    reporting = true;
+    Transaction *next = &finished.front();
     finished.clear();
+    while (next) {
+        Transaction &done = *std::exchange(next, next->sibling);
+        lastFinished = done.finished;
+        GEMFLASH_LOG(log, "finish %s on die %u", nameOf(done.kind), done.die);
+        ++reported;
+        sink->finished(done);
+    }
     reporting = false;
 }
 
-/** Ends the round or burst whose time is up. */
+/** Takes in all that has ended without being seen. */
 void
 Channel::settle()
 {
     if (monitor.polls()) {
         settleRound();
     }
+    admitQuietReads(now());
     if (burst.end <= now()) {
         endBurst();
     }
 }
 
 void
-Channel::settleRound()
-{
-    if (monitor.catchUp(now()) && monitor.roundEnd() > now()) {
-        pollAt(monitor.roundEnd());
-    }
-    if (monitor.inRound() && monitor.roundEnd() <= now()) {
-        monitor.endRound();
-        takeObserved();
-    }
-}
-
-void
-Channel::takeObserved()
-{
-    for (Chain *chain : monitor.observed) {
-        seenReady(*chain);
-    }
-    monitor.observed.clear();
-}
-
-void
-Channel::seenReady(Chain &chain)
+Channel::seenReady(Chain &chain, Time now)
 {
     if (chain.step == Chain::Step::Suspend) {
-        commands.remove(chain);
+        WaitingChains::remove(chain);
     }
-    follow(chain, sequencers[chain.die].ready(chain, now()));
+    follow(chain, chain.sequencer->ready(chain, now), now);
 }
 
-void
-Channel::follow(Chain &chain, Need need)
+inline void
+Channel::follow(Chain &chain, Need need, Time now)
 {
-    switch (need.kind) {
-        case Need::Kind::Bus:
-            chain.wantedAt = now();
-            (chain.movesData() ? transfers : commands).add(chain);
+    if (need.kind == Need::Kind::Bus) {
+        chain.wantedAt = now;
+        (chain.movesData() ? transfers : commands).add(chain);
+        return;
+    }
+    if (need.kind == Need::Kind::Ready) {
+        monitor.watch(chain, need.amount);
+        // A waiting read may now suspend it.
+        if (chain.step != Chain::Step::Check) {
             return;
-        case Need::Kind::Burst:
-            burst.chain = &chain;
-            burst.direction = chain.step == Chain::Step::Load ? Direction::In
-                                                              : Direction::Out;
-            burst.start = bus.cursor();
-            burst.deferred = 0;
-            sizeBurst(need.amount);
-            return;
-        case Need::Kind::Ready:
-            if (const Time when = monitor.watch(chain, need.amount);
-                when != Never) {
-                schedule(when, DieReady, chain.id);
-            }
-            // A waiting read may now suspend it.
-            if (chain.step != Chain::Step::Check) {
-                return;
-            }
-            break;
-        case Need::Kind::Nothing:
-            break;
-    }
-    stir(chain.die);
-}
-
-void
-Channel::stir(uint32_t die)
-{
-    if (sequencers[die].mayStart()) {
-        stirred.push_back(die);
-    }
-}
-
-void
-Channel::startWork()
-{
-    for (const uint32_t die : stirred) {
-        Sequencer &sequencer = sequencers[die];
-        while (Chain *chain = sequencer.mayStart() ? sequencer.startWork(now())
-                                                   : nullptr) {
-            follow(*chain, {Need::Kind::Bus});
         }
     }
-    stirred.clear();
+    stir(*chain.sequencer);
 }
 
 void
+Channel::startWork(Sequencer &sequencer, Time now)
+{
+    sequencer.stirred = false;
+    do {
+        Chain *chain = sequencer.startWork(now);
+        if (!chain) {
+            return;
+        }
+        follow(*chain, {Need::Kind::Bus}, now);
+    } while (sequencer.mayStartMore());
+}
+
+Time
 Channel::arbitrate()
 {
-    if (!stirred.empty()) {
-        startWork();
+    startWork(now());
+    if (monitor.polls()) {
+        const Time next = arbitrateWithPolls();
+        return std::min(next, monitor.nextSignal());
     }
-    const bool polls = monitor.polls();
-    if (polls && monitor.inRound()) {
-        return;
+    if (now() >= freeAt) {
+        grantNext();
     }
-    if (!burst.chain && now() >= freeAt) {
-        if (polls && monitor.roundWanted()) {
-            pollAt(monitor.startRound(now()));
-            return;
-        }
-        monitor.forgetRound();
-        if (Chain *next = takeNext()) {
-            grant(*next);
-            if (!stirred.empty()) {
-                startWork();
-            }
-        }
+    if (monitor.scheme.sneaking && burst.chain) {
+        pauseIfWanted();
     }
-    if (burst.chain) {
-        if (monitor.scheme.sneaking && burst.deferred == 0) {
-            pauseIfWanted();
-        }
-    } else if (!commands.empty() || !transfers.empty() || paused ||
-               (polls && monitor.roundWanted()) || !finished.empty()) {
-        wakeAt(std::max(freeAt, now()));
-    } else if (polls) {
-        pollWhileIdle();
-    }
-}
-
-Chain *
-Channel::takeNext()
-{
-    if (!paused) {
-        return !commands.empty()    ? commands.takeOldest()
-               : !transfers.empty() ? transfers.takeOldest()
-                                    : nullptr;
-    }
-    // A die whose burst is paused takes no other command.
-    Chain *sneaker = commands.oldestOff(paused->die);
-    if (!sneaker) {
-        return std::exchange(paused, nullptr);
-    }
-    commands.remove(*sneaker);
-    return sneaker;
+    // A read whose die is ready can do nothing until the bus is free.
+    const Time wanted = busWanted() ? 0 : monitor.nextQuietPin();
+    return std::min(std::max(wanted, freeAt), monitor.nextSignal());
 }
 
 void
-Channel::grant(Chain &chain)
+Channel::grantNext()
+{
+    if (paused) {
+        // A die whose burst is paused takes no other command.
+        if (Chain *sneaker = commands.firstOff(paused->die)) {
+            WaitingChains::remove(*sneaker);
+            grantCommand(*sneaker);
+        } else {
+            grantTransfer(*std::exchange(paused, nullptr));
+        }
+    } else if (!commands.empty()) {
+        grantCommand(commands.takeFirst());
+    } else if (!transfers.empty()) {
+        grantTransfer(transfers.takeFirst());
+    }
+}
+
+void
+Channel::grantCommand(Chain &chain)
 {
     bus.select(now(), chain.target);
-    const Time waited = now() - chain.wantedAt;
-    stats.contention += waited;
-    chain.target.die->stats().busWait += waited;
-    const Need need = sequencers[chain.die].issue(chain);
+    countWait(chain, now());
+    const Need need = chain.sequencer->command(chain);
     freeAt = bus.cursor();
-    follow(chain, need);
+    follow(chain, need, now());
+    startWork(now());
 }
 
 void
-Channel::sizeBurst(uint32_t bytes)
+Channel::grantTransfer(Chain &chain)
 {
-    if (bytes != burst.bytes) {
-        burst.bytes = bytes;
-        burst.length = bus.timing.burst(bytes);
+    bus.select(now(), chain.target);
+    countWait(chain, now());
+    const Need need = chain.sequencer->openBurst(chain);
+    if (need.kind != Need::Kind::Burst) {
+        freeAt = bus.cursor();
+        stir(*chain.sequencer);
+        startWork(now());
+        return;
     }
-    burst.end = burst.start + burst.length + bus.postamble(burst.direction);
-    wakeAt(burst.end);
+    burst.chain = &chain;
+    burst.start = bus.cursor();
+    sizeBurst(need.amount, chain.direction());
 }
 
-void
+Time
 Channel::pauseIfWanted()
 {
+    if (burst.deferred > 0) {
+        return burst.end;
+    }
     const Time pollTime = monitor.nextSneak(burst.start);
     if (pollTime > now() && !monitor.roundWanted() &&
-        !commands.oldestOff(burst.chain->die)) {
-        if (pollTime < burst.end) {
-            wakeAt(pollTime);
-        }
-        return;
+        !commands.firstOff(burst.chain->die)) {
+        return std::min(pollTime, burst.end);
     }
     const Time elapsed = now() - std::min(now(), burst.start);
     const uint64_t words =
@@ -284,65 +225,41 @@ Channel::pauseIfWanted()
         (2 + bus.format.columnCycles + bus.format.rowCycles) *
             bus.timing.cycle +
         bus.timing.tCCS;
-    if (sent >= burst.bytes ||
-        bus.timing.burst(burst.bytes - sent) <= resumeCost) {
-        return;
+    if (sent < burst.bytes &&
+        bus.timing.burst(burst.bytes - sent) > resumeCost) {
+        if (pollTime <= now()) {
+            monitor.burstPausesForRound();
+        }
+        burst.deferred = burst.bytes - sent;
+        sizeBurst(sent, burst.chain->direction());
     }
-    if (pollTime <= now()) {
-        monitor.burstPausesForRound();
-    }
-    burst.deferred = burst.bytes - sent;
-    sizeBurst(sent);
+    return burst.end;
 }
 
 void
 Channel::endBurst()
 {
     Chain &chain = *std::exchange(burst.chain, nullptr);
+    Sequencer &sequencer = *chain.sequencer;
     burst.end = Never;
-    bus.data(burst.direction, burst.bytes, burst.length);
-    const Time turnedRound = bus.cursor();
-    const Need need = sequencers[chain.die].burstEnded(chain, burst.bytes,
-                                                       burst.start, now());
-    // A confirm keeps the bus; a mere turn-round delays only the next cycle.
-    freeAt = bus.cursor() > turnedRound ? bus.cursor() : now();
     if (burst.deferred > 0) {
         GEMFLASH_LOG(log, "pause die %u with %u bytes left", chain.die,
                      burst.deferred);
-        ++stats.sneaks;
-        bus.showPause(now(), burst.deferred);
+        sequencer.burstPaused(chain, burst, now());
+        ++bus.stats.sneaks;
+        bus.showPause(now(), std::exchange(burst.deferred, 0));
         chain.wantedAt = now();
         paused = &chain;
+        return;
+    }
+    monitor.transferEnded();
+    if (chain.step == Chain::Step::Unload) {
+        // The turn-round that follows delays only the next cycle.
+        follow(chain, sequencer.unloaded(chain, burst, now()), now());
     } else {
-        monitor.transferEnded();
-        follow(chain, need);
-    }
-}
-
-void
-Channel::pollWhileIdle()
-{
-    const Time next = monitor.nextIdleRound(now());
-    if (next != Never && !monitor.sleepFrom(next) && next != lastIdleRound) {
-        lastIdleRound = next;
-        scheduleLast(next, IdleRound);
-    }
-}
-
-void
-Channel::wakeAt(Time when)
-{
-    if (when != lastWake || when == now()) {
-        lastWake = when;
-        schedule(when, Wake);
-    }
-}
-
-void
-Channel::pollAt(Time when)
-{
-    if (when != Never) {
-        schedule(when, NextPoll);
+        const Need need = sequencer.loaded(chain, burst, now());
+        freeAt = bus.cursor();
+        follow(chain, need, now());
     }
 }
 

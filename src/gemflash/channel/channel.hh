@@ -1,8 +1,10 @@
 #pragma once
 
+#include <utility>
+
+#include "gemflash/channel/chain_list.hh"
 #include "gemflash/channel/sequencer.hh"
 #include "gemflash/channel/status_monitor.hh"
-#include "gemflash/channel/waiting_chains.hh"
 
 namespace gemflash
 {
@@ -12,7 +14,7 @@ namespace gemflash
  * on the wires: status reads first, then array commands, then data, and
  * within each the oldest.
  */
-class Channel : public Process
+class Channel final : public Process
 {
   public:
     explicit Channel(const ChannelSettings &given);
@@ -27,19 +29,29 @@ class Channel : public Process
      */
     void start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
                uint64_t seed, Contents contents, bool trusted = false);
+    /** After start(), which names the first. */
+    void reportTo(TransactionSink &to) { sink = &to; }
     void traceTo(BusTrace &trace);
 
     /** Nothing starts until dispatch(), so that planes can be joined. */
     void enqueue(Transaction &transaction);
     void dispatch();
+    /** If not, dispatch() would do nothing. */
+    bool needsDispatch() const
+    {
+        // While reporting, the channel is about to do the same.
+        return (stirred || alarmAt == now()) && !reporting;
+    }
     size_t outstanding() const { return enqueued - reported; }
+    /** When the last transaction ended. */
+    Time lastActivity() const { return lastFinished; }
     /** Nothing is on the wires, or will be. */
     bool quiet() const { return outstanding() == 0 && !monitor.inRound(); }
     /** Only while quiet(). Includes the dies' cells. */
     void visitCheckpoint(Archive &archive);
 
     const ChannelSettings &settings() const { return _settings; }
-    uint32_t dieCount() const { return dies.size(); }
+    uint32_t dieCount() const { return dieTotal; }
     Die &die(uint32_t index) const { return *dies[index]; }
     /** For a user who sends ONFI cycles, while no transaction is out. */
     Bus &wires() { return bus; }
@@ -49,78 +61,133 @@ class Channel : public Process
     void readAll(Readings &into, const std::string &prefix);
     /** Does not reset the dies'. */
     void resetStats();
-    void setLog(Log *to) { log = to; }
+    void setLog(Log *to);
 
   private:
-    enum Event : uint8_t
-    {
-        DieReady,
-        NextPoll,
-        Wake,
-        IdleRound
-    };
+    using WaitingChains = ChainList<&Chain::turn>;
 
-    struct Burst
-    {
-        Chain *chain = nullptr;
-        Direction direction = Direction::Out;
-        uint32_t bytes = 0;
-        /** What is left for after a pause. */
-        uint32_t deferred = 0;
-        Time start = 0;
-        Time length = 0;
-        /** Never, between bursts. */
-        Time end = Never;
-    };
-
-    void handle(uint8_t kind, uint32_t argument) override;
     void deriveStats();
-    void countSkippedPolls();
+    void act();
+    Time ringInFull();
     void settle();
-    void settleRound();
-    void keepPolling(uint8_t kind, uint32_t argument);
     void report();
-    void follow(Chain &chain, Need need);
-    void takeObserved();
-    void seenReady(Chain &chain);
-    void startWork();
-    void arbitrate();
-    void stir(uint32_t die);
-    Chain *takeNext();
-    void grant(Chain &chain);
-    void sizeBurst(uint32_t bytes);
-    void pauseIfWanted();
+    void seenReady(Chain &chain, Time now);
+    void follow(Chain &chain, Need need, Time now);
+    /** Returns when the channel must next act, or Never. */
+    Time arbitrate();
+    void grantNext();
+    void grantCommand(Chain &chain);
+    void grantTransfer(Chain &chain);
+    /** Returns when the burst must next be looked at. */
+    Time pauseIfWanted();
     void endBurst();
-    void pollWhileIdle();
-    void wakeAt(Time when);
-    void pollAt(Time when);
 
-    ChannelSettings _settings;
-    ChannelStats stats;
-    Bus bus;
-    StatusMonitor monitor;
-    std::unique_ptr<SchedulingPolicy> policy;
-    TransactionSink *sink = nullptr;
-    Log *log = nullptr;
+    /** Reads that became ready before `now` begin to wait for the bus. */
+    void admitQuietReads(Time now)
+    {
+        while (monitor.nextQuietPin() < now) {
+            Chain &reader = monitor.takeQuietPin();
+            reader.wantedAt = reader.readiness.key;
+            transfers.add(reader);
+        }
+    }
 
-    std::vector<Die *> dies;
-    std::vector<Chain> chains;
-    std::vector<Sequencer> sequencers;
-    /** Dies that may have something new to start. */
-    std::vector<uint32_t> stirred;
-    WaitingChains commands;
-    WaitingChains transfers;
-    Chain *paused = nullptr;
-    Burst burst;
+    void stir(Sequencer &sequencer)
+    {
+        if (sequencer.mayStart() && !sequencer.stirred) {
+            sequencer.stirred = true;
+            sequencer.nextStirred = std::exchange(stirred, &sequencer);
+        }
+    }
+
+    void startWork(Time now)
+    {
+        for (; stirred; stirred = stirred->nextStirred) {
+            startWork(*stirred, now);
+        }
+    }
+
+    void startWork(Sequencer &sequencer, Time now);
+
+    void countWait(const Chain &chain, Time now)
+    {
+        bus.stats.contention += now - chain.wantedAt;
+        chain.target.die->stats().busWait += now - chain.wantedAt;
+    }
+
+    void sizeBurst(uint32_t bytes, Direction direction)
+    {
+        if (bytes != burst.bytes) {
+            burst.bytes = bytes;
+            burst.length = bus.timing.burst(bytes);
+        }
+        freeAt = burst.end =
+            burst.start + burst.length + bus.postamble(direction);
+    }
+
+    /** Something must be done as soon as the bus is free. */
+    bool busWanted() const
+    {
+        return burst.chain || !transfers.empty() || !commands.empty() ||
+               paused || !finished.empty();
+    }
+
+    void wakeAt(Time when)
+    {
+        alarmAt = when;
+        setAlarm(when);
+    }
+
+    // In channel_polling.cc.
+    void countSkippedPolls();
+    void keepPolling();
+    void handle(uint8_t kind, uint32_t argument) override;
+    void settleRound();
+    void takeObserved();
+    Time arbitrateWithPolls();
+
+    // In express.cc.
+    Time ring(Time now) override;
+    void leaveExpress();
+    Time expressAct(Time now);
+    void expressSettle(Time now);
+    void expressUnloaded(Chain &chain, Time now);
+    void expressLoaded(Chain &chain, Time now);
+    Time expressArbitrate(Time now);
+    void expressSense(Chain &chain, Time now);
+    void expressOpen(Chain &chain, Time now);
+
+    bool express = false;
+    bool reporting = false;
+    uint32_t dieTotal;
+    Time alarmAt = Never;
     /** The bus can be granted from then, though a turn-round may remain. */
     Time freeAt = 0;
-    Time lastWake = Never;
-    Time lastIdleRound = Never;
-
-    std::vector<Transaction *> finished;
-    bool reporting = false;
+    /** The first of the dies that may have something new to start. */
+    Sequencer *stirred = nullptr;
+    Chain *paused = nullptr;
+    Burst burst;
+    WaitingChains commands;
+    WaitingChains transfers;
+    TransactionList finished;
     uint64_t enqueued = 0;
     uint64_t reported = 0;
+    Time lastFinished = 0;
+    TransactionSink *sink = nullptr;
+    Log *log = nullptr;
+    std::vector<Sequencer> sequencers;
+
+    ChannelSettings _settings;
+    Bus bus;
+    StatusMonitor monitor;
+    /** The next status read of a round, or its end. */
+    Time pollAt = Never;
+    Time lastIdleRound = Never;
+
+    std::unique_ptr<SchedulingPolicy> policy;
+    Sequencer::Context context{_settings, *policy, bus, bus.stats, finished};
+    std::vector<Die *> dies;
+    std::vector<Chain> chains;
     Time statsSince = 0;
 };
 

@@ -6,10 +6,11 @@ namespace gemflash
 {
 
 Channel::Channel(const ChannelSettings &given)
-    : _settings(given), bus(_settings, stats), monitor(_settings, bus, stats),
+    : dieTotal(given.ways * given.dies), _settings(given), bus(_settings),
+      monitor(_settings, bus, bus.stats),
       policy(Registry<SchedulingPolicy>::make("channel.scheduler",
                                               given.scheduler, given.texts())),
-      dies(size_t(given.ways) * given.dies)
+      dies(dieTotal)
 {
     deriveStats();
 }
@@ -45,11 +46,11 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
                uint64_t seed, Contents contents, bool trusted)
 {
     checkWiring();
-    join(events);
+    joinWithAlarm(events);
     sink = &reportTo;
     statsSince = now();
     bus.channel = index;
-    bus.format = AddressFormat(dies.front()->settings(), _settings.dies);
+    bus.setFormat({dies.front()->settings(), _settings.dies});
     size_t chainCount = 0;
     for (const Die *die : dies) {
         chainCount += Sequencer::chainsFor(die->settings());
@@ -61,8 +62,7 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
         firstChains.push_back(id);
         for (uint32_t n = Sequencer::chainsFor(dies[i]->settings()); n > 0;
              --n) {
-            Chain &chain = chains[id];
-            chain.id = id++;
+            Chain &chain = chains[id++];
             chain.die = i;
             chain.target = {dies[i], i / _settings.dies, i % _settings.dies};
         }
@@ -70,25 +70,34 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
     // Cache operations work through the registers.
     trusted &= contents == Contents::Nothing && !_settings.cache_read &&
                !_settings.cache_program;
+    express = trusted && !monitor.polls() && !monitor.scheme.sneaking &&
+              !bus.trace && !log;
     sequencers.reserve(dies.size());
     for (const size_t first : firstChains) {
-        sequencers.emplace_back(Sequencer::Context{_settings, *policy, bus,
-                                                   stats, finished, trusted},
-                                &chains[first]);
+        sequencers.emplace_back(context, &chains[first], trusted);
     }
-    monitor.start(_settings.dies > 1 || chains.size() > 2 * dies.size());
+    monitor.start(_settings.dies > 1 || chains.size() > 2 * dies.size(),
+                  trusted);
 }
 
 void
 Channel::traceTo(BusTrace &trace)
 {
     const DieSettings &shape = dies.front()->settings();
+    leaveExpress();
     bus.trace = &trace;
     trace.describe(format("channel=%u ways=%u dies=%u planes=%u blocks=%u "
                           "pages=%u page_size=%lu",
                           bus.channel, _settings.ways, _settings.dies,
                           shape.planes, shape.blocks, shape.pages,
                           shape.page_size));
+}
+
+void
+Channel::setLog(Log *to)
+{
+    leaveExpress();
+    log = to;
 }
 
 void
@@ -106,14 +115,14 @@ Channel::visitCheckpoint(Archive &archive)
 void
 Channel::deriveStats()
 {
-    stats.derive("time.idle", StatUnit::Picosecond, "Nothing on the bus",
-                 [this] {
-                     const Time elapsed = sink ? now() - statsSince : 0;
-                     const Time used = stats.dataTime.value() +
-                                       stats.commandTime.value() +
-                                       stats.statusTime.value();
-                     return double(elapsed - std::min(elapsed, used));
-                 });
+    bus.stats.derive("time.idle", StatUnit::Picosecond, "Nothing on the bus",
+                     [this] {
+                         const Time elapsed = sink ? now() - statsSince : 0;
+                         const Time used = bus.stats.dataTime.value() +
+                                           bus.stats.commandTime.value() +
+                                           bus.stats.statusTime.value();
+                         return double(elapsed - std::min(elapsed, used));
+                     });
 }
 
 Readings
@@ -121,7 +130,7 @@ Channel::readings()
 {
     countSkippedPolls();
     Readings all;
-    stats.read(all);
+    bus.stats.read(all);
     return all;
 }
 
@@ -129,7 +138,7 @@ void
 Channel::readAll(Readings &into, const std::string &prefix)
 {
     countSkippedPolls();
-    stats.read(into, prefix);
+    bus.stats.read(into, prefix);
     for (size_t i = 0; i < dies.size(); ++i) {
         dies[i]->stats().read(into, format("%sdie%zu.", prefix.c_str(), i));
     }
@@ -139,7 +148,7 @@ void
 Channel::resetStats()
 {
     countSkippedPolls();
-    stats.reset();
+    bus.stats.reset();
     statsSince = sink ? now() : 0;
 }
 

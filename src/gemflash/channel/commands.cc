@@ -16,15 +16,9 @@ expectAccepted(Violation violation)
 } // namespace
 
 Need
-Sequencer::issue(Chain &chain)
+Sequencer::command(Chain &chain)
 {
     const Time start = bus.cursor();
-    if (chain.step == Step::Unload) {
-        Transaction &read = *chain.batch[chain.position];
-        const Need need = openUnload(chain);
-        read.busTime += bus.cursor() - start;
-        return need;
-    }
     Need need;
     switch (chain.step) {
         case Step::Sense:
@@ -32,9 +26,6 @@ Sequencer::issue(Chain &chain)
             break;
         case Step::Shift:
             need = shift(chain);
-            break;
-        case Step::Load:
-            need = openLoad(chain);
             break;
         case Step::Rewrite:
             need = rewrite(chain);
@@ -48,9 +39,22 @@ Sequencer::issue(Chain &chain)
         default:
             need = resume(chain);
     }
-    for (Transaction *transaction : chain.batch) {
-        transaction->busTime += bus.cursor() - start;
+    chain.batch.busTime += bus.cursor() - start;
+    return need;
+}
+
+Need
+Sequencer::openBurst(Chain &chain)
+{
+    const Time start = bus.cursor();
+    if (chain.step == Step::Unload) {
+        Transaction &read = *chain.current;
+        const Need need = openUnload(chain);
+        read.busTime += bus.cursor() - start;
+        return need;
     }
+    const Need need = openLoad(chain);
+    chain.batch.busTime += bus.cursor() - start;
     return need;
 }
 
@@ -59,46 +63,50 @@ void
 Sequencer::shortBusy()
 {
     const Time readyAt =
-        trusted ? bus.cursor() + die.settings().t_dbsy : die.readyAt();
+        trusted ? bus.cursor() + die.shortBusyTime() : die.readyAt();
     bus.showBusy(readyAt);
     bus.waitUntil(readyAt);
 }
 
 Need
-Sequencer::await(Chain &chain, Step then)
+Sequencer::await(Chain &chain, Step then, Time readyAt)
 {
-    const Time readyAt = die.readyAt(chain.plane);
     bus.showBusy(readyAt, chain.plane);
-    for (Transaction *transaction : chain.batch) {
-        transaction->arrayTime += readyAt - bus.cursor();
-    }
+    chain.batch.arrayTime += readyAt - bus.cursor();
     chain.step = then;
     return {Need::Kind::Ready, readyAt};
 }
 
 Need
+Sequencer::await(Chain &chain, Step then)
+{
+    return await(chain, then, die.readyAt(chain.plane));
+}
+
+Need
 Sequencer::awaitResult(Chain &chain)
 {
-    for (Transaction *transaction : chain.batch) {
-        transaction->failed = die.failedIn(transaction->at.plane);
+    for (Transaction &write : chain.batch) {
+        write.failed = die.failedIn(write.at.plane);
     }
-    context.stats.multiPlane += chain.batch.size() > 1;
+    context.stats.multiPlane += chain.batch.several();
     return await(chain, Step::Check);
 }
 
 Violation
-Sequencer::sendReads(const Batch &batch, size_t from, size_t to, ReadMode last)
+Sequencer::sendReads(const Transaction *first, const Transaction *end,
+                     ReadMode last)
 {
-    context.stats.multiPlane += to - from > 1;
-    for (size_t i = from;; ++i) {
-        const Transaction &read = *batch[i];
+    context.stats.multiPlane += first->sibling != end;
+    for (const Transaction *read = first;; read = read->sibling) {
         const PageAddress at =
-            last == ReadMode::Copyback ? read.source : read.at;
-        const ReadMode mode = i + 1 < to ? ReadMode::Queue : last;
-        bus.commandAt(opcode::Read, read.column, at, uint8_t(mode),
+            last == ReadMode::Copyback ? read->source : read->at;
+        const ReadMode mode = read->sibling != end ? ReadMode::Queue : last;
+        bus.commandAt(opcode::Read, read->column, at, uint8_t(mode),
                       bus.timing.tWB);
-        const Violation broken = die.read(bus.cursor(), at, read.column, mode);
-        if (broken != Violation::None || i + 1 == to) {
+        const Violation broken =
+            die.read(bus.cursor(), at, read->column, mode);
+        if (broken != Violation::None || read->sibling == end) {
             return broken;
         }
         shortBusy();
@@ -106,24 +114,25 @@ Sequencer::sendReads(const Batch &batch, size_t from, size_t to, ReadMode last)
 }
 
 Need
-Sequencer::senseTrusted(Chain &chain, bool partial)
+Sequencer::senseTrusted(Chain &chain)
 {
-    const uint32_t pages = chain.batch.size();
-    const ReadMode last = partial ? ReadMode::Partial : ReadMode::Go;
-    context.stats.multiPlane += pages > 1;
+    const Transaction *read = chain.batch.first;
+    const bool partial = queue.partial(*read);
     Time length = 0;
-    for (uint32_t i = 0;;) {
-        const Transaction &read = *chain.batch[i++];
-        bus.commandAt(opcode::Read, read.column, read.at,
-                      uint8_t(i < pages ? ReadMode::Queue : last),
+    uint32_t pages = 1;
+    for (; read->sibling; read = read->sibling, ++pages) {
+        context.stats.multiPlane += pages == 1;
+        bus.commandAt(opcode::Read, read->column, read->at, opcode::ReadQueue,
                       bus.timing.tWB);
-        length = std::max(length, die.sensePage(read.at, partial, read.slc));
-        if (i == pages) {
-            die.readTrusted(bus.cursor(), length, pages, read.at.plane);
-            return await(chain, Step::Unload);
-        }
+        length = std::max(length, die.sensePage(read->at, false, read->slc));
         shortBusy();
     }
+    bus.commandAt(opcode::Read, read->column, read->at,
+                  partial ? opcode::ReadPartial : opcode::ReadGo,
+                  bus.timing.tWB);
+    length = std::max(length, die.sensePage(read->at, partial, read->slc));
+    return await(chain, Step::Unload,
+                 die.readTrusted(bus.cursor(), length, pages, chain.plane));
 }
 
 /** The die takes this even while its other planes read on their own. */
@@ -131,7 +140,7 @@ void
 Sequencer::setRetryLevel(const Chain &chain)
 {
     constexpr uint32_t FeatureBytes = 4;
-    retryLevel = chain.batch.front()->retry;
+    retryLevel = chain.batch.first->retry;
     bus.command(opcode::SetLunFeatures);
     bus.address(chain.target.lun, 1);
     bus.address(ReadRetryFeature, 1);
@@ -147,34 +156,32 @@ Sequencer::setRetryLevel(const Chain &chain)
 Need
 Sequencer::sense(Chain &chain)
 {
-    const Batch &batch = chain.batch;
-    if (batch.front()->retry != retryLevel) {
+    const Transaction *first = chain.batch.first;
+    if (first->retry != retryLevel) {
         setRetryLevel(chain);
     }
-    if (batch.front()->kind == Transaction::Kind::Read) {
-        const bool partial = queue.partial(*batch.front());
+    if (first->kind == Transaction::Kind::Read) {
         if (trusted) {
-            return senseTrusted(chain, partial);
+            return senseTrusted(chain);
         }
-        const Violation broken =
-            sendReads(batch, 0, batch.size(),
-                      partial ? ReadMode::Partial : ReadMode::Go);
+        const Violation broken = sendReads(
+            first, nullptr,
+            queue.partial(*first) ? ReadMode::Partial : ReadMode::Go);
         return broken == Violation::None ? await(chain, Step::Unload)
                                          : abandon(chain, broken);
     }
     // A copyback's sources share a command only where their pages agree.
-    const size_t from = chain.position;
-    size_t to = from + 1;
-    while (to < batch.size() &&
-           batch[to]->source.page == batch[from]->source.page) {
-        ++to;
+    const Transaction *from = chain.current;
+    Transaction *to = from->sibling;
+    while (to && to->source.page == from->source.page) {
+        to = to->sibling;
     }
-    const Violation broken = sendReads(batch, from, to, ReadMode::Copyback);
+    const Violation broken = sendReads(from, to, ReadMode::Copyback);
     if (broken != Violation::None) {
         return abandon(chain, broken);
     }
-    chain.position = to;
-    return await(chain, to < batch.size() ? Step::Sense : Step::Rewrite);
+    chain.current = to;
+    return await(chain, to ? Step::Sense : Step::Rewrite);
 }
 
 Need
@@ -185,8 +192,7 @@ Sequencer::shift(Chain &chain)
         expectAccepted(die.readCacheEnd(bus.cursor()));
     } else {
         ++context.stats.cacheReads;
-        expectAccepted(
-            sendReads(chain.other, 0, chain.other.size(), ReadMode::Cache));
+        expectAccepted(sendReads(chain.other.first, nullptr, ReadMode::Cache));
     }
     chain.cached = true;
     return await(chain, Step::Unload);
@@ -195,7 +201,7 @@ Sequencer::shift(Chain &chain)
 Need
 Sequencer::openUnload(Chain &chain)
 {
-    const Transaction &read = *chain.batch[chain.position];
+    const Transaction &read = *chain.current;
     const uint32_t column = read.column + chain.moved;
     const Violation broken =
         trusted ? Violation::None
@@ -213,43 +219,41 @@ Sequencer::openUnload(Chain &chain)
 Need
 Sequencer::openLoad(Chain &chain)
 {
-    const Transaction &write = *chain.batch[chain.position];
-    PageAddress at = write.at;
-    at.page += chain.round;
+    const Transaction &write = *chain.current;
+    const PageAddress at{write.at.plane, write.at.block,
+                         write.at.page + chain.round};
     const uint32_t column = write.column + chain.moved;
+    const BusTiming &timing = bus.timing;
     if (chain.moved > 0) {
         if (!trusted) {
             expectAccepted(die.changeWriteColumn(column));
         }
-        bus.commandAt(opcode::ChangeWriteColumn, column, at);
-        bus.wait(std::max(bus.timing.tCCS, bus.timing.tADL));
-    } else {
-        Violation broken = Violation::None;
-        if (trusted) {
-            die.givePage(at);
-        } else if (uint64_t(column) + write.bytes > die.settings().page_size) {
-            broken = die.refuse(Violation::BadAddress, at);
-        } else {
-            broken =
-                die.openProgram(bus.cursor(), at, column, false, write.slc);
-        }
-        if (write.slc) {
-            bus.command(opcode::SlcPrefix);
-        }
-        bus.commandAt(opcode::Program, column, at);
-        if (broken != Violation::None) {
-            return abandon(chain, broken);
-        }
-        bus.wait(bus.timing.tADL);
+        bus.commandAt(opcode::ChangeWriteColumn, column, at,
+                      std::max(timing.tCCS, timing.tADL) +
+                          timing.writePreamble);
+        return {Need::Kind::Burst, write.bytes - chain.moved};
     }
-    bus.preamble(Direction::In);
-    return {Need::Kind::Burst, write.bytes - chain.moved};
+    const Violation broken =
+        trusted ? Violation::None
+        : uint64_t(column) + write.bytes > die.settings().page_size
+            ? die.refuse(Violation::BadAddress, at)
+            : die.openProgram(bus.cursor(), at, column, false, write.slc);
+    if (write.slc) {
+        bus.command(opcode::SlcPrefix);
+    }
+    if (broken != Violation::None) {
+        bus.commandAt(opcode::Program, column, at);
+        return abandon(chain, broken);
+    }
+    bus.commandAt(opcode::Program, column, at,
+                  timing.tADL + timing.writePreamble);
+    return {Need::Kind::Burst, write.bytes};
 }
 
 void
-Sequencer::moveData(const Chain &chain, uint32_t bytes, Time start)
+Sequencer::copyData(const Chain &chain, const Burst &burst)
 {
-    const Transaction &moving = *chain.batch[chain.position];
+    const Transaction &moving = *chain.current;
     uint8_t *data = moving.data;
     if (data) {
         const CellArray &cells = die.cells();
@@ -257,77 +261,99 @@ Sequencer::moveData(const Chain &chain, uint32_t bytes, Time start)
                 cells.kept(moving.column + chain.moved) -
                 cells.kept(moving.column);
     }
-    expectAccepted(chain.step == Step::Unload ? die.dataOut(start, bytes, data)
-                                              : die.dataIn(bytes, data));
+    expectAccepted(chain.step == Step::Unload
+                       ? die.dataOut(burst.start, burst.bytes, data)
+                       : die.dataIn(burst.bytes, data));
 }
 
-Need
-Sequencer::burstEnded(Chain &chain, uint32_t bytes, Time start, Time now)
+inline void
+Sequencer::moveData(Chain &chain, Direction direction, const Burst &burst,
+                    Time now)
 {
+    bus.data(direction, burst.bytes, burst.length);
     if (!trusted) {
-        moveData(chain, bytes, start);
+        copyData(chain, burst);
     }
-    Transaction &moving = *chain.batch[chain.position];
-    moving.busTime += now - start;
-    chain.moved += bytes;
-    if (chain.moved < moving.bytes) {
-        return {Need::Kind::Bus};
-    }
-    return chain.step == Step::Unload ? afterUnload(chain, now)
-                                      : confirmLoad(chain, now);
+    chain.current->busTime += now - burst.start;
+}
+
+void
+Sequencer::burstPaused(Chain &chain, const Burst &burst, Time now)
+{
+    moveData(chain, chain.direction(), burst, now);
+    chain.moved += burst.bytes;
 }
 
 Need
-Sequencer::confirmLoad(Chain &chain, Time now)
+Sequencer::unloaded(Chain &chain, const Burst &burst, Time now)
 {
-    const size_t width = chain.batch.size();
-    const bool slc = chain.batch.front()->slc;
+    moveData(chain, Direction::Out, burst, now);
+    return afterUnload(chain, now);
+}
+
+Need
+Sequencer::loaded(Chain &chain, const Burst &burst, Time now)
+{
+    moveData(chain, Direction::In, burst, now);
     chain.moved = 0;
-    if (++chain.position == width) {
-        chain.position = 0;
-        ++chain.round;
+    ProgramMode mode = turnPage(chain);
+    if (mode == ProgramMode::Go && !trusted && programFollows(chain, now)) {
+        chain.cached = true;
+        mode = ProgramMode::Cache;
     }
-    const bool last = chain.round == (slc ? 1 : wordLinePages);
-    chain.cached = last && programFollows(chain, now);
-    const ProgramMode mode = chain.cached         ? ProgramMode::Cache
-                             : last               ? ProgramMode::Go
-                             : chain.position > 0 ? ProgramMode::Queue
-                                                  : ProgramMode::Latch;
     bus.confirm(uint8_t(mode));
     if (!trusted) {
         const Violation broken = die.confirmProgram(bus.cursor(), mode);
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
-    } else if (last) {
-        die.programTrusted(bus.cursor(), width, slc);
+        context.stats.cachePrograms += chain.cached;
     }
-    if (!last) {
+    if (mode == ProgramMode::Queue || mode == ProgramMode::Latch) {
         shortBusy();
+        chain.batch.busTime += bus.cursor() - now;
+        return {Need::Kind::Bus};
     }
-    for (Transaction *write : chain.batch) {
-        write->busTime += bus.cursor() - now;
+    chain.batch.busTime += bus.cursor() - now;
+    return trusted
+               ? await(chain, Step::Check, programTrusted(chain, bus.cursor()))
+               : awaitResult(chain);
+}
+
+Time
+Sequencer::programTrusted(Chain &chain, Time now)
+{
+    const Transaction &first = *chain.batch.first;
+    uint32_t width = 0;
+    uint64_t failedPlanes = 0;
+    for (Transaction &write : chain.batch) {
+        ++width;
+        if (!die.programWordLine(now, write.at, chain.round, write.slc)) {
+            write.failed = true;
+            failedPlanes |= uint64_t(1) << write.at.plane;
+        }
     }
-    context.stats.cachePrograms += chain.cached;
-    return last ? awaitResult(chain) : Need{Need::Kind::Bus};
+    context.stats.multiPlane += width > 1;
+    return die.programTrusted(now, first.at.page, width, first.slc,
+                              failedPlanes);
 }
 
 Need
 Sequencer::rewrite(Chain &chain)
 {
-    for (const Transaction *copy : chain.batch) {
-        const bool last = copy == chain.batch.back();
+    for (const Transaction &copy : chain.batch) {
+        const bool last = !copy.sibling;
         const ProgramMode mode = last ? ProgramMode::Go : ProgramMode::Queue;
         Violation broken =
-            copy->source.plane != copy->at.plane
-                ? die.refuse(Violation::PlaneRule, copy->at)
+            copy.source.plane != copy.at.plane
+                ? die.refuse(Violation::PlaneRule, copy.at)
             : wordLinePages > 1
-                ? die.refuse(Violation::Unsupported, copy->at)
-                : die.openProgram(bus.cursor(), copy->at, 0, true, copy->slc);
-        if (copy->slc) {
+                ? die.refuse(Violation::Unsupported, copy.at)
+                : die.openProgram(bus.cursor(), copy.at, 0, true, copy.slc);
+        if (copy.slc) {
             bus.command(opcode::SlcPrefix);
         }
-        bus.commandAt(opcode::ChangeWriteColumn, 0, copy->at);
+        bus.commandAt(opcode::ChangeWriteColumn, 0, copy.at);
         bus.confirm(uint8_t(mode));
         if (broken == Violation::None) {
             broken = die.confirmProgram(bus.cursor(), mode);
@@ -335,23 +361,23 @@ Sequencer::rewrite(Chain &chain)
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
+        ++context.stats.copybacks;
         if (!last) {
             shortBusy();
         }
     }
-    context.stats.copybacks += chain.batch.size();
     return awaitResult(chain);
 }
 
 Need
 Sequencer::erase(Chain &chain)
 {
-    for (const Transaction *block : chain.batch) {
-        const bool last = block == chain.batch.back();
+    for (const Transaction &block : chain.batch) {
+        const bool last = !block.sibling;
         bus.command(opcode::Erase);
-        bus.row(block->at);
+        bus.row(block.at);
         bus.confirm(last ? opcode::EraseGo : opcode::EraseQueue);
-        const Violation broken = die.erase(bus.cursor(), block->at, !last);
+        const Violation broken = die.erase(bus.cursor(), block.at, !last);
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
@@ -366,7 +392,7 @@ Need
 Sequencer::suspend(Chain &chain)
 {
     bus.command(opcode::Suspend);
-    bus.row(chain.batch.front()->at);
+    bus.row(chain.batch.first->at);
     bus.wait(bus.timing.tWB);
     expectAccepted(die.suspend(bus.cursor()));
     bus.showBusy(die.readyAt());
@@ -379,7 +405,7 @@ Sequencer::resume(Chain &chain)
 {
     GEMFLASH_CHECK(chain.step == Step::Resume);
     bus.command(opcode::Resume);
-    bus.row(chain.batch.front()->at);
+    bus.row(chain.batch.first->at);
     bus.wait(bus.timing.tWB);
     expectAccepted(die.resume(bus.cursor()));
     bus.showBusy(die.readyAt());

@@ -1,5 +1,7 @@
 #include "gemflash/channel/die_queue.hh"
 
+#include <utility>
+
 namespace gemflash
 {
 
@@ -8,9 +10,10 @@ using Priority = Transaction::Priority;
 
 DieQueue::DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
                    bool allLegal)
-    : die(served), policy(order), multiPlane(joinPlanes), trusted(allLegal),
-      readsPartially(die.settings().readsPartially() &&
-                     die.settings().page_size > PartialReadBytes)
+    : widest(joinPlanes ? served.settings().planes : 1), trusted(allLegal),
+      readsPartially(served.settings().readsPartially() &&
+                     served.settings().page_size > PartialReadBytes),
+      policy(order), die(served)
 {}
 
 DieQueue::List *
@@ -59,47 +62,50 @@ DieQueue::keepsRules(const Transaction &transaction) const
            Violation::None;
 }
 
-bool
-DieQueue::joins(const Transaction &transaction, const Batch &batch) const
+Batch
+DieQueue::takeOne(List &list, Transaction *before, Time now)
 {
-    const Transaction &first = *batch.front();
-    return transaction.at.page == first.at.page &&
-           transaction.kind == first.kind && transaction.slc == first.slc &&
-           transaction.retry == first.retry &&
-           std::none_of(batch.begin(), batch.end(),
-                        [&](const Transaction *member) {
-                            return member->at.plane == transaction.at.plane;
-                        }) &&
-           !partial(transaction) && legal(transaction);
-}
-
-void
-DieQueue::takeOne(List &list, Transaction &one, Batch &batch, Time now)
-{
-    list.erase(List::s_iterator_to(one));
+    Transaction &one = list.takeAfter(before);
     --waiting;
     one.started = now;
-    batch.push_back(&one);
+    return {&one};
+}
+
+Batch
+DieQueue::takeBatch(List &list, Time now)
+{
+    Transaction &first = list.front();
+    const Batch batch = takeOne(list, nullptr, now);
+    if (!list.empty() && widest > 1 && !partial(first) && legal(first)) {
+        addCompany(list, first, now);
+    }
+    return batch;
 }
 
 void
-DieQueue::takeBatch(List &list, Batch &batch, Time now)
+DieQueue::addCompany(List &list, Transaction &first, Time now)
 {
-    Transaction &first = list.front();
-    takeOne(list, first, batch, now);
-    if (!multiPlane || list.empty() || partial(first) || !legal(first)) {
-        return;
-    }
+    Transaction *last = &first;
+    uint64_t planes = uint64_t(1) << first.at.plane;
+    unsigned room = widest - 1;
     unsigned passed = 0;
-    for (auto next = list.begin(); next != list.end() && passed < Lookahead;) {
-        Transaction &candidate = *next++;
-        if (joins(candidate, batch)) {
-            takeOne(list, candidate, batch, now);
-        } else if (first.kind == Kind::Read && candidate.kind == Kind::Read) {
+    Transaction *before = nullptr;
+    for (Transaction *next = &list.front(); next;) {
+        Transaction &one = *std::exchange(next, next->sibling);
+        if (one.at.page == first.at.page && one.kind == first.kind &&
+            one.slc == first.slc && one.retry == first.retry &&
+            !partial(one) && legal(one) && !(planes >> one.at.plane & 1)) {
+            planes |= uint64_t(1) << one.at.plane;
+            last = last->sibling = takeOne(list, before, now).first;
+            if (--room == 0) {
+                return;
+            }
+        } else if (first.kind != Kind::Read || one.kind != Kind::Read ||
+                   ++passed == Lookahead) {
             // Only reads may pass one another.
-            ++passed;
-        } else {
             return;
+        } else {
+            before = &one;
         }
     }
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <boost/intrusive/list.hpp>
-
 #include "gemflash/channel/chain.hh"
 #include "gemflash/channel/scheduling_policy.hh"
+#include "gemflash/channel/transaction_list.hh"
 
 namespace gemflash
 {
@@ -12,9 +11,7 @@ namespace gemflash
 class DieQueue
 {
   public:
-    using List =
-        boost::intrusive::list<Transaction,
-                               boost::intrusive::constant_time_size<false>>;
+    using List = TransactionList;
 
     /** How far down a queue a read is looked for. */
     static constexpr unsigned Lookahead = 16;
@@ -26,7 +23,7 @@ class DieQueue
 
     void add(Transaction &transaction)
     {
-        of(transaction.priority).push_back(transaction);
+        of(transaction.priority).pushBack(transaction);
         ++waiting;
     }
 
@@ -36,9 +33,10 @@ class DieQueue
     }
     /** The queue whose head should run next, or null. */
     List *next(Time now);
-    /** Moves the head of `list` to `batch`, with all that can join it. */
-    void takeBatch(List &list, Batch &batch, Time now);
-    void takeOne(List &list, Transaction &one, Batch &batch, Time now);
+    /** Takes the head of `list`, with all that can join it. */
+    Batch takeBatch(List &list, Time now);
+    /** Takes what follows `before`, or the head if that is null. */
+    Batch takeOne(List &list, Transaction *before, Time now);
 
     /** Whether the die will accept it. If not, it runs alone to be refused. */
     bool legal(const Transaction &transaction) const
@@ -54,15 +52,16 @@ class DieQueue
 
   private:
     bool keepsRules(const Transaction &transaction) const;
-    bool joins(const Transaction &transaction, const Batch &batch) const;
+    void addCompany(List &list, Transaction &first, Time now);
 
-    Die &die;
-    const SchedulingPolicy &policy;
-    bool multiPlane;
+    uint32_t waiting = 0;
+    /** The most transactions that may share a command. */
+    uint8_t widest;
     bool trusted;
     bool readsPartially;
-    uint32_t waiting = 0;
     std::array<List, 3> lists;
+    const SchedulingPolicy &policy;
+    Die &die;
 };
 
 } // namespace gemflash

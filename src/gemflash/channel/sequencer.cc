@@ -1,5 +1,7 @@
 #include "gemflash/channel/sequencer.hh"
 
+#include <utility>
+
 namespace gemflash
 {
 
@@ -11,85 +13,105 @@ Sequencer::chainsFor(const DieSettings &die)
     return 1 + (die.independent_planes ? die.planes : 1);
 }
 
-Sequencer::Sequencer(const Context &shared, Chain *firstChain)
-    : context(shared), bus(shared.bus), die(*firstChain->target.die),
-      trusted(shared.trusted),
-      queue(die, shared.policy, shared.settings.multi_plane, trusted),
-      writer(*firstChain), readers(firstChain + 1),
-      readerCount(chainsFor(die.settings()) - 1),
-      wordLinePages(die.settings().wordLinePages()),
-      suspendsErases(die.settings().suspend != "none"),
-      suspendsPrograms(die.settings().suspend == "all")
+Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool allLegal)
+    : trusted(allLegal), writer(*firstChain), bus(shared.bus),
+      die(*firstChain->target.die), context(shared),
+      queue(die, shared.policy, shared.settings.multi_plane, trusted)
 {
-    if (readerCount > 1) {
-        for (uint32_t plane = 0; plane < readerCount; ++plane) {
-            readers[plane].plane = plane;
-        }
+    const DieSettings &settings = die.settings();
+    suspendsErases = settings.suspend != "none";
+    suspendsPrograms = settings.suspend == "all";
+    readerCount = chainsFor(settings) - 1;
+    wordLinePages = settings.wordLinePages();
+    writer.sequencer = this;
+    for (uint32_t plane = 0; plane < readerCount; ++plane) {
+        reader(plane).sequencer = this;
+        reader(plane).plane = readerCount > 1 ? plane : NoIndex;
     }
 }
 
 Chain *
-Sequencer::begin(Chain &chain, Step step)
+Sequencer::begin(Chain &chain, const Batch &batch, Step step)
 {
+    chain.batch = batch;
+    chain.current = batch.first;
+    chain.turn.key = batch.first->age;
+    chain.moved = chain.round = 0;
     chain.step = step;
-    chain.age = chain.batch.front()->age;
-    chain.position = chain.moved = chain.round = chain.suspends = 0;
     chain.cached = false;
     return &chain;
 }
 
-bool
-Sequencer::readersIdle() const
+Need
+Sequencer::rest(Chain &chain)
 {
-    return std::all_of(readers, readers + readerCount, [](const Chain &chain) {
-        return chain.step == Step::Idle;
-    });
+    if (&chain == &writer) {
+        chain.step = Step::Idle;
+        writing = false;
+    } else {
+        restReader(chain);
+    }
+    return {};
 }
 
 Chain *
 Sequencer::startWork(Time now)
 {
-    if (writer.step != Step::Idle) {
-        return suspendsErases ? workAroundWrite(now) : nullptr;
+    if (writing) {
+        return workAroundWrite(now);
     }
-    if (readerCount == 1 && readers->step != Step::Idle) {
+    // A die that was stirred to suspend a write may have ended it since.
+    if (suspendsErases && !mayStart()) {
         return nullptr;
     }
-    DieQueue::List *list = queue.next(now);
-    if (!list) {
-        return nullptr;
-    }
-    const Kind kind = list->front().kind;
+    DieQueue::List &list = *queue.next(now);
+    const Kind kind = list.front().kind;
     if (kind == Kind::Read) {
-        return startRead(*list, now);
+        return startRead(list, now);
     }
-    if (!readersIdle()) {
+    if (reading > 0) {
         return nullptr;
     }
-    queue.takeBatch(*list, writer.batch, now);
-    return begin(writer, kind == Kind::Program ? Step::Load
-                         : kind == Kind::Erase ? Step::Erase
-                                               : Step::Sense);
+    writing = true;
+    if (suspendsErases) {
+        writer.suspends = 0;
+    }
+    return begin(writer, queue.takeBatch(list, now),
+                 kind == Kind::Program ? Step::Load
+                 : kind == Kind::Erase ? Step::Erase
+                                       : Step::Sense);
 }
 
 Chain *
 Sequencer::startRead(DieQueue::List &list, Time now)
 {
-    const bool parked = writer.step == Step::Parked;
-    if (readerCount == 1 && !parked) {
-        queue.takeBatch(list, readers->batch, now);
-        return begin(*readers, Step::Sense);
+    if (readerCount > 1) {
+        return startReadAlone(list, now);
     }
+    ++reading;
+    return begin(reader(0), queue.takeBatch(list, now), Step::Sense);
+}
+
+/** On a plane that reads on its own, or while the writer is parked. */
+Chain *
+Sequencer::startReadAlone(DieQueue::List &list, Time now)
+{
     unsigned passed = 0;
-    for (Transaction &read : list) {
+    Transaction *before = nullptr;
+    for (Transaction *next = list.empty() ? nullptr : &list.front(); next;
+         next = next->sibling) {
+        const Transaction &read = *next;
         if (read.kind != Kind::Read || ++passed > DieQueue::Lookahead) {
             break;
         }
-        Chain &reader = readers[read.at.plane % readerCount];
-        if (reader.step == Step::Idle && !(parked && clashes(read))) {
-            queue.takeOne(list, read, reader.batch, now);
-            return begin(reader, Step::Sense);
+        Chain &own =
+            reader(read.at.plane < readerCount ? read.at.plane
+                                               : read.at.plane % readerCount);
+        if (own.step == Step::Idle && !(writing && clashes(read))) {
+            ++reading;
+            return begin(own, queue.takeOne(list, before, now), Step::Sense);
         }
+        before = next;
     }
     return nullptr;
 }
@@ -98,14 +120,16 @@ Sequencer::startRead(DieQueue::List &list, Time now)
 bool
 Sequencer::clashes(const Transaction &read) const
 {
-    return std::any_of(
-        writer.batch.begin(), writer.batch.end(), [&](const auto *write) {
-            const uint32_t pages = write->slc ? 1 : wordLinePages;
-            return write->at.plane == read.at.plane &&
-                   write->at.block == read.at.block &&
-                   (write->kind == Kind::Erase ||
-                    read.at.page - write->at.page < pages);
-        });
+    for (const Transaction &write : writer.batch) {
+        const uint32_t pages = write.slc ? 1 : wordLinePages;
+        if (write.at.plane == read.at.plane &&
+            write.at.block == read.at.block &&
+            (write.kind == Kind::Erase ||
+             read.at.page - write.at.page < pages)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Chain *
@@ -113,11 +137,11 @@ Sequencer::workAroundWrite(Time now)
 {
     DieQueue::List &reads = queue.of(Transaction::Priority::Read);
     if (writer.step == Step::Parked) {
-        if (Chain *reader = parkedReads ? startRead(reads, now) : nullptr) {
+        if (Chain *own = parkedReads ? startReadAlone(reads, now) : nullptr) {
             --parkedReads;
-            return reader;
+            return own;
         }
-        if (!readersIdle()) {
+        if (reading > 0) {
             return nullptr;
         }
         writer.step = Step::Resume;
@@ -127,7 +151,7 @@ Sequencer::workAroundWrite(Time now)
     if (writer.step != Step::Check || reads.empty() || writer.cached ||
         !writer.other.empty() || writer.awaited != status::Ready ||
         writer.suspends >= context.settings.max_suspends || parkedReads > 0 ||
-        (writer.batch.front()->kind != Kind::Erase && !suspendsPrograms) ||
+        (writer.batch.first->kind != Kind::Erase && !suspendsPrograms) ||
         clashes(reads.front())) {
         return nullptr;
     }
@@ -140,9 +164,9 @@ Sequencer::workAroundWrite(Time now)
 bool
 Sequencer::takeCacheRead(Chain &chain, Time now)
 {
-    if (!context.settings.cache_read || readerCount > 1 ||
-        writer.step != Step::Idle || queue.partial(*chain.batch.front()) ||
-        !queue.legal(*chain.batch.front())) {
+    if (!context.settings.cache_read || readerCount > 1 || writing ||
+        queue.partial(*chain.batch.first) ||
+        !queue.legal(*chain.batch.first)) {
         return false;
     }
     DieQueue::List *list = queue.next(now);
@@ -151,7 +175,7 @@ Sequencer::takeCacheRead(Chain &chain, Time now)
         !queue.legal(list->front())) {
         return false;
     }
-    queue.takeBatch(*list, chain.other, now);
+    chain.other = queue.takeBatch(*list, now);
     return true;
 }
 
@@ -160,7 +184,7 @@ Sequencer::programFollows(const Chain &chain, Time now)
 {
     following = context.settings.cache_program ? queue.next(now) : nullptr;
     return following && following->front().kind == Kind::Program &&
-           queue.legal(*chain.batch.front());
+           queue.legal(*chain.batch.first);
 }
 
 Need
@@ -179,23 +203,17 @@ Sequencer::ready(Chain &chain, Time now)
 Need
 Sequencer::afterUnload(Chain &chain, Time now)
 {
-    Transaction &read = *chain.batch[chain.position];
-    read.finished = now;
-    context.finished.push_back(&read);
+    context.finished.pushBack(chain.batch.finishFirst(now));
+    chain.current = chain.batch.first;
     chain.moved = 0;
-    if (++chain.position < chain.batch.size()) {
+    if (!chain.batch.empty()) {
         return {Need::Kind::Bus};
     }
-    chain.batch.clear();
-    if (chain.other.empty()) {
-        chain.step = Step::Idle;
-        return {};
+    if (trusted || chain.other.empty()) {
+        return rest(chain);
     }
-    chain.batch.swap(chain.other);
-    chain.position = 0;
-    chain.age = chain.batch.front()->age;
+    begin(chain, std::exchange(chain.other, {}), Step::Shift);
     takeCacheRead(chain, now);
-    chain.step = Step::Shift;
     return {Need::Kind::Bus};
 }
 
@@ -203,49 +221,47 @@ Need
 Sequencer::afterCheck(Chain &chain, Time now)
 {
     // The status byte tells a suspension from an end.
-    if (die.suspended()) {
+    if (suspendsErases && die.suspended()) {
         chain.step = Step::Parked;
         return {};
     }
     parkedReads = 0;
-    chain.awaited = status::Ready;
-    finish(chain.other, now);
+    if (!trusted) {
+        chain.awaited = status::Ready;
+        finish(chain.other, now);
+    }
     if (!chain.cached) {
         finish(chain.batch, now);
-        chain.step = Step::Idle;
-        return {};
+        return rest(chain);
     }
     if (!queue.legal(following->front())) {
         chain.cached = false;
         chain.awaited = status::ArrayReady;
         return {Need::Kind::Ready, std::max(now, die.arrayReadyAt())};
     }
-    chain.other.swap(chain.batch);
-    queue.takeBatch(*following, chain.batch, now);
-    begin(chain, Step::Load);
+    chain.other = chain.batch;
+    chain.suspends = 0;
+    begin(chain, queue.takeBatch(*following, now), Step::Load);
     return {Need::Kind::Bus};
 }
 
 void
 Sequencer::finish(Batch &batch, Time now)
 {
-    for (Transaction *transaction : batch) {
-        transaction->finished = now;
-        context.finished.push_back(transaction);
+    while (!batch.empty()) {
+        context.finished.pushBack(batch.finishFirst(now));
     }
-    batch.clear();
 }
 
 /** The die refused a command. Only a transaction that runs alone can be. */
 Need
 Sequencer::abandon(Chain &chain, Violation violation)
 {
-    GEMFLASH_CHECK(chain.batch.size() == 1 && chain.other.empty());
-    chain.batch.front()->violation = violation;
+    GEMFLASH_CHECK(!chain.batch.several() && chain.other.empty());
+    chain.batch.first->violation = violation;
     chain.cached = false;
     finish(chain.batch, bus.cursor());
-    chain.step = Step::Idle;
-    return {};
+    return rest(chain);
 }
 
 } // namespace gemflash

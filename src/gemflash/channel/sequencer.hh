@@ -9,7 +9,7 @@ namespace gemflash
  * Turns one die's transactions into chains of ONFI commands. Which operation
  * comes next is in sequencer.cc; its bus cycles are in commands.cc.
  */
-class Sequencer
+class alignas(CacheLine) Sequencer
 {
   public:
     /** What the sequencers of one channel share. */
@@ -20,49 +20,85 @@ class Sequencer
         Bus &bus;
         ChannelStats &stats;
         /** Transactions that are done but not yet reported. */
-        std::vector<Transaction *> &finished;
-        /**
-         * The dies are given whole reads and programs, unchecked and without
-         * data. The bus sees no difference.
-         */
-        bool trusted;
+        TransactionList &finished;
     };
 
     /** One chain for writes, and one for each plane that reads alone. */
     static uint32_t chainsFor(const DieSettings &die);
 
-    Sequencer(const Context &shared, Chain *firstChain);
+    /**
+     * `allLegal`: the die is given whole reads and programs, unchecked and
+     * without data. The bus sees no difference.
+     */
+    Sequencer(const Context &shared, Chain *firstChain, bool allLegal);
 
     void enqueue(Transaction &transaction) { queue.add(transaction); }
     /** If not, startWork() would find nothing. */
     bool mayStart() const
     {
-        return writer.step != Step::Idle
-                   ? suspendsErases
-                   : !queue.empty() &&
-                         (readerCount > 1 || readers->step == Step::Idle);
+        return writing ? suspendsErases
+                       : !queue.empty() && reading < readerCount;
     }
-    /** A chain that now needs the bus, or null. Ask until it is null. */
+    /** A chain that now needs the bus, or null. */
     Chain *startWork(Time now);
+    /** After that gave a chain: whether to ask again. */
+    bool mayStartMore() const { return readerCount > 1 && mayStart(); }
 
-    /** The chain has the bus. */
-    Need issue(Chain &chain);
-    /** Its burst moved `bytes`, starting at `start`, and ended or paused. */
-    Need burstEnded(Chain &chain, uint32_t bytes, Time start, Time now);
+    /** The chain has the bus, for a step that moves no data. */
+    Need command(Chain &chain);
+    /** The chain has the bus, to start or resume a burst. */
+    Need openBurst(Chain &chain);
+    void burstPaused(Chain &chain, const Burst &burst, Time now);
+    /** Its burst has ended. */
+    Need unloaded(Chain &chain, const Burst &burst, Time now);
+    Need loaded(Chain &chain, const Burst &burst, Time now);
     /** Its die was seen to be ready. */
     Need ready(Chain &chain, Time now);
+
+    // The parts of those that the channel's express path uses too.
+    bool partial(const Transaction &read) const { return queue.partial(read); }
+    /** Its command is a read at the retry level that the die has. */
+    bool readsPlainly(const Chain &chain) const
+    {
+        return &chain != &writer && chain.current->retry == retryLevel;
+    }
+    void restReader(Chain &chain)
+    {
+        chain.step = Step::Idle;
+        --reading;
+    }
+    /** Moves on from the page just loaded; returns how to confirm that. */
+    ProgramMode turnPage(Chain &chain) const
+    {
+        chain.current = chain.current->sibling;
+        if (chain.current) {
+            return ProgramMode::Queue;
+        }
+        chain.current = chain.batch.first;
+        return ++chain.round < wordLinePages && !chain.current->slc
+                   ? ProgramMode::Latch
+                   : ProgramMode::Go;
+    }
+    /** Returns when the die will be ready. */
+    Time programTrusted(Chain &chain, Time now);
 
     /** Only while it has no transactions. */
     void visit(Archive &archive) { archive(retryLevel); }
 
+    /** The channel's, for its list of dies that may have work to start. */
+    Sequencer *nextStirred = nullptr;
+    bool stirred = false;
+
   private:
     using Step = Chain::Step;
 
-    Chain *begin(Chain &chain, Step step);
+    Chain &reader(uint32_t plane) const { return (&writer)[1 + plane]; }
+    static Chain *begin(Chain &chain, const Batch &batch, Step step);
+    Need rest(Chain &chain);
     Chain *startRead(DieQueue::List &list, Time now);
+    Chain *startReadAlone(DieQueue::List &list, Time now);
     Chain *workAroundWrite(Time now);
     bool clashes(const Transaction &read) const;
-    bool readersIdle() const;
     bool takeCacheRead(Chain &chain, Time now);
     bool programFollows(const Chain &chain, Time now);
     Need afterUnload(Chain &chain, Time now);
@@ -70,38 +106,44 @@ class Sequencer
     void finish(Batch &batch, Time now);
     Need abandon(Chain &chain, Violation violation);
 
-    Violation sendReads(const Batch &batch, size_t from, size_t to,
+    /** Sends the reads from `first` until `end`. */
+    Violation sendReads(const Transaction *first, const Transaction *end,
                         ReadMode last);
     void setRetryLevel(const Chain &chain);
     Need sense(Chain &chain);
-    Need senseTrusted(Chain &chain, bool partial);
+    Need senseTrusted(Chain &chain);
     Need shift(Chain &chain);
     Need openUnload(Chain &chain);
     Need openLoad(Chain &chain);
-    void moveData(const Chain &chain, uint32_t bytes, Time start);
-    Need confirmLoad(Chain &chain, Time now);
+    void moveData(Chain &chain, Direction direction, const Burst &burst,
+                  Time now);
+    void copyData(const Chain &chain, const Burst &burst);
     Need rewrite(Chain &chain);
     Need erase(Chain &chain);
     Need suspend(Chain &chain);
     Need resume(Chain &chain);
+    Need await(Chain &chain, Step then, Time readyAt);
     Need await(Chain &chain, Step then);
     Need awaitResult(Chain &chain);
     void shortBusy();
 
-    Context context;
-    Bus &bus;
-    Die &die;
     bool trusted;
-    DieQueue queue;
-    Chain &writer;
-    Chain *readers;
-    uint32_t readerCount;
-    uint32_t wordLinePages;
     bool suspendsErases;
     bool suspendsPrograms;
+    /** Whether the writer is at work, and how many of the readers are. */
+    bool writing = false;
     uint8_t retryLevel = 0;
+    uint16_t reading = 0;
+    uint16_t readerCount;
+    uint16_t wordLinePages;
     /** Reads that may still run in this suspension. */
     uint32_t parkedReads = 0;
+    /** The readers follow it. */
+    Chain &writer;
+    Bus &bus;
+    Die &die;
+    const Context &context;
+    DieQueue queue;
     /** Whose head follows the cache program in progress. */
     DieQueue::List *following = nullptr;
 };

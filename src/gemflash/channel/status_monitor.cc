@@ -7,45 +7,44 @@ namespace gemflash
 
 StatusMonitor::StatusMonitor(const ChannelSettings &given, Bus &wires,
                              ChannelStats &counters)
-    : scheme(given), settings(given), bus(wires), stats(counters),
+    : scheme(given),
       latency(scheme.polling == Polling::Interrupt ? given.interrupt_latency
-                                                   : 0)
+                                                   : 0),
+      settings(given), bus(wires), stats(counters)
 {}
 
 void
-StatusMonitor::start(bool enhanced)
+StatusMonitor::start(bool enhanced, bool plainReads)
 {
     enhancedStatus = enhanced;
     pollLength = bus.statusLength(enhanced);
+    quietReads = plainReads && !polls();
 }
 
-Time
-StatusMonitor::watch(Chain &chain, Time readyAt)
+void
+StatusMonitor::watchClosely(Chain &chain, Time readyAt)
 {
-    if (chain.watched && chain.readyAt == readyAt) {
-        // A suspend came too late to change anything.
-        return Never;
-    }
-    if (!chain.watched && polls()) {
+    if (chain.watched) {
+        // A suspend may have come too late to change anything.
+        if (chain.readiness.key == readyAt) {
+            return;
+        }
+        ByReadiness::remove(chain);
+    } else if (polls()) {
         if (watching.empty()) {
             pollDue = bus.cursor() + settings.poll_interval;
         }
-        // The chains are one array, so addresses are in order of id.
         watching.insert(
             std::lower_bound(watching.begin(), watching.end(), &chain),
             &chain);
     }
-    chain.watched = true;
-    chain.readyAt = readyAt;
-    return readyAt + latency;
+    watchPin(chain, readyAt);
 }
 
 void
-StatusMonitor::signal(Chain &chain, Time now)
+StatusMonitor::signal(Time now)
 {
-    if (!chain.watched || chain.signalled || chain.readyAt + latency != now) {
-        return;
-    }
+    Chain &chain = signals.takeFirst();
     chain.signalled = true;
     ++unnoticed;
     interrupts += scheme.polling == Polling::Interrupt;
@@ -62,8 +61,9 @@ StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
     };
     const auto first = std::find_if(watching.begin(), watching.end(), inWay);
     const auto last = std::find_if_not(first, watching.end(), inWay);
-    if (std::all_of(first, last,
-                    [now](const Chain *one) { return one->readyAt <= now; })) {
+    if (std::all_of(first, last, [now](const Chain *one) {
+            return one->readiness.key <= now;
+        })) {
         const size_t index = first - watching.begin();
         for (size_t left = last - first; left > 0; --left) {
             observe(*watching[index], now);
@@ -74,10 +74,12 @@ StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
 void
 StatusMonitor::observe(Chain &chain, Time now)
 {
-    stats.unnoticed += now - chain.readyAt;
+    stats.unnoticed += now - chain.readiness.key;
     if (chain.signalled) {
         --unnoticed;
         interrupts -= scheme.polling == Polling::Interrupt;
+    } else {
+        ByReadiness::remove(chain);
     }
     chain.watched = chain.signalled = false;
     ++chain.serial;
@@ -128,7 +130,7 @@ StatusMonitor::startRound(Time now)
     Time sampled = roundStart + bus.statusDelay(enhancedStatus);
     for (Poll &poll : round) {
         bus.countStatusReads(poll.chain->target, enhancedStatus, 1);
-        poll.ready = poll.chain->readyAt <= sampled;
+        poll.ready = poll.chain->readiness.key <= sampled;
         sampled += pollLength;
     }
     polled = round.size();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemflash/channel/chain.hh"
+#include "gemflash/channel/chain_list.hh"
 #include "gemflash/channel/status_scheme.hh"
 
 namespace gemflash
@@ -16,24 +16,63 @@ class StatusMonitor
     StatusMonitor(const ChannelSettings &given, Bus &wires,
                   ChannelStats &counters);
 
-    /** `enhanced`: a way has several dies or planes to tell apart. */
-    void start(bool enhanced);
+    /**
+     * `enhanced`: a way has several dies or planes to tell apart.
+     * `plainReads`: a read that is ready wants only to move its data.
+     */
+    void start(bool enhanced, bool plainReads);
 
-    /** Returns when to call signal(), or Never if that call is arranged. */
-    Time watch(Chain &chain, Time readyAt);
-    /** The die's pin changes, if this is still the time for it. */
-    void signal(Chain &chain, Time now);
-    /** If not, every die has its own pin, and only pinRose() is needed. */
-    bool polls() const { return scheme.wiring != Wiring::Dedicated; }
-    /** Whether this is still the time at which the chain's own pin rises. */
-    static bool pinRose(Chain &chain, Time now)
+    void watch(Chain &chain, Time readyAt)
     {
-        if (!chain.watched || chain.readyAt != now) {
-            return false;
+        if (chain.step == Chain::Step::Unload && quietReads) {
+            watchQuietly(chain, readyAt);
+        } else {
+            watchClosely(chain, readyAt);
         }
-        chain.watched = false;
-        return true;
     }
+
+    /** When a die's pin next changes in a way that cannot wait, or Never. */
+    Time nextSignal() const
+    {
+        const Time readyAt = signals.firstKey();
+        return std::max(readyAt, readyAt + latency);
+    }
+    /** That time has come. Only if it polls(). */
+    void signal(Time now);
+    /** If not, every die has its own pin. */
+    bool polls() const { return scheme.wiring != Wiring::Dedicated; }
+
+    // These are for dies with their own pins.
+    void watchPin(Chain &chain, Time readyAt)
+    {
+        chain.watched = true;
+        chain.readiness.key = readyAt;
+        signals.add(chain);
+    }
+    Time nextPin() const { return signals.firstKey(); }
+    /** For a plain read, which needs no event while the bus is busy. */
+    void watchQuietly(Chain &chain, Time readyAt)
+    {
+        chain.readiness.key = readyAt;
+        quiet.add(chain);
+    }
+    Time nextQuietPin() const { return quiet.firstKey(); }
+    Chain &takeQuietPin() { return quiet.takeFirst(); }
+    /** The first chain whose own pin rises now, or null. */
+    Chain *takePin(Time now)
+    {
+        const bool signalled = signals.firstKey() == now;
+        if (quiet.firstKey() == now &&
+            !(signalled && &signals.first() < &quiet.first())) {
+            return &quiet.takeFirst();
+        }
+        if (!signalled) {
+            return nullptr;
+        }
+        signals.first().watched = false;
+        return &signals.takeFirst();
+    }
+
     /** Chains seen to be ready. The channel empties this. */
     std::vector<Chain *> observed;
 
@@ -79,25 +118,33 @@ class StatusMonitor
         bool ready;
     };
 
+    using ByReadiness = ChainList<&Chain::readiness>;
+
+    void watchClosely(Chain &chain, Time readyAt);
     void observe(Chain &chain, Time now);
     void observeWayIfHigh(uint32_t way, Time now);
     void listInterrupted();
     bool wake(Time now);
     bool literal() const { return settings.literal_polls || bus.trace; }
 
+    bool quietReads = false;
+    bool owed = false;
+    Time latency;
+    /** Chains whose dies' pins have yet to change. */
+    ByReadiness signals;
+    ByReadiness quiet;
+
     const ChannelSettings &settings;
     Bus &bus;
     ChannelStats &stats;
     bool enhancedStatus = true;
     Time pollLength = 0;
-    Time latency;
 
-    /** Chains whose dies are not known to be ready, in order of id. */
+    /** Chains whose dies are not known to be ready, in order of address. */
     std::vector<Chain *> watching;
     /** Those of them that are in fact ready. */
     uint32_t unnoticed = 0;
     uint32_t interrupts = 0;
-    bool owed = false;
     Time pollDue = 0;
     Time sleepingFrom = Never;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/intrusive/list_hook.hpp>
-
 #include "gemflash/nand/protocol.hh"
 
 namespace gemflash
@@ -9,8 +7,6 @@ namespace gemflash
 
 /** One operation on one plane. The channel expands it into commands. */
 struct Transaction
-    : boost::intrusive::list_base_hook<
-          boost::intrusive::link_mode<boost::intrusive::normal_link>>
 {
     enum class Kind : uint8_t
     {
@@ -32,6 +28,8 @@ struct Transaction
         Urgent
     };
 
+    // The order keeps what a waiting transaction needs in one cache line.
+
     Kind kind = Kind::Read;
     Priority priority = Priority::Ordered;
     /** The block is used as SLC. */
@@ -41,18 +39,16 @@ struct Transaction
     /** On its channel: way * dies per way + die. */
     uint32_t die = 0;
     PageAddress at;
-    /** Where a copyback reads. */
-    PageAddress source;
     /** What is moved of each page. */
     uint32_t column = 0;
     uint32_t bytes = 0;
-    /** What the die keeps of those bytes, page after page; may be null. */
-    uint8_t *data = nullptr;
 
-    // The channel fills in the rest.
+    // The channel fills these in.
     Violation violation = Violation::None;
     /** The media failed, as the status byte says. */
     bool failed = false;
+    /** The next of its list or batch. */
+    Transaction *sibling = nullptr;
     uint64_t age = 0;
     Time queued = 0;
     /** When its die took it up. */
@@ -60,6 +56,11 @@ struct Transaction
     Time finished = 0;
     Time arrayTime = 0;
     Time busTime = 0;
+
+    /** What the die keeps of its bytes, page after page; may be null. */
+    uint8_t *data = nullptr;
+    /** Where a copyback reads. */
+    PageAddress source;
 };
 
 constexpr const char *

@@ -22,6 +22,8 @@ class ControllerClient
     /** Some sectors of a read can go to the host. */
     virtual void dataReady(Request &request, uint32_t sectors,
                            Origin origin) = 0;
+    /** If not, dataReady() may be left out. */
+    virtual bool watchesData() const { return true; }
     /** Must not call submit(). */
     virtual void done(Request &request) = 0;
 };

@@ -26,7 +26,7 @@ Code::Code(const ControllerSettings &given, uint32_t unitBytes)
       _bits(ldpc ? uint32_t(std::ceil(8 * double(given.ecc_codeword) /
                                       given.ecc_code_rate))
                  : bchBits(8 * given.ecc_codeword, given.ecc_strength)),
-      pass(divideUp(_bits, 8 * given.ecc_width))
+      pass(divideUp(_bits, 8 * given.ecc_width)), clock(given.ecc_clock)
 {
     if (given.ecc_type == "none" && given.error_model != "none") {
         refuseSetting("ecc.type", "nothing would correct the bit errors; use "
@@ -52,13 +52,15 @@ uint32_t
 Code::strength(uint32_t attempt) const
 {
     const uint32_t soft = attempt - levelOf(attempt);
-    return uint32_t(settings.ecc_strength * (1 + settings.soft_gain * soft));
+    return soft == 0 ? settings.ecc_strength
+                     : uint32_t(settings.ecc_strength *
+                                (1 + settings.soft_gain * soft));
 }
 
 Time
 Code::encodeTime() const
 {
-    return timeAtRate(pass, settings.ecc_clock);
+    return clock.timeFor(pass);
 }
 
 Time
@@ -78,7 +80,7 @@ Code::decodeTime(uint32_t errors, uint32_t attempt) const
         cycles *= 1 + (settings.ecc_iterations - 1) * uint64_t(errors) *
                           errors / (limit * limit);
     }
-    return timeAtRate(cycles, settings.ecc_clock);
+    return clock.timeFor(cycles);
 }
 
 } // namespace gemflash

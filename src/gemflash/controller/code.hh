@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemflash/controller/settings.hh"
+#include "gemflash/core/rate.hh"
 
 namespace gemflash
 {
@@ -37,6 +38,7 @@ class Code
     uint32_t _bits;
     /** Cycles of one pass over a codeword. */
     uint64_t pass;
+    Rate clock;
 };
 
 } // namespace gemflash

@@ -44,6 +44,7 @@ Controller::Controller(const ControllerSettings &given,
             &hostStages.emplace(layout, hardware, requests,
                                 static_cast<Server &>(*this), above, events);
     }
+    delivers = verify || client->watchesData();
     Backend *backend = &path;
     if (FlashStages::needed(settings, hardware)) {
         backend =

@@ -100,6 +100,8 @@ class Controller : private FtlClient,
     std::optional<FlashStages> flashStages;
     ControllerClient *client;
     bool verify;
+    /** Whether anything comes of deliver(). */
+    bool delivers = true;
     BufferStats stats;
     WriteBuffer buffer;
     ReadCache cache;

@@ -14,7 +14,13 @@ Controller::read(Request &request)
     const Unit end{divideUp(last.value, layout.unitSectors)};
     request.pending = 1;
     request.newerTags.clear();
-    for (Unit unit = first; unit < end; unit = unit + 1) {
+    Unit unit = first;
+    if (!cache.enabled() && !buffer.holdsAny(first, end)) {
+        unit =
+            ftl->readRun(first, end, readToken(Reader::Request, request.id));
+        request.pending += unit - first;
+    }
+    for (; unit < end; unit = unit + 1) {
         readUnit(request, unit);
     }
     if (settings.read_ahead > 0) {
@@ -153,10 +159,12 @@ Controller::arrived(Request &request, const FlashOp &read, Unit unit,
     if (read.failed) {
         request.outcome = Outcome::MediaError;
     }
-    deliver(request, {request.command, unit, layout.unitSectors, units},
-            verify ? &read.tags[(unit - read.unit) * layout.unitSectors]
-                   : nullptr,
-            origin);
+    if (delivers) {
+        deliver(request, {request.command, unit, layout.unitSectors, units},
+                verify ? &read.tags[(unit - read.unit) * layout.unitSectors]
+                       : nullptr,
+                origin);
+    }
     request.pending -= units;
     if (request.pending == 0) {
         chargeFlash(request.clock, read, Stage::Map);

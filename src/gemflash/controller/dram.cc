@@ -56,6 +56,10 @@ Dram::Dram(const ControllerSettings &given) : settings(given)
                              type->name, type->topRate));
     }
     burstLength = type->burstLength;
+    rowBytes = given.dram_row;
+    bufferCount = given.dram_buffers;
+    bankCount = given.dram_banks;
+    burstBytes = given.dram_width * burstLength;
     tCL = given.dram_t_cl.value_or(type->tCL);
     tRCD = given.dram_t_rcd.value_or(type->tCL);
     tRP = given.dram_t_rp.value_or(type->tCL);
@@ -80,8 +84,8 @@ Dram::access(Time now, const MemoryAccess &access)
     const uint64_t end = access.address + access.bytes;
     Time done = now;
     for (uint64_t at = access.address; at < end;) {
-        const uint64_t row = at / settings.dram_row;
-        const uint64_t next = std::min(end, (row + 1) * settings.dram_row);
+        const uint64_t row = at / rowBytes;
+        const uint64_t next = std::min(end, (row + 1) * rowBytes);
         done = std::max(done, accessRow(now, row, next - at, access.write));
         at = next;
     }
@@ -92,8 +96,8 @@ Dram::access(Time now, const MemoryAccess &access)
 Time
 Dram::accessRow(Time now, uint64_t row, uint64_t bytes, bool write)
 {
-    Buffer &buffer = buffers[row % buffers.size()];
-    Bank &bank = buffer.banks[row / buffers.size() % buffer.banks.size()];
+    Buffer &buffer = buffers[row % bufferCount];
+    Bank &bank = buffer.banks[row / bufferCount % bankCount];
     const Time waitingFrom = std::max(now, buffer.busFreeAt);
     const auto rowOpenAt = [&] {
         return bank.row == row ? bank.readyAt
@@ -109,8 +113,7 @@ Dram::accessRow(Time now, uint64_t row, uint64_t bytes, bool write)
     while (dataStart() >= buffer.refreshDue) {
         refresh(buffer, now);
     }
-    const uint64_t transfers =
-        divideUp(bytes, settings.dram_width * burstLength) * burstLength;
+    const uint64_t transfers = divideUp(bytes, burstBytes) * burstLength;
     const Time end = dataStart() + timeAtRate(transfers, settings.dram_rate);
     if (bank.row == row) {
         ++stats.rowHits;

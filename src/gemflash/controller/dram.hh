@@ -3,6 +3,7 @@
 #include "gemflash/controller/memory.hh"
 #include "gemflash/controller/settings.hh"
 #include "gemflash/core/archive.hh"
+#include "gemflash/core/divisor.hh"
 #include "gemflash/core/stats.hh"
 
 namespace gemflash
@@ -54,6 +55,10 @@ class Dram : public Memory
     void refresh(Buffer &buffer, Time now) const;
 
     const ControllerSettings &settings;
+    Divisor rowBytes;
+    Divisor bufferCount;
+    Divisor bankCount;
+    Divisor burstBytes;
     uint32_t burstLength = 0;
     Time tCL = 0, tRCD = 0, tRP = 0, tRAS = 0, tWR = 0, tWTR = 0, tRFC = 0;
     std::vector<Buffer> buffers;

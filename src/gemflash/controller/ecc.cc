@@ -1,6 +1,5 @@
 #include "gemflash/controller/ecc.hh"
 
-#include <boost/random/binomial_distribution.hpp>
 #include <numeric>
 
 #include "gemflash/core/random.hh"
@@ -9,11 +8,12 @@ namespace gemflash
 {
 
 Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
-    : settings(given), layout(shape), seed(noise), errors(given),
-      code(given, shape.unitBytes),
+    : settings(given), layout(shape), seed(noise),
+      codewordBytes(given.ecc_codeword), pagesPerBlock(shape.pagesPerBlock),
+      errors(given), code(given, shape.unitBytes),
       decoders(given.ecc_type == "none" ? 0 : shape.channels,
                Servers(given.ecc_decoders)),
-      additions(shape.dies)
+      additions(shape.dies), wrongBits(int(code.bits()), 0)
 {
     stats.derive(
         "time.mean", StatUnit::Picosecond, "A decoder was busy, mean of all",
@@ -53,7 +53,7 @@ Ecc::rawRate(Time now, const FlashOp &read, const BlockState &block)
     const uint64_t second = now / Second;
     const double age = written == 0 ? settings.retention + double(second)
                                     : double(second + 1 - written);
-    const uint32_t readsPerPage = block.reads / layout.pagesPerBlock;
+    const uint32_t readsPerPage = block.reads / pagesPerBlock;
     const Stress stress{double(block.erases), age / 86400,
                         double(readsPerPage)};
     Memo &memo =
@@ -73,26 +73,25 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
     std::vector<uint32_t> &left = undecoded[read.id];
     const uint32_t attempt = read.retry;
     if (attempt == 0) {
-        left.resize(read.bytes / settings.ecc_codeword);
-        std::iota(left.begin(), left.end(),
-                  read.column / settings.ecc_codeword);
+        left.resize(read.bytes / codewordBytes);
+        std::iota(left.begin(), left.end(), read.column / codewordBytes);
         ++stats.reads;
         stats.codewords += left.size();
     }
     const double rate = code.errorRate(rawRate(now, read, block), attempt);
-    const boost::random::binomial_distribution<int> draw(int(code.bits()),
-                                                         rate);
+    if (rate != wrongBits.p()) {
+        wrongBits = Binomial(int(code.bits()), rate);
+    }
     // The same cells give the same errors until their stress changes.
-    const uint64_t place =
-        uint64_t(read.channel * layout.diesPerChannel + read.die) << 32 |
-        read.at.plane << 16 | read.at.page;
+    const uint64_t place = uint64_t(layout.dieOf(read)) << 32 |
+                           read.at.plane << 16 | read.at.page;
     Time end = now;
     size_t kept = 0;
     for (const uint32_t codeword : left) {
         Random noise(seed, Purpose::BitErrors, place,
                      uint64_t(read.at.block) << 32 | block.erases,
                      codeword << 8 | code.levelOf(attempt));
-        const uint32_t wrong = rate > 0 ? draw(noise) : 0;
+        const uint32_t wrong = rate > 0 ? wrongBits(noise) : 0;
         stats.rawErrors += attempt == 0 ? wrong : 0;
         end = std::max(end, decoders[read.channel].book(
                                 now, code.decodeTime(wrong, attempt)));

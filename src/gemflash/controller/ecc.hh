@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/random/binomial_distribution.hpp>
+
 #include "gemflash/controller/bit_errors.hh"
 #include "gemflash/controller/code.hh"
 #include "gemflash/controller/servers.hh"
@@ -54,6 +56,8 @@ class Ecc
         double rate = 0;
     };
 
+    using Binomial = boost::random::binomial_distribution<int>;
+
     /** The pages from `first` on are younger than the rest of their block. */
     struct Addition
     {
@@ -63,7 +67,7 @@ class Ecc
 
     std::vector<Addition> &additionsFor(const FlashOp &op)
     {
-        return additions[op.channel * layout.diesPerChannel + op.die];
+        return additions[layout.dieOf(op)];
     }
     /** As BlockState::programmedAt, for the page of `op`. */
     uint32_t programmedAt(const FlashOp &op, const BlockState &block);
@@ -72,6 +76,8 @@ class Ecc
     const ControllerSettings &settings;
     const Layout &layout;
     uint64_t seed;
+    Divisor codewordBytes;
+    Divisor pagesPerBlock;
     BitErrors errors;
     Code code;
     /** By channel. */
@@ -80,6 +86,8 @@ class Ecc
     std::vector<std::vector<Addition>> additions;
     /** Saves the powers of the formula for blocks in a like state. */
     std::array<Memo, 64> memos;
+    /** Of the last read. The next often has its rate. */
+    Binomial wrongBits;
     /** By FlashOp::id: the codewords of its page not yet decoded. */
     std::vector<std::vector<uint32_t>> undecoded;
 };

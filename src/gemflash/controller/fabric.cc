@@ -98,13 +98,16 @@ Fabric::cross(const Job &job)
     if (paths.empty()) {
         return now();
     }
-    const uint64_t beats =
-        divideUp(job.pieceBytes, settings.interconnect_width);
-    const Time length =
-        timeAtRate(beats + divideUp(beats, settings.interconnect_burst),
-                   settings.interconnect_clock);
+    if (job.pieceBytes != crossingBytes) {
+        const uint64_t beats =
+            divideUp(job.pieceBytes, settings.interconnect_width);
+        crossingBytes = job.pieceBytes;
+        crossingTime =
+            timeAtRate(beats + divideUp(beats, settings.interconnect_burst),
+                       settings.interconnect_clock);
+    }
     const auto book = [&](size_t path) {
-        return paths[path].book(now(), length);
+        return paths[path].book(now(), crossingTime);
     };
     if (paths.size() == 1) {
         return book(0);

@@ -104,6 +104,9 @@ class Fabric : private Process, private MemoryClient
     Memory *memory;
     /** One bus; or the link's two directions, and then each channel's. */
     ServerGroup paths;
+    /** The last piece to cross, as most are alike, and its time. */
+    uint64_t crossingBytes = 0;
+    Time crossingTime = 0;
     uint32_t freeEngines;
     Pool<Job> jobs;
     std::deque<Job *> waiting;

@@ -3,6 +3,7 @@
 #include "gemflash/controller/request.hh"
 #include "gemflash/controller/servers.hh"
 #include "gemflash/controller/settings.hh"
+#include "gemflash/core/rate.hh"
 #include "gemflash/core/stats.hh"
 
 namespace gemflash
@@ -13,7 +14,8 @@ class Firmware
 {
   public:
     explicit Firmware(const ControllerSettings &given)
-        : settings(given), cores(given.firmware_cores)
+        : settings(given), clock(given.firmware_clock),
+          cores(given.firmware_cores)
     {}
 
     /** What follows acceptance, and holds nothing. */
@@ -64,7 +66,7 @@ class Firmware
         if (cycles == 0 || settings.firmware_cores == 0) {
             return 0;
         }
-        const Time length = timeAtRate(cycles, settings.firmware_clock);
+        const Time length = clock.timeFor(cycles);
         counter += length;
         return length;
     }
@@ -75,6 +77,7 @@ class Firmware
     }
 
     const ControllerSettings &settings;
+    Rate clock;
     Servers cores;
 };
 

@@ -48,6 +48,32 @@ FlashPath::start(EventQueue &events, uint64_t seed, bool verify)
 }
 
 void
+FlashPath::reportTo(TransactionSink &ftl)
+{
+    sink = &ftl;
+    for (Channel *channel : channels) {
+        channel->reportTo(observer ? *this : ftl);
+    }
+}
+
+void
+FlashPath::showTo(FlashObserver &one)
+{
+    observer = &one;
+    reportTo(*sink);
+}
+
+Time
+FlashPath::lastActivity() const
+{
+    Time last = 0;
+    for (const Channel *channel : channels) {
+        last = std::max(last, channel->lastActivity());
+    }
+    return last;
+}
+
+void
 FlashPath::enqueue(FlashOp &op)
 {
     Channel *channel = channels[op.channel];
@@ -55,7 +81,7 @@ FlashPath::enqueue(FlashOp &op)
     if (observer) {
         observer->enqueued(op);
     }
-    if (stirred.empty() || stirred.back() != channel) {
+    if (channel->needsDispatch()) {
         stirred.push_back(channel);
     }
 }
@@ -72,10 +98,7 @@ FlashPath::dispatch()
 void
 FlashPath::finished(Transaction &transaction)
 {
-    lastFinished = transaction.finished;
-    if (observer) {
-        observer->finished(static_cast<FlashOp &>(transaction));
-    }
+    observer->finished(static_cast<FlashOp &>(transaction));
     sink->finished(transaction);
 }
 

@@ -25,8 +25,9 @@ class FlashPath : public Backend, private TransactionSink
     /** Throws InputError unless all channels are there, and of one shape. */
     void checkWiring() const;
     void start(EventQueue &events, uint64_t seed, bool verify);
-    void reportTo(TransactionSink &ftl) { sink = &ftl; }
-    void showTo(FlashObserver &one) { observer = &one; }
+    /** These two come after start(). */
+    void reportTo(TransactionSink &ftl);
+    void showTo(FlashObserver &one);
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
@@ -34,16 +35,16 @@ class FlashPath : public Backend, private TransactionSink
 
     const std::vector<Channel *> &all() const { return channels; }
     /** When the last operation ended. */
-    Time lastActivity() const { return lastFinished; }
+    Time lastActivity() const;
 
   private:
+    /** Only with an observer do the results come back through here. */
     void finished(Transaction &transaction) override;
 
     std::vector<Channel *> channels;
     TransactionSink *sink = nullptr;
     FlashObserver *observer = nullptr;
-    Time lastFinished = 0;
-    /** Those with something enqueued since the last dispatch. */
+    /** Those that the next dispatch must wake. */
     std::vector<Channel *> stirred;
 };
 

@@ -40,8 +40,9 @@ FlashStages::makeBatch(FlashOp &op, Step step)
 {
     Batch &batch = batches.take();
     batch.step = step;
-    batch.die = dieOf(op);
-    batch.ops.assign(1, &op);
+    batch.die = layout.dieOf(op);
+    batch.ops.clear();
+    batch.ops.push_back(&op);
     return batch;
 }
 
@@ -49,7 +50,7 @@ void
 FlashStages::enqueue(FlashOp &op)
 {
     op.passage = {now()};
-    if (!fresh.empty() && fresh.back()->die == dieOf(op) &&
+    if (!fresh.empty() && fresh.back()->die == layout.dieOf(op) &&
         fresh.back()->ops.front()->kind == op.kind) {
         fresh.back()->ops.push_back(&op);
         return;
@@ -207,9 +208,9 @@ FlashStages::finished(Transaction &transaction)
         return;
     }
     if (op.kind == Kind::Erase) {
-        victims[dieOf(op)] = NoIndex;
-        if (reclaiming[dieOf(op)] == op.group) {
-            reclaiming[dieOf(op)] = NoIndex;
+        victims[layout.dieOf(op)] = NoIndex;
+        if (reclaiming[layout.dieOf(op)] == op.group) {
+            reclaiming[layout.dieOf(op)] = NoIndex;
         }
     } else if (!op.failed) {
         hardware.ecc.programmed(now(), op, blockOf(op));
@@ -260,7 +261,7 @@ FlashStages::judge(Batch &batch)
 bool
 FlashStages::wantsReclaim(const FlashOp &read) const
 {
-    return reclaiming[dieOf(read)] == NoIndex &&
+    return reclaiming[layout.dieOf(read)] == NoIndex &&
            ((settings.reclaim_retries > 0 &&
              read.retry >= settings.reclaim_retries) ||
             (settings.reclaim_reads > 0 &&

@@ -66,13 +66,9 @@ class FlashStages : public Backend,
         std::vector<FlashOp *> ops;
     };
 
-    uint32_t dieOf(const FlashOp &op) const
-    {
-        return op.channel * layout.diesPerChannel + op.die;
-    }
     const BlockState &blockOf(const FlashOp &op) const
     {
-        return die(dieOf(op)).cells().block(op.at);
+        return die(layout.dieOf(op)).cells().block(op.at);
     }
 
     Batch &makeBatch(FlashOp &op, Step step);

@@ -17,17 +17,26 @@ class Servers
     /** Books the unit that is free first, and returns when the work ends. */
     Time book(Time now, Time length)
     {
-        Time &free = *std::min_element(freeAt.begin(), freeAt.end());
         busy += length;
         // A queue that outlasts the clock must not wrap round.
-        free = std::min(std::max(free, now) + length, Never / 64 * 63);
-        return free;
+        const Time end =
+            std::min(std::max(freeAt.front(), now) + length, Never / 64 * 63);
+        // It sinks to its place, with no branch that could be mispredicted.
+        Time later = end;
+        Time *free = freeAt.data();
+        for (; free != &freeAt.back(); ++free) {
+            *free = std::min(later, free[1]);
+            later = std::max(later, free[1]);
+        }
+        *free = later;
+        return end;
     }
 
     /** Summed over the units. */
     Time busy = 0;
 
   private:
+    /** The earliest first. */
     std::vector<Time> freeAt;
 };
 

@@ -54,18 +54,68 @@ WriteBuffer::start(EventQueue &events, Ftl &below, bool verifying)
     join(events);
     ftl = &below;
     verify = verifying;
+    passes = !buffered && capacity == SIZE_MAX && layout.programUnit == 1 &&
+             !verify;
 }
 
 void
 WriteBuffer::write(Request &request)
 {
     request.nextUnit = {request.command.first.value / layout.unitSectors};
+    if (passes && passThrough(request)) {
+        return;
+    }
     request.pending = 1;
     if (ftl->readOnly() || !stalled.empty() || !admit(request)) {
         ++stats.stalls;
         stalled.push_back(&request);
     }
     pump();
+}
+
+/** A short cut through admit() and pump(), if no other write is waiting. */
+inline bool
+WriteBuffer::passThrough(Request &request)
+{
+    const BlockCommand &command = request.command;
+    const Unit first = request.nextUnit;
+    const uint64_t units = command.sectors / layout.unitSectors;
+    if (first.value * layout.unitSectors != command.first.value ||
+        units * layout.unitSectors != command.sectors ||
+        dirty + filling + ready > 0 || ftl->readOnly()) {
+        return false;
+    }
+    request.pending = units;
+    stats.writtenUnits += units;
+    for (Unit unit = first; unit < first + units; unit = unit + 1) {
+        Entry &entry = makeEntry(unit);
+        entry.state = Entry::State::Programming;
+        entry.lost = false;
+        entry.missing = 0;
+        entry.waiters.push_back(&request);
+        const uint32_t older =
+            std::exchange(newest.at(unit.value, NoIndex), entry.id);
+        if (older != NoIndex) {
+            entries[older].current = false;
+        }
+        observer.unitChanged(unit);
+        const UnitWrite one{unit, entry.id, nullptr, false};
+        if (ready > 0 || ftl->write(&one, 1) == 0) {
+            makeReady(entry);
+        }
+    }
+    forcedUpTo = sequence;
+    return true;
+}
+
+inline WriteBuffer::Entry &
+WriteBuffer::makeEntry(Unit unit)
+{
+    Entry &entry = entries.take();
+    entry.unit = unit;
+    entry.sequence = ++sequence;
+    entry.current = true;
+    return entry;
 }
 
 /** Takes in as much of the write as fits; true if that is all of it. */
@@ -117,11 +167,8 @@ WriteBuffer::entryFor(Unit unit)
     if (entries.inUse() == capacity) {
         return nullptr;
     }
-    Entry &entry = entries.take();
-    entry.unit = unit;
-    entry.sequence = ++sequence;
+    Entry &entry = makeEntry(unit);
     entry.state = Entry::State::Dirty;
-    entry.current = true;
     entry.lost = older && older->lost;
     entry.missing = older ? 0 : layout.unitSectors;
     if (older) {
@@ -132,7 +179,9 @@ WriteBuffer::entryFor(Unit unit)
     }
     newest.set(unit.value, entry.id);
     queues.pushBack(DirtyList, entry.id);
-    byAge.pushBack(0, entry.id);
+    if (buffered) {
+        byAge.pushBack(0, entry.id);
+    }
     ++dirty;
     return &entry;
 }
@@ -189,7 +238,7 @@ WriteBuffer::trim(Unit unit)
 }
 
 void
-WriteBuffer::pump()
+WriteBuffer::work()
 {
     if (ftl->readOnly()) {
         failAll();
@@ -322,9 +371,11 @@ WriteBuffer::send()
              id != NoIndex && outgoing.size() < layout.programUnit;
              id = queues.next(id)) {
             const Entry &entry = entries[id];
-            outgoing.push_back({entry.unit, id,
-                                verify ? entry.tags.data() : nullptr,
-                                entry.lost});
+            UnitWrite &write = outgoing.emplace_back();
+            write.unit = entry.unit;
+            write.token = id;
+            write.tags = verify ? entry.tags.data() : nullptr;
+            write.lost = entry.lost;
         }
         const size_t taken = ftl->write(outgoing.data(), outgoing.size());
         if (taken == 0) {
@@ -360,7 +411,9 @@ WriteBuffer::written(uint32_t id, const FlashOp &program)
             observer.unitStored(entry.unit, entry.tags);
         }
     }
-    byAge.remove(0, id);
+    if (buffered) {
+        byAge.remove(0, id);
+    }
     entries.give(entry);
 }
 
@@ -382,12 +435,19 @@ WriteBuffer::failAll()
         request->outcome = Outcome::ReadOnly;
         release(*request);
     };
-    for (uint32_t id = byAge.front(); id != NoIndex; id = byAge.next(id)) {
-        Entry &entry = entries[id];
-        if (entry.state != Entry::State::Programming) {
-            std::for_each(entry.waiters.begin(), entry.waiters.end(), fail);
-            entry.waiters.clear();
+    std::vector<Entry *> awaited;
+    for (uint32_t id = 0; id < entries.size(); ++id) {
+        if (entries[id].state != Entry::State::Programming &&
+            !entries[id].waiters.empty()) {
+            awaited.push_back(&entries[id]);
         }
+    }
+    std::sort(awaited.begin(), awaited.end(), [](auto *one, auto *other) {
+        return one->sequence < other->sequence;
+    });
+    for (Entry *entry : awaited) {
+        std::for_each(entry->waiters.begin(), entry->waiters.end(), fail);
+        entry->waiters.clear();
     }
     std::for_each(stalled.begin(), stalled.end(), fail);
     stalled.clear();

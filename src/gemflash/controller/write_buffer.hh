@@ -86,12 +86,28 @@ class WriteBuffer : private Process
         return id ? &entries[*id] : nullptr;
     }
 
+    bool holdsAny(Unit first, Unit end) const
+    {
+        for (; newest.size() > 0 && first < end; first = first + 1) {
+            if (newest.find(first.value)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     // What the FTL reports.
     void filled(uint32_t id, const FlashOp &read);
     bool isCurrent(uint32_t id) const { return entries[id].current; }
     void written(uint32_t id, const FlashOp &program);
     /** Admits writes, starts programs and ends flushes, as far as it can. */
-    void pump();
+    void pump()
+    {
+        if (dirty + filling + ready > 0 || !stalled.empty() ||
+            !flushes.empty()) {
+            work();
+        }
+    }
 
     /** While held, its timeout sends nothing to flash. */
     void hold(bool held);
@@ -107,6 +123,9 @@ class WriteBuffer : private Process
     static constexpr size_t ReadyList = 1;
 
     void handle(uint8_t kind, uint32_t argument) override;
+    void work();
+    bool passThrough(Request &request);
+    Entry &makeEntry(Unit unit);
     bool admit(Request &request);
     Entry *entryFor(Unit unit);
     void store(Entry &entry, const Request &request, const Piece &piece);
@@ -127,6 +146,8 @@ class WriteBuffer : private Process
     /** Writes complete before they are in flash. */
     bool buffered;
     bool writesThrough;
+    /** Each whole unit can go to flash by itself, and at once. */
+    bool passes = false;
     /** These two count entries. */
     size_t capacity;
     size_t keeps;
@@ -135,6 +156,7 @@ class WriteBuffer : private Process
     Pool<Entry> entries;
     IndexMap<uint32_t> newest;
     IndexLists queues{2};
+    /** For flushes, and so only if `buffered`. */
     IndexLists byAge;
     size_t dirty = 0;
     size_t filling = 0;

@@ -18,7 +18,8 @@ class Divisor
     Divisor() = default;
     explicit Divisor(uint32_t count)
         : value(count), shift(count > 1 ? 32 - __builtin_clz(count - 1) : 0),
-          inverse(count ? uint64_t((Wide(1) << (63 + shift)) / count) + 1 : 0)
+          inverse(count ? uint64_t((Wide(1) << (63 + shift)) / count) + 1 : 0),
+          narrowInverse(count ? Never / count : 0)
     {}
 
     Divisor &operator=(uint32_t count) { return *this = Divisor(count); }
@@ -30,6 +31,10 @@ class Divisor
     template <class Count>
     friend IfUnsigned<Count> operator/(Count count, const Divisor &by)
     {
+        if constexpr (sizeof count <= 4) {
+            // Rounded down, it needs no shift (Robison, ARITH 2005).
+            return Wide(uint64_t(count) + 1) * by.narrowInverse >> 64;
+        }
         return uint64_t(Wide(uint64_t(count) << 1) * by.inverse >> 64) >>
                by.shift;
     }
@@ -44,6 +49,7 @@ class Divisor
     uint32_t value = 0;
     uint32_t shift = 0;
     uint64_t inverse = 0;
+    uint64_t narrowInverse = 0;
 };
 
 inline uint64_t

@@ -3,12 +3,6 @@
 namespace gemflash
 {
 
-Time
-EventQueue::nextTime() const
-{
-    return deferred.empty() ? agenda.nextTime() : _now;
-}
-
 void
 EventQueue::fire(uint64_t key)
 {
@@ -27,19 +21,53 @@ EventQueue::runDeferred()
     deferred.clear();
 }
 
+GEMFLASH_INLINE void
+EventQueue::ringFirst()
+{
+    const uint32_t number = alarms.firstNumber();
+    _now = alarms.firstTime();
+    ++_eventsRun;
+    setAlarm(number, sleepers[number]->ring(_now));
+}
+
+uint64_t
+EventQueue::stepOn(uint64_t most)
+{
+    if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
+        return step();
+    }
+    uint64_t left = most;
+    do {
+        ringFirst();
+    } while (--left > 0 && deferred.empty() &&
+             alarms.firstTime() < agenda.nextTime());
+    if (!deferred.empty()) {
+        runDeferred();
+    }
+    return most - left;
+}
+
 bool
 EventQueue::step()
 {
     if (deferred.empty()) {
-        if (agenda.empty()) {
+        const Time alarm = alarms.firstTime();
+        const Agenda::Event &next = agenda.next();
+        if (alarm < next.time ||
+            (alarm == next.time && alarm != Never &&
+             sleepers[alarms.firstNumber()]->id <= next.key)) {
+            ringFirst();
+        } else if (agenda.empty()) {
             return false;
+        } else {
+            _now = next.time;
+            ++_eventsRun;
+            fire(agenda.pop().key);
         }
-        const Agenda::Event event = agenda.pop();
-        _now = event.time;
-        ++_eventsRun;
-        fire(event.key);
     }
-    runDeferred();
+    if (!deferred.empty()) {
+        runDeferred();
+    }
     return true;
 }
 
@@ -63,7 +91,7 @@ EventQueue::runThrough(Time time)
 }
 
 void
-Process::refuse(Time when) const
+EventQueue::refuse(Time when) const
 {
     GEMFLASH_CHECK(when >= now());
     throw RunError("the run passed 200 days of simulated time, which is the "

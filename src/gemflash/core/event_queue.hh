@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gemflash/core/agenda.hh"
+#include "gemflash/core/alarms.hh"
 #include "gemflash/core/errors.hh"
 #include "gemflash/core/types.hh"
 
@@ -13,18 +14,29 @@ class Process;
 
 /**
  * The model's own clock and agenda. An event is plain data. Events of one
- * instant run in order of process, kind and argument, never of insertion.
+ * instant run in order of process, kind and argument, never of insertion. A
+ * process's alarm comes before its other events.
  */
 class EventQueue
 {
   public:
     Time now() const { return _now; }
     /** When the next event is due, or Never. */
-    Time nextTime() const;
+    Time nextTime() const
+    {
+        return deferred.empty()
+                   ? std::min(alarms.firstTime(), agenda.nextTime())
+                   : _now;
+    }
     uint64_t eventsRun() const { return _eventsRun; }
 
     /** Runs the next event; false if there is none. */
     bool step();
+    /**
+     * As step() up to `most` times, but for as long as only alarms ring and
+     * nothing is in the outbox. Returns how often.
+     */
+    uint64_t stepOn(uint64_t most);
     /** Runs the events before `time` and sets the clock to it. */
     void advanceTo(Time time);
     /** Runs the events up to and at `time`. */
@@ -37,6 +49,28 @@ class EventQueue
     static constexpr unsigned ProcessShift = 40;
     static constexpr uint64_t LateBit = uint64_t(1) << 63;
 
+    /** Leaves room to add any duration without wrapping round. */
+    static constexpr Time LastTime = Second * 86400 * 200;
+
+    void setAlarm(uint32_t number, Time when)
+    {
+        GEMFLASH_CHECK(when >= _now);
+        if (!alarms.holds(when)) {
+            check(when);
+            when = alarms.reachFor(_now, when, LastTime);
+        }
+        alarms.set(number, when);
+    }
+
+    void check(Time when) const
+    {
+        if (when < _now || when > LastTime) {
+            refuse(when);
+        }
+    }
+
+    [[noreturn]] void refuse(Time when) const;
+    void ringFirst();
     void fire(uint64_t key);
     void runDeferred();
 
@@ -44,6 +78,9 @@ class EventQueue
     uint64_t _eventsRun = 0;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
+    /** By the number of their alarm. */
+    std::vector<Process *> sleepers;
+    Alarms alarms;
     Agenda agenda;
 };
 
@@ -65,7 +102,18 @@ class Process
         events.processes.push_back(this);
     }
 
+    /** For a busy process: one event that it can move, and at less cost. */
+    void joinWithAlarm(EventQueue &events)
+    {
+        join(events);
+        alarm = events.alarms.add();
+        events.sleepers.push_back(this);
+    }
+
     Time now() const { return queue->_now; }
+
+    /** Never turns it off. A time minutes ahead may ring early too. */
+    void setAlarm(Time when) { queue->setAlarm(alarm, when); }
 
     void schedule(Time when, uint8_t kind, uint32_t argument = 0)
     {
@@ -85,6 +133,8 @@ class Process
     }
 
     virtual void handle(uint8_t kind, uint32_t argument) = 0;
+    /** Returns the alarm's next time. */
+    virtual Time ring(Time /*now*/) { return Never; }
 
   private:
     friend class EventQueue;
@@ -96,19 +146,13 @@ class Process
 
     void push(Time when, uint64_t eventKey)
     {
-        if (when < now() || when > LastTime) {
-            refuse(when);
-        }
+        queue->check(when);
         queue->agenda.push(now(), {when, eventKey});
     }
 
-    [[noreturn]] void refuse(Time when) const;
-
-    /** Leaves room to add any duration without wrapping round. */
-    static constexpr Time LastTime = Second * 86400 * 200;
-
     EventQueue *queue = nullptr;
     uint64_t id = 0;
+    uint32_t alarm = NoIndex;
 };
 
 } // namespace gemflash

@@ -55,8 +55,8 @@ template <class Value> class FormulaTable
 
     Value &operator[](size_t index) const
     {
-        return dense.empty() ? chunkOf(index)[index % ChunkSize]
-                             : dense[index];
+        Value *all = dense.data();
+        return all ? all[index] : chunkOf(index)[index % ChunkSize];
     }
 
     /** Takes no memory. */

@@ -15,23 +15,27 @@ class Histogram
     void add(Time latency)
     {
         const size_t bucket = bucketOf(latency);
-        if (bucket >= buckets.size()) {
-            buckets.resize(bucket + 1);
+        if (latency < least || latency > most) {
+            widen(latency);
         }
         ++buckets[bucket];
         ++_count;
-        sum += latency;
-        least = std::min(least, latency);
-        most = std::max(most, latency);
+        carried += __builtin_add_overflow(sum, latency, &sum);
     }
 
+    void add(const Histogram &other);
+
     uint64_t count() const { return _count; }
+    Wide total() const { return Wide(carried) << 64 | sum; }
     /** Both are 0 while there is no sample. */
     double mean() const;
     Time percentile(double share) const;
 
     /** Adds NAME.mean, NAME.p50 and the like to `group`. */
     void describe(StatGroup &group, const std::string &name) const;
+    /** The same, for one that is made only when it is read. */
+    static void describe(StatGroup &group, const std::string &name,
+                         const std::function<const Histogram &()> &get);
 
   private:
     /** Each power of two is cut into 2^Precision buckets. */
@@ -45,10 +49,13 @@ class Histogram
     }
 
     static Time middleOf(size_t bucket);
+    void widen(Time latency);
 
     std::vector<uint64_t> buckets;
     uint64_t _count = 0;
-    Wide sum = 0;
+    Time sum = 0;
+    /** How often the sum has wrapped round. */
+    uint64_t carried = 0;
     Time least = Never;
     Time most = 0;
 };

@@ -100,7 +100,14 @@ class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
     }
 
     void makeDense() { links.makeDense(); }
-    void prefetch(uint32_t item) const { __builtin_prefetch(&links[item]); }
+    void prefetch(uint32_t item) const { fetchSoon(&links[item]); }
+    /** For remove(), once prefetch() has had its time. */
+    void prefetchNeighbours(uint32_t item) const
+    {
+        const IndexLink link = links[item];
+        prefetch(link.previous == NoIndex ? item : link.previous);
+        prefetch(link.next == NoIndex ? item : link.next);
+    }
 };
 
 } // namespace gemflash

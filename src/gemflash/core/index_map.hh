@@ -33,7 +33,7 @@ template <class Value> class IndexMap
     /** The key's value, which is set to `absent` if there was none. */
     Value &at(uint64_t key, Value absent = {})
     {
-        if (2 * count >= cells.size()) {
+        if (count >= limit) {
             grow();
         }
         Cell &cell = cells[placeOf(key)];
@@ -48,7 +48,6 @@ template <class Value> class IndexMap
     void erase(uint64_t key)
     {
         // Later cells shift back into the gap, so no tombstone is needed.
-        const size_t mask = cells.size() - 1;
         size_t gap = placeOf(key);
         for (size_t at = (gap + 1) & mask; cells[at].key != Vacant;
              at = (at + 1) & mask) {
@@ -64,7 +63,7 @@ template <class Value> class IndexMap
     void prefetch(uint64_t key) const
     {
         if (count > 0) {
-            __builtin_prefetch(&cells[homeOf(key)]);
+            fetchSoon(&cells[homeOf(key)]);
         }
     }
 
@@ -77,7 +76,11 @@ template <class Value> class IndexMap
         }
     }
 
-    void visit(Archive &archive) { archive(cells, count, shift); }
+    void visit(Archive &archive)
+    {
+        archive(cells, count, shift);
+        measure();
+    }
 
   private:
     static constexpr uint64_t Vacant = ~uint64_t(0);
@@ -98,24 +101,39 @@ template <class Value> class IndexMap
     {
         size_t at = homeOf(key);
         while (cells[at].key != key && cells[at].key != Vacant) {
-            at = (at + 1) & (cells.size() - 1);
+            at = (at + 1) & mask;
         }
         return at;
+    }
+
+    /** A small table is kept emptier, as collisions cost more than room. */
+    void measure()
+    {
+        mask = cells.size() - 1;
+        limit = cells.size() / (cells.size() <= 2048 ? 16 : 2);
     }
 
     void grow()
     {
         Table<Cell> old(size_t(1) << (64 - --shift));
         old.swap(cells);
+        measure();
+        // Closing the gaps first saves a branch that cannot be predicted.
+        size_t kept = 0;
         for (const Cell &cell : old) {
-            if (cell.key != Vacant) {
-                cells[placeOf(cell.key)] = cell;
-            }
+            old[kept] = cell;
+            kept += cell.key != Vacant;
+        }
+        for (size_t i = 0; i < kept; ++i) {
+            cells[placeOf(old[i].key)] = old[i];
         }
     }
 
     Table<Cell> cells;
     uint64_t count = 0;
+    size_t mask = 0;
+    /** The count at which it grows. */
+    size_t limit = 0;
     uint32_t shift = 59;
 };
 

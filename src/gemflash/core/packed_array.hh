@@ -41,7 +41,7 @@ class PackedArray
         }
     }
 
-    void prefetch(uint64_t index) const { __builtin_prefetch(at(index)); }
+    void prefetch(uint64_t index) const { fetchSoon(at(index)); }
 
     void visit(Archive &archive, uint64_t first, uint64_t count)
     {

@@ -16,44 +16,31 @@ namespace gemflash
 template <class Object> class Pool
 {
   public:
-    Object &take()
-    {
-        ++taken;
-        if (spare.empty()) {
-            return grow();
-        }
-        Object *object = spare.back();
-        spare.pop_back();
-        return *object;
-    }
+    Object &take() { return spares > 0 ? *spare[--spares] : grow(); }
 
-    void give(Object &object)
-    {
-        --taken;
-        spare.push_back(&object);
-    }
+    void give(Object &object) { spare[spares++] = &object; }
 
     Object &operator[](uint32_t id) const { return *objects[id]; }
-    size_t inUse() const { return taken; }
+    size_t size() const { return objects.size(); }
+    size_t inUse() const { return objects.size() - spares; }
 
     /** The ids that come next, since ids break ties between events. */
     void visitOrder(Archive &archive)
     {
         uint64_t size = objects.size();
         std::vector<uint32_t> ids;
-        ids.reserve(spare.size());
-        for (const Object *object : spare) {
-            ids.push_back(object->id);
+        ids.reserve(spares);
+        for (size_t i = 0; i < spares; ++i) {
+            ids.push_back(spare[i]->id);
         }
         archive(size, ids);
         objects.resize(std::min<uint64_t>(size, objects.size()));
         while (objects.size() < size) {
             grow();
         }
-        taken = size - ids.size();
-        spare.clear();
+        spares = 0;
         for (const uint32_t id : ids) {
-            spare.push_back(objects[id].get());
+            give(*objects[id]);
         }
     }
 
@@ -70,12 +57,14 @@ template <class Object> class Pool
     {
         objects.push_back(std::make_unique<Object>());
         objects.back()->id = uint32_t(objects.size() - 1);
+        spare.resize(objects.size());
         return *objects.back();
     }
 
     std::vector<std::unique_ptr<Object>> objects;
+    /** A stack of `spares`, with room for all. */
     std::vector<Object *> spare;
-    size_t taken = 0;
+    uint32_t spares = 0;
 };
 
 } // namespace gemflash

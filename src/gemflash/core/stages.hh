@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "gemflash/core/types.hh"
@@ -36,13 +37,18 @@ struct StageClock
     Time mark = 0;
     std::array<Time, StageNames.size()> spent{};
 
+    void restart(Time now)
+    {
+        mark = now;
+        spent.fill(0);
+    }
+
     /** Charges the time from the last charge until `until`, if any. */
     void charge(Stage stage, Time until)
     {
-        if (until > mark) {
-            spent[size_t(stage)] += until - mark;
-            mark = until;
-        }
+        until = std::max(until, mark);
+        spent[size_t(stage)] += until - mark;
+        mark = until;
     }
 };
 

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <limits>
 
+/** For a step so hot that its call would cost as much as its work. */
+#define GEMFLASH_INLINE [[gnu::always_inline]] inline
+
 namespace gemflash
 {
 
@@ -17,11 +20,22 @@ constexpr Time Second = 1000 * Millisecond;
 constexpr Time Never = std::numeric_limits<Time>::max();
 
 constexpr uint32_t SectorBytes = 512;
+/** Of the processor that runs the model. */
+constexpr size_t CacheLine = 64;
 
 /** No element, where a 32-bit index names one. */
 constexpr uint32_t NoIndex = std::numeric_limits<uint32_t>::max();
 
 __extension__ using Wide = unsigned __int128;
+
+/** Starts to bring memory into the cache. */
+GEMFLASH_INLINE void
+fetchSoon(const void *address)
+{
+    __builtin_prefetch(address);
+    // Or GCC drops calls of a function that does nothing else.
+    asm volatile("");
+}
 
 /** An address that cannot be mixed up with one of another granularity. */
 template <class Kind> struct Address

@@ -14,8 +14,13 @@ class Destinations
     virtual uint32_t size() const = 0;
     /** Whether the die has room for a write. At least one has. */
     virtual bool accepts(uint32_t position) const = 0;
+    /** The first position that accepts. */
+    uint32_t firstAccepting() const { return first; }
     /** Flash operations queued or running on the die. */
     virtual uint32_t load(uint32_t position) const = 0;
+
+  protected:
+    uint32_t first = 0;
 };
 
 class AllocationPolicy

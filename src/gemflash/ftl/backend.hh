@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/intrusive/list_hook.hpp>
+
 #include "gemflash/channel/transaction.hh"
 #include "gemflash/ftl/tag.hh"
 #include "gemflash/nand/die.hh"
@@ -8,7 +10,7 @@ namespace gemflash
 {
 
 /** A transaction, with what the FTL must remember about it. */
-struct FlashOp : Transaction
+struct alignas(CacheLine) FlashOp : Transaction
 {
     enum class Owner : uint8_t
     {
@@ -24,8 +26,7 @@ struct FlashOp : Transaction
         uint32_t token;
     };
 
-    /** When it left each stage of the controller; 0 for one that it skipped.
-     */
+    /** When it left each stage of the controller; 0 for one skipped. */
     struct Passage
     {
         /** Never, if the controller has no such stages. */
@@ -38,19 +39,19 @@ struct FlashOp : Transaction
     };
 
     uint32_t id = 0;
-    Owner owner = Owner::Host;
     uint32_t channel = 0;
     uint32_t group = 0;
-    Slot first;
-    /** Of a read: `count` units from `unit` on, for `token`. */
-    Unit unit;
-    uint32_t count = 0;
-    uint64_t token = 0;
+    Owner owner = Owner::Host;
     /** The unit was lost earlier, so the read fails whatever flash gives. */
     bool lost = false;
     /** Set by the back end: the block reads so badly that it should move. */
     bool reclaim = false;
-    /** For the list of its die's reads. */
+    /** Of a read: `count` units from `unit` on, for `token`. */
+    uint32_t count = 0;
+    Unit unit;
+    uint64_t token = 0;
+    Slot first;
+    /** For the list of its die's reads, which leaves out collection's. */
     boost::intrusive::list_member_hook<
         boost::intrusive::link_mode<boost::intrusive::normal_link>>
         amongReads;

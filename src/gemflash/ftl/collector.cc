@@ -77,6 +77,7 @@ void
 Collector::rewind(Job &job) const
 {
     job.cursor = 0;
+    job.listed = false;
     job.planeRows.assign(layout.planes, 0);
 }
 
@@ -114,38 +115,51 @@ Collector::nextRow(uint32_t die)
 void
 Collector::gather(Job &job, const Extent &room)
 {
+    if (!std::exchange(job.listed, true)) {
+        space.listValid(job.victim, job.cursor, job.residents);
+        job.nextResident = 0;
+    }
     job.moves.clear();
-    const bool mayCopyBack = copyback && !layout.isSlc(job.victim);
+    if (!copyback) {
+        takeUnits(job, room.slots);
+        return;
+    }
+    const bool mayCopyBack = !layout.isSlc(job.victim);
     while (job.moves.size() < room.slots) {
-        const uint32_t offset = room.offset + job.moves.size();
-        if (!(mayCopyBack && offset % layout.slotsPerPage == 0 &&
-              takePage(job, layout.place(layout.normal, offset).plane)) &&
-            !takeUnit(job)) {
+        const uint32_t at = room.offset + job.moves.size();
+        if (mayCopyBack && at % layout.slotsPerPage == 0 &&
+            takePage(job, layout.place(layout.normal, at).plane)) {
+            continue;
+        }
+        if (!takeUnits(job, 1)) {
             return;
+        }
+        const uint32_t from = job.moves.back().from;
+        if (std::any_of(
+                job.moves.begin(), job.moves.end() - 1,
+                [from](const Move &one) { return one.from == from; })) {
+            job.moves.pop_back();
         }
     }
 }
 
-bool
-Collector::takeUnit(Job &job)
+/** False if the victim has fewer. */
+inline bool
+Collector::takeUnits(Job &job, uint32_t count)
 {
-    constexpr uint32_t Ahead = 8;
-    const uint32_t used = space[job.victim].used;
-    while (job.cursor < used) {
-        const uint32_t from = job.cursor++;
-        if (from + Ahead < used) {
-            space.prefetch(space.unitAt(job.victim, from + Ahead));
-        }
-        const Unit unit = space.unitAt(job.victim, from);
-        if (space.holds(layout.slotAt(job.victim, from), unit) &&
-            !(copyback && std::any_of(job.moves.begin(), job.moves.end(),
-                                      [from](const Move &taken) {
-                                          return taken.from == from;
-                                      }))) {
-            job.moves.push_back({unit, from, false});
-            return true;
+    const Slot first = layout.slotAt(job.victim, 0);
+    const Resident *const all = job.residents.data();
+    for (const size_t end = job.residents.size(); job.nextResident < end;) {
+        const auto [unit, from] = all[job.nextResident++];
+        if (space.slotOf(unit) == first + from) {
+            job.moves.emplace_back(unit, from, false);
+            if (--count == 0) {
+                job.cursor = from + 1;
+                return true;
+            }
         }
     }
+    job.cursor = space[job.victim].used;
     return false;
 }
 
@@ -165,14 +179,14 @@ Collector::takePage(Job &job, uint32_t plane)
              ++from) {
             const Unit unit = space.unitAt(job.victim, from);
             if (space.holds(layout.slotAt(job.victim, from), unit)) {
-                job.moves.push_back({unit, from, true});
+                job.moves.emplace_back(unit, from, true);
             }
         }
         if (job.moves.size() == before + layout.slotsPerPage) {
             ++row;
             return true;
         }
-        job.moves.resize(before);
+        job.moves.erase(job.moves.begin() + before, job.moves.end());
     }
 }
 
@@ -180,21 +194,25 @@ void
 Collector::readRow(uint32_t die)
 {
     Job &job = jobs[die];
-    job.tags.resize(flash.verify ? job.moves.size() * layout.unitSectors : 0);
-    for (uint32_t i = 0; i < job.moves.size();) {
-        if (job.moves[i].copyback) {
+    const Move *const moves = job.moves.data();
+    const uint32_t count = job.moves.size();
+    if (flash.verify) {
+        job.tags.resize(size_t(count) * layout.unitSectors);
+    }
+    for (uint32_t i = 0; i < count;) {
+        if (moves[i].copyback) {
             ++i;
             continue;
         }
         // One read spans a page's valid units, and any stale ones between.
-        const uint32_t from = job.moves[i].from;
-        FlashOp &read = flash.read(layout.slotAt(job.victim, from), Own);
+        const uint32_t from = moves[i].from;
+        FlashOp &read = flash.read(job.victim, from, Own);
         read.token = i;
-        for (++i; i < job.moves.size() && !job.moves[i].copyback &&
-                  job.moves[i].from / layout.slotsPerPage ==
-                      from / layout.slotsPerPage;
+        for (++i;
+             layout.slotsPerPage > 1 && i < count && !moves[i].copyback &&
+             moves[i].from / layout.slotsPerPage == from / layout.slotsPerPage;
              ++i) {
-            while (from + read.count <= job.moves[i].from) {
+            while (from + read.count <= moves[i].from) {
                 flash.extend(read, read.first + read.count);
             }
         }
@@ -211,23 +229,23 @@ void
 Collector::programRow(uint32_t die)
 {
     Job &job = jobs[die];
-    const Extent extent =
-        space.allocate(die, Stream::Collection, job.moves.size());
-    stats.movedUnits += job.moves.size();
+    const Move *const moves = job.moves.data();
+    const uint32_t count = job.moves.size();
+    const Extent extent = space.allocate(die, Stream::Collection, count);
+    stats.movedUnits += count;
     const uint32_t wordLine = layout.normal.wordLine;
     for (uint32_t first = 0; first < extent.slots; first += wordLine) {
         FlashOp &program =
             flash.program(extent.group, extent.offset + first, Own);
-        for (uint32_t i = first; i < first + wordLine && i < job.moves.size();
-             ++i) {
-            flash.addMember(program, job.moves[i].unit, job.moves[i].from,
+        for (uint32_t i = first; i < first + wordLine && i < count; ++i) {
+            flash.addMember(program, i - first, moves[i].unit, moves[i].from,
                             flash.verify
                                 ? &job.tags[size_t(i) * layout.unitSectors]
                                 : nullptr);
         }
-        if (job.moves[first].copyback) {
+        if (moves[first].copyback) {
             flash.copyBack(program,
-                           layout.slotAt(job.victim, job.moves[first].from));
+                           layout.slotAt(job.victim, moves[first].from));
         }
         ++job.outstanding;
         flash.send(program, priority);
@@ -239,50 +257,63 @@ Collector::commit(const Job &job, const FlashOp &program)
 {
     if (program.failed) {
         space.programFailed(program.group, program.at.plane);
-    }
-    for (size_t i = 0; i < program.members.size() && !program.failed; ++i) {
-        const auto [unit, from] = program.members[i];
-        // The host may have written or trimmed the unit meanwhile.
-        if (space.holds(layout.slotAt(job.victim, from), unit)) {
-            space.publish(unit, program.first + i);
-            observer.unitMoved(unit);
+    } else {
+        Slot slot = program.first;
+        for (const auto [unit, from] : program.members) {
+            // The host may have written or trimmed the unit meanwhile.
+            if (space.relocate(unit, job.victim, from, program.group, slot)) {
+                observer.unitMoved(unit);
+            }
+            slot = slot + 1;
         }
     }
     space.programmed(program.group);
 }
 
 void
-Collector::finished(const FlashOp &op)
+Collector::takeData(Job &job, const FlashOp &read)
 {
-    const uint32_t die = layout.dieOf(op.group);
-    Job &job = jobs[die];
-    const Kind kind = op.kind;
-    if (kind == Kind::Read) {
-        for (size_t i = uint32_t(op.token); i < op.token >> 32; ++i) {
-            const Move &move = job.moves[i];
-            const Slot slot = layout.slotAt(job.victim, move.from);
-            if (op.failed && space.holds(slot, move.unit)) {
-                observer.unitLost(move.unit);
-            }
-            if (flash.verify) {
-                std::copy_n(&op.tags[(slot - op.first) * layout.unitSectors],
-                            layout.unitSectors,
-                            &job.tags[i * layout.unitSectors]);
-            }
+    for (size_t i = uint32_t(read.token); i < read.token >> 32; ++i) {
+        const Move &move = job.moves[i];
+        const Slot slot = layout.slotAt(job.victim, move.from);
+        if (read.failed && space.holds(slot, move.unit)) {
+            observer.unitLost(move.unit);
         }
-    } else if (kind == Kind::Erase) {
-        space[job.victim].badPlanes |= uint64_t(op.failed) << op.at.plane;
-    } else {
-        commit(job, op);
+        if (flash.verify) {
+            std::copy_n(&read.tags[(slot - read.first) * layout.unitSectors],
+                        layout.unitSectors, &job.tags[i * layout.unitSectors]);
+        }
     }
-    if (--job.outstanding > 0) {
+}
+
+void
+Collector::readEnded(const FlashOp &read)
+{
+    const uint32_t die = layout.dieOf(read);
+    Job &job = jobs[die];
+    if (read.failed || flash.verify) {
+        takeData(job, read);
+    }
+    if (--job.outstanding == 0) {
+        programRow(die);
+    }
+}
+
+void
+Collector::writeEnded(const FlashOp &write)
+{
+    const uint32_t die = layout.dieOf(write);
+    Job &job = jobs[die];
+    if (write.kind == Kind::Erase) {
+        space[job.victim].badPlanes |= uint64_t(write.failed)
+                                       << write.at.plane;
+        if (--job.outstanding == 0) {
+            end(die);
+        }
         return;
     }
-    if (kind == Kind::Read) {
-        programRow(die);
-    } else if (kind == Kind::Erase) {
-        end(die);
-    } else {
+    commit(job, write);
+    if (--job.outstanding == 0) {
         nextRow(die);
     }
 }

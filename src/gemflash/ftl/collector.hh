@@ -31,7 +31,8 @@ class Collector
     /** While the host is idle, dies also do their background work. */
     void setHostIdle(bool idle);
     /** One of its own operations has ended. */
-    void finished(const FlashOp &op);
+    void readEnded(const FlashOp &read);
+    void writeEnded(const FlashOp &write);
     /** A read has left the group, which may be a victim that waits for it. */
     void readRetired(uint32_t group)
     {
@@ -50,17 +51,25 @@ class Collector
   private:
     struct Move
     {
+        Move(Unit moved, uint32_t offset, bool inDie)
+            : unit(moved), from(offset), copyback(inDie)
+        {}
+
         Unit unit;
         uint32_t from;
         bool copyback;
     };
 
-    struct Job
+    struct alignas(CacheLine) Job
     {
         uint32_t victim = NoIndex;
         /** The next slot to look at, and the next row of each plane. */
         uint32_t cursor = 0;
         std::vector<uint32_t> planeRows;
+        /** What was valid from the cursor on, once `listed`. */
+        std::vector<Resident> residents;
+        uint32_t nextResident = 0;
+        bool listed = false;
         std::vector<Move> moves;
         std::vector<Tag> tags;
         uint32_t outstanding = 0;
@@ -77,10 +86,11 @@ class Collector
     void rewind(Job &job) const;
     void nextRow(uint32_t die);
     void gather(Job &job, const Extent &room);
-    bool takeUnit(Job &job);
+    bool takeUnits(Job &job, uint32_t count);
     bool takePage(Job &job, uint32_t plane);
     void readRow(uint32_t die);
     void programRow(uint32_t die);
+    void takeData(Job &job, const FlashOp &read);
     void commit(const Job &job, const FlashOp &program);
     void eraseIfUnread(uint32_t die);
     void erase(uint32_t die);

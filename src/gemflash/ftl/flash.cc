@@ -15,6 +15,9 @@ Flash::Flash(const Layout &shape, Space &tables, Backend &below,
       blocks(size_t(shape.dies) * shape.groupsPerDie * shape.planes),
       spares(size_t(shape.dies) * shape.planes)
 {
+    for (uint32_t offset = 0; offset < layout.normal.row; ++offset) {
+        firstRow.push_back(layout.place(layout.normal, offset));
+    }
     blocks.define([this](size_t index) {
         return uint32_t(index / layout.planes % layout.groupsPerDie);
     });
@@ -55,46 +58,53 @@ Flash::addressOf(uint32_t group, SlotPlace place) const
             place.page};
 }
 
-FlashOp &
-Flash::make(Kind kind, FlashOp::Owner owner, uint32_t group)
+/** An operation on the page that has the group's slot at `offset`. */
+inline FlashOp &
+Flash::make(Kind kind, FlashOp::Owner owner, uint32_t group, uint32_t offset)
 {
     FlashOp &op = ops.take();
     const uint32_t die = layout.dieOf(group);
-    op.kind = kind;
-    op.owner = owner;
-    op.group = group;
-    op.slc = layout.isSlc(group);
-    op.channel = die / layout.diesPerChannel;
-    op.die = die % layout.diesPerChannel;
-    op.column = op.bytes = 0;
-    op.data = nullptr;
-    op.retry = 0;
-    op.reclaim = false;
+    const uint32_t inDie = group - die * layout.groupsPerDie;
+    const bool slc = inDie < layout.slcGroups;
+    const uint32_t row = offset / layout.normal.row;
+    SlotPlace place = firstRow[offset - row * layout.normal.row];
+    place.page += row * layout.normal.wordLinePages;
+    if (slc) {
+        place = layout.place(layout.slc, offset);
+    }
     ++dieLoads[die];
+    op.kind = kind;
+    op.slc = slc;
+    op.retry = 0;
+    op.channel = die / layout.diesPerChannel;
+    op.die = die - op.channel * layout.diesPerChannel;
+    op.at = {place.plane, remapped ? blockOf(group, place.plane) : inDie,
+             place.page};
+    op.column = place.slot * layout.unitBytes;
+    op.owner = owner;
+    op.lost = op.reclaim = false;
+    op.group = group;
+    if (kind == Kind::Read && owner != FlashOp::Owner::Collection) {
+        reads[die].push_back(op);
+    }
     return op;
 }
 
 FlashOp &
-Flash::read(Slot slot, FlashOp::Owner owner)
+Flash::read(uint32_t group, uint32_t offset, FlashOp::Owner owner)
 {
-    const uint32_t group = layout.groupOf(slot);
-    FlashOp &op = make(Kind::Read, owner, group);
-    const SlotPlace place = layout.place(op.slc ? layout.slc : layout.normal,
-                                         slot - layout.slotAt(group, 0));
-    op.at = addressOf(group, place);
-    op.column = place.slot * layout.unitBytes;
+    FlashOp &op = make(Kind::Read, owner, group, offset);
     op.bytes = layout.unitBytes;
-    op.first = slot;
+    op.first = layout.slotAt(group, offset);
     op.count = 1;
-    reads[dieOf(op)].push_back(op);
     return op;
 }
 
 bool
 Flash::extend(FlashOp &read, Slot slot) const
 {
-    if (slot != read.first + read.count ||
-        read.column + read.bytes == layout.pageBytes) {
+    if (read.column + read.bytes == layout.pageBytes ||
+        slot != read.first + read.count) {
         return false;
     }
     ++read.count;
@@ -105,25 +115,25 @@ Flash::extend(FlashOp &read, Slot slot) const
 FlashOp &
 Flash::program(uint32_t group, uint32_t offset, FlashOp::Owner owner)
 {
-    FlashOp &op = make(Kind::Program, owner, group);
-    const GroupShape &shape = op.slc ? layout.slc : layout.normal;
-    op.at = addressOf(group, layout.place(shape, offset));
+    FlashOp &op = make(Kind::Program, owner, group, offset);
     op.bytes = layout.pageBytes;
     op.first = layout.slotAt(group, offset);
     op.members.clear();
     if (verify) {
-        op.tags.assign(size_t(shape.wordLine) * layout.unitSectors, EmptyTag);
+        op.tags.assign(size_t(layout.shapeOf(group).wordLine) *
+                           layout.unitSectors,
+                       EmptyTag);
     }
     return op;
 }
 
 void
-Flash::addMember(FlashOp &program, Unit unit, uint32_t token, const Tag *tags)
+Flash::addMember(FlashOp &program, uint32_t index, Unit unit, uint32_t token,
+                 const Tag *tags)
 {
-    const size_t index = program.members.size();
     if (tags) {
         std::copy_n(tags, layout.unitSectors,
-                    &program.tags[index * layout.unitSectors]);
+                    &program.tags[size_t(index) * layout.unitSectors]);
     }
     space.label(program.first + index, unit);
     program.members.push_back({unit, token});
@@ -146,8 +156,9 @@ Flash::erase(uint32_t group, uint32_t plane)
         Violation::WornOut) {
         return nullptr;
     }
-    FlashOp &op = make(Kind::Erase, FlashOp::Owner::Collection, group);
+    FlashOp &op = make(Kind::Erase, FlashOp::Owner::Collection, group, 0);
     op.at = at;
+    op.bytes = 0;
     return &op;
 }
 
@@ -168,9 +179,10 @@ Flash::send(FlashOp &op, Transaction::Priority priority)
 void
 Flash::retire(FlashOp &op)
 {
-    --dieLoads[dieOf(op)];
-    if (op.kind == Kind::Read) {
-        reads[dieOf(op)].erase(Reads::s_iterator_to(op));
+    const uint32_t die = layout.dieOf(op);
+    --dieLoads[die];
+    if (op.kind == Kind::Read && op.owner != FlashOp::Owner::Collection) {
+        reads[die].erase(Reads::s_iterator_to(op));
     }
     ops.give(op);
 }

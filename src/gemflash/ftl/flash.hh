@@ -16,12 +16,18 @@ class Flash
     Flash(const Layout &shape, Space &tables, Backend &below, bool verifying);
 
     /** A read of one slot, which extend() may lengthen before send(). */
-    FlashOp &read(Slot slot, FlashOp::Owner owner);
+    FlashOp &read(uint32_t group, uint32_t offset, FlashOp::Owner owner);
+    FlashOp &read(Slot slot, FlashOp::Owner owner)
+    {
+        const uint32_t group = layout.groupOf(slot);
+        return read(group, slot - layout.slotAt(group, 0), owner);
+    }
     /** False unless `slot` comes next in the same page. */
     bool extend(FlashOp &read, Slot slot) const;
     /** A program of the word line at `offset`, with no members yet. */
     FlashOp &program(uint32_t group, uint32_t offset, FlashOp::Owner owner);
-    void addMember(FlashOp &program, Unit unit, uint32_t token,
+    /** `index` is the count of its members so far. */
+    void addMember(FlashOp &program, uint32_t index, Unit unit, uint32_t token,
                    const Tag *tags);
     /** Makes a program take its page from `source`, inside the die. */
     void copyBack(FlashOp &program, Slot source) const;
@@ -38,7 +44,8 @@ class Flash
     }
     /** The operation is over. */
     void retire(FlashOp &op);
-    /** Reads in flight keep a group from being erased. */
+    /** Reads in flight for others than collection keep a group from erasure.
+     */
     bool beingRead(uint32_t group) const;
 
     /** Swaps in spare blocks; if it cannot, keeps the good ones as spares. */
@@ -64,13 +71,9 @@ class Flash
                                       &FlashOp::amongReads>,
         boost::intrusive::constant_time_size<false>>;
 
-    uint32_t dieOf(const FlashOp &op) const
-    {
-        return op.channel * layout.diesPerChannel + op.die;
-    }
     void writeStartingState(uint32_t die, uint32_t from, uint32_t to);
-    FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
-                  uint32_t group);
+    FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner, uint32_t group,
+                  uint32_t offset);
     PageAddress addressOf(uint32_t group, SlotPlace place) const;
     uint32_t &blockOf(uint32_t group, uint32_t plane)
     {
@@ -82,6 +85,8 @@ class Flash
     Space &space;
     Backend &backend;
     Pool<FlashOp> ops;
+    /** By offset, in the first row of a group that is not SLC. */
+    std::vector<SlotPlace> firstRow;
     /** Since the last dispatch. */
     bool sent = false;
     std::vector<uint32_t> dieLoads;

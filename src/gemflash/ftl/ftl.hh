@@ -68,6 +68,14 @@ class Ftl : public TransactionSink
     virtual void prefetch(Unit, bool /*forWrite*/) const {}
     /** False if the unit is unmapped; then no unitsRead() follows. */
     virtual bool read(Unit unit, uint64_t token) = 0;
+    /**
+     * As read() for each unit until `end`, with nothing else before the next
+     * dispatch. It returns the unit at which it stopped, which may be any.
+     */
+    virtual Unit readRun(Unit first, Unit /*end*/, uint64_t /*token*/)
+    {
+        return first;
+    }
     /** Takes one program unit from the front, or less; 0 if out of room. */
     virtual size_t write(const UnitWrite *units, size_t count) = 0;
     virtual void trim(Unit unit) = 0;

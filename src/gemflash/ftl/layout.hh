@@ -2,6 +2,7 @@
 
 #include "gemflash/channel/settings.hh"
 #include "gemflash/core/divisor.hh"
+#include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/settings.hh"
 #include "gemflash/nand/settings.hh"
 
@@ -37,6 +38,11 @@ struct Layout
            const DieSettings &die, bool buffered);
 
     uint32_t dieOf(uint32_t group) const { return group / groupsPerDie; }
+    /** Dies are numbered channel by channel. */
+    uint32_t dieOf(const FlashOp &op) const
+    {
+        return op.channel * diesPerChannel + op.die;
+    }
     uint32_t groupOf(Slot slot) const { return slot.value / normal.slots; }
 
     Slot slotAt(uint32_t group, uint32_t offset) const

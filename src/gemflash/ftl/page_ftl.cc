@@ -1,3 +1,6 @@
+// Set-up, idle time and the end of life. Reads, writes and demand mapping
+// have their own files.
+
 #include "gemflash/ftl/page_ftl.hh"
 
 #include <utility>
@@ -8,11 +11,6 @@ namespace gemflash
 {
 namespace
 {
-
-using Owner = FlashOp::Owner;
-
-/** A program's token has the client's in its low bits, and this flag. */
-constexpr uint32_t LostFlag = uint32_t(1) << 31;
 
 std::shared_ptr<VictimPolicy>
 namedPolicy(const FtlSettings &settings)
@@ -134,126 +132,6 @@ PageFtl::prefetch(Unit unit, bool forWrite) const
     }
 }
 
-bool
-PageFtl::read(Unit unit, uint64_t token)
-{
-    noteHostActivity();
-    const Slot slot = space.slotOf(unit);
-    if (slot == Unmapped) {
-        return false;
-    }
-    if (mapCache && !lookUp(unit, false)) {
-        waitingReads[mapCache->pageOf(unit).value].push_back({unit, token});
-    } else {
-        readSlot(unit, slot, token);
-    }
-    return true;
-}
-
-void
-PageFtl::readSlot(Unit unit, Slot slot, uint64_t token)
-{
-    // A lost unit is read alone, so that it fails no neighbour.
-    const bool isLost = lost.find(unit.value);
-    if (gathered && !isLost && gathered->token == token &&
-        gathered->unit + gathered->count == unit &&
-        flash.extend(*gathered, slot)) {
-        return;
-    }
-    sendGathered();
-    gathered = &flash.read(slot, Owner::Host);
-    gathered->unit = unit;
-    gathered->token = token;
-    gathered->lost = isLost;
-    if (isLost) {
-        sendGathered();
-    }
-}
-
-void
-PageFtl::sendGathered()
-{
-    if (gathered) {
-        ++stats.hostPageReads;
-        flash.send(*std::exchange(gathered, nullptr),
-                   Transaction::Priority::Read);
-    }
-}
-
-size_t
-PageFtl::write(const UnitWrite *units, size_t count)
-{
-    noteHostActivity();
-    if (worn || writesBlocked || (mapCache && !writeBackMap())) {
-        return 0;
-    }
-    for (size_t i = 0; i < count; ++i) {
-        written.prefetch(units[i].unit);
-    }
-    const size_t taken = program(units, count, Owner::Host);
-    if (taken > 0) {
-        mapWritesOwed.reset();
-        stats.hostUnits += taken;
-        space.countHostUnits(taken);
-    }
-    for (size_t i = 0; i < taken; ++i) {
-        stats.updatedUnits += written.mark(units[i].unit);
-    }
-    return taken;
-}
-
-/** Publishing the unit will take two cache misses, one after the other. */
-void
-PageFtl::prefetchFor(Unit unit)
-{
-    space.prefetch(unit);
-    space.prefetchGroupOf(
-        std::exchange(recent[programmed++ % recent.size()], unit));
-}
-
-size_t
-PageFtl::program(const UnitWrite *units, size_t count, Owner owner)
-{
-    const uint32_t die = placement.nextDie();
-    if (die == NoIndex) {
-        writesBlocked = true;
-        collector.serveNeedyDies();
-        checkEndOfLife();
-        return 0;
-    }
-    const Stream stream = space.hostStream(die);
-    count = std::min<size_t>(count, space.peek(die, stream).slots);
-    const Extent extent = space.allocate(die, stream, count);
-    const uint32_t wordLine = layout.shapeOf(extent.group).wordLine;
-    stats.slcUnits += stream == Stream::Slc ? count : 0;
-    for (uint32_t first = 0; first < extent.slots; first += wordLine) {
-        FlashOp &op =
-            flash.program(extent.group, extent.offset + first, owner);
-        for (size_t i = first; i < first + wordLine && i < count; ++i) {
-            const UnitWrite &one = units[i];
-            flash.addMember(op, one.unit,
-                            one.token | (one.lost ? LostFlag : 0), one.tags);
-            prefetchFor(one.unit);
-        }
-        flash.send(op, Transaction::Priority::Ordered);
-    }
-    collector.serveNeedyDies();
-    return count;
-}
-
-void
-PageFtl::trim(Unit unit)
-{
-    noteHostActivity();
-    if (space.publish(unit, Unmapped) != Unmapped) {
-        ++stats.trimmedUnits;
-        setLost(unit, false);
-        unitMoved(unit);
-        // Room may now be gained; look once the whole command is through.
-        victimEnded();
-    }
-}
-
 void
 PageFtl::dispatch()
 {
@@ -266,66 +144,12 @@ PageFtl::finished(Transaction &transaction)
 {
     auto &op = static_cast<FlashOp &>(transaction);
     GEMFLASH_CHECK(op.violation == Violation::None);
-    const bool isRead = op.kind == Transaction::Kind::Read;
-    const uint32_t group = op.group;
-    if (op.owner == Owner::Collection) {
-        collector.finished(op);
-    } else if (isRead) {
+    if (op.kind == Transaction::Kind::Read) {
         readEnded(op);
     } else {
-        programEnded(op);
-    }
-    if (op.reclaim && space.reclaim(group)) {
-        collector.serveNeedyDies();
-    }
-    flash.retire(op);
-    if (!isRead) {
-        collector.serveNeedyDies();
-        checkEndOfLife();
-        client.writesChanged();
-    } else {
-        collector.readRetired(group);
-        if (writesBlocked) {
-            checkEndOfLife();
-        }
+        writeEnded(op);
     }
     dispatch();
-}
-
-void
-PageFtl::readEnded(FlashOp &read)
-{
-    if (read.owner == Owner::Map) {
-        mapPageArrived(read);
-        return;
-    }
-    read.failed |= read.lost;
-    client.unitsRead(read);
-}
-
-void
-PageFtl::programEnded(const FlashOp &program)
-{
-    const bool forHost = program.owner == Owner::Host;
-    if (program.failed) {
-        GEMFLASH_LOG(log, "a program failed in group %u", program.group);
-        space.programFailed(program.group, program.at.plane);
-    }
-    for (size_t i = 0; i < program.members.size(); ++i) {
-        const Unit unit = program.members[i].unit;
-        const uint32_t token = program.members[i].token & ~LostFlag;
-        if (!program.failed && (!forHost || client.isCurrent(token))) {
-            space.publish(unit, program.first + i);
-            setLost(unit, program.members[i].token & LostFlag);
-            unitMoved(unit);
-        }
-        if (forHost) {
-            client.unitWritten(token, program);
-        } else if (program.failed) {
-            mapCache->writeAgain(unit);
-        }
-    }
-    space.programmed(program.group);
 }
 
 void

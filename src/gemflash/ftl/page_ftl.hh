@@ -13,7 +13,7 @@ namespace gemflash
 {
 
 /** Page mapping, with the whole map in DRAM or with a cache of it. */
-class PageFtl : public Ftl, private Process, private Collector::Observer
+class PageFtl final : public Ftl, private Process, private Collector::Observer
 {
   public:
     /** Throws InputError for settings that cannot work. */
@@ -29,6 +29,7 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
 
     void prefetch(Unit unit, bool forWrite) const override;
     bool read(Unit unit, uint64_t token) override;
+    Unit readRun(Unit unit, Unit end, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;
     void trim(Unit unit) override;
     void dispatch() override;
@@ -63,12 +64,16 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     void unitLost(Unit unit) override;
     void victimEnded() override;
 
+    // In page_ftl_read.cc.
     void readSlot(Unit unit, Slot slot, uint64_t token);
     void sendGathered();
     void readEnded(FlashOp &read);
+
+    // In page_ftl_write.cc.
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
-    void prefetchFor(Unit unit);
+    void writeEnded(FlashOp &write);
     void programEnded(const FlashOp &program);
+
     void setLost(Unit unit, bool isLost);
     void checkEndOfLife();
     void noteHostActivity();
@@ -95,9 +100,6 @@ class PageFtl : public Ftl, private Process, private Collector::Observer
     IndexMap<uint64_t> lost;
     /** By the host, in this run. */
     WrittenUnits written;
-    /** The last units programmed, whose map entries are being prefetched. */
-    std::array<Unit, 8> recent{};
-    uint32_t programmed = 0;
     bool writesBlocked = false;
     bool worn = false;
     bool endDeferred = false;

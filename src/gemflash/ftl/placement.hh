@@ -7,7 +7,7 @@ namespace gemflash
 {
 
 /** Picks the die for each host write, through the allocation policy. */
-class Placement : private Destinations
+class Placement final : private Destinations
 {
   public:
     Placement(const FtlSettings &settings, const Layout &layout,
@@ -21,16 +21,23 @@ class Placement : private Destinations
     /** NoIndex if no die has room. */
     uint32_t nextDie()
     {
-        if (!accepts(0) && !space.anyAccepts()) {
-            return NoIndex;
+        uint32_t at = turn;
+        uint32_t passed = 0;
+        for (; !space.accepts(stripe.dieAt(at)); at = turnAfter(at)) {
+            if (++passed == size()) {
+                return NoIndex;
+            }
         }
-        const uint32_t position = policy->choose(*this);
-        if (position >= size() || !accepts(position)) {
-            throw RunError("the allocation policy chose a die with no room");
+        first = passed;
+        if (const uint32_t chosen = policy->choose(*this); chosen != passed) {
+            if (chosen >= size() || !accepts(chosen)) {
+                throw RunError(
+                    "the allocation policy chose a die with no room");
+            }
+            at = turnAt(chosen);
         }
-        const uint32_t die = dieAt(position);
-        turn = (turn + position + 1) % stripe.turns();
-        return die;
+        turn = turnAfter(at);
+        return stripe.dieAt(at);
     }
 
     void visit(Archive &archive)
@@ -46,9 +53,17 @@ class Placement : private Destinations
     }
 
   private:
+    uint32_t turnAfter(uint32_t at) const
+    {
+        return at + 1 < size() ? at + 1 : 0;
+    }
+    uint32_t turnAt(uint32_t position) const
+    {
+        return (turn + position) % stripe.turns();
+    }
     uint32_t dieAt(uint32_t position) const
     {
-        return stripe.dieAt((turn + position) % stripe.turns());
+        return stripe.dieAt(turnAt(position));
     }
     uint32_t size() const override { return stripe.turns(); }
     bool accepts(uint32_t position) const override

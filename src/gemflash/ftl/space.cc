@@ -17,7 +17,7 @@ Space::Space(const FtlSettings &given, const Layout &shape, FtlStats &counters,
       leastWornFirst(given.wear_leveling != "none"),
       movesColdData(given.wear_leveling == "static"),
       filled(shape, given.allocation_order), map(shape, filled),
-      reverse(shape.slots, shape.units),
+      reverse(shape.slots + Ahead, shape.units),
       groups(size_t(shape.dies) * shape.groupsPerDie), dies(shape.dies),
       index(shape), random(seed, Purpose::Victim),
       goodGroups(uint64_t(shape.dies) * (shape.groupsPerDie - shape.slcGroups))
@@ -109,17 +109,6 @@ Space::forgetWear()
     }
 }
 
-bool
-Space::anyAccepts() const
-{
-    for (uint32_t die = 0; die < dies.size(); ++die) {
-        if (accepts(die)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 Extent
 Space::peek(uint32_t die, Stream stream) const
 {
@@ -166,11 +155,10 @@ Space::allocate(uint32_t die, Stream stream, uint32_t units)
     }
     const GroupShape &shape = slc ? layout.slc : layout.normal;
     Group &group = groups[open];
-    const Extent extent{open, group.used,
-                        uint32_t(divideUp(units, shape.wordLine)) *
-                            shape.wordLine};
+    const uint32_t wordLines = (units + shape.wordLine - 1) / shape.wordLine;
+    const Extent extent{open, group.used, wordLines * shape.wordLine};
     group.used += extent.slots;
-    group.programs += extent.slots / shape.wordLine;
+    group.programs += wordLines;
     stats.paddedUnits += extent.slots - units;
     stats.programmedBytes += uint64_t(extent.slots) * layout.unitBytes;
     if (group.used == shape.slots) {
@@ -190,26 +178,80 @@ Space::seal(uint32_t group)
     }
 }
 
-Slot
-Space::publish(Unit unit, Slot slot)
+bool
+Space::unmap(Unit unit)
 {
-    if (slot == Unmapped && map.get(unit) == Unmapped) {
-        return Unmapped;
+    if (map.get(unit) == Unmapped) {
+        return false;
     }
+    --mapped;
+    vacate(map.exchange(unit, Unmapped));
+    return true;
+}
+
+void
+Space::publish(Unit unit, uint32_t group, Slot slot)
+{
+    ++groups[group].valid;
     const Slot old = map.exchange(unit, slot);
-    mapped += uint64_t(slot != Unmapped) - uint64_t(old != Unmapped);
-    if (slot != Unmapped) {
-        ++groups[layout.groupOf(slot)].valid;
+    if (old == Unmapped) {
+        ++mapped;
+    } else {
+        vacate(old);
     }
-    if (old != Unmapped) {
-        const uint32_t id = layout.groupOf(old);
+}
+
+inline void
+Space::vacate(Slot slot)
+{
+    const uint32_t id = layout.groupOf(slot);
+    fetchSoon(&groups[id].valid);
+    fetchSoon(&groups[id].state);
+    index.prefetch(id);
+    vacated[vacancies] = id;
+    if (++vacancies == vacated.size()) {
+        for (const uint32_t group : vacated) {
+            index.prefetchNeighbours(group);
+        }
+        countVacancies();
+    }
+}
+
+void
+Space::countVacancies()
+{
+    const uint32_t count = std::exchange(vacancies, 0);
+    for (uint32_t i = 0; i < count; ++i) {
+        const uint32_t id = vacated[i];
         Group &group = groups[id];
         --group.valid;
         if (group.state == State::Closed && !layout.isSlc(id)) {
             index.lowered(id, group.valid);
         }
     }
-    return old;
+}
+
+void
+Space::listValid(uint32_t group, uint32_t offset,
+                 std::vector<Resident> &into) const
+{
+    const uint32_t count = groups[group].used - offset;
+    into.resize(count);
+    Resident *const all = into.data();
+    for (uint32_t i = 0; i < count; ++i) {
+        all[i].unit = unitAt(group, offset + i);
+        // Padding names a unit past the last, which does no harm here.
+        prefetch(all[i].unit);
+    }
+    const Slot first = layout.slotAt(group, 0);
+    size_t kept = 0;
+    for (uint32_t i = 0; i < count; ++i, ++offset) {
+        const Unit unit = all[i].unit;
+        all[kept].unit = unit;
+        all[kept].offset = offset;
+        kept += holds(first + offset, unit);
+    }
+    into.resize(kept);
 }
 
 void
@@ -233,6 +275,7 @@ Space::programFailed(uint32_t group, uint32_t plane)
 void
 Space::close(uint32_t id)
 {
+    settle();
     Group &group = groups[id];
     const uint32_t die = layout.dieOf(id);
     group.state = State::Closed;
@@ -267,6 +310,7 @@ Space::freeGroups() const
 void
 Space::visit(Archive &archive)
 {
+    settle();
     archive(filled, map, groups, dies, index, needy, random, unitsWritten,
             goodGroups, damaged);
     mapped = 0;

@@ -25,6 +25,13 @@ struct Extent
     uint32_t slots = 0;
 };
 
+/** A valid unit, and its slot's offset in its group. */
+struct Resident
+{
+    Unit unit;
+    uint32_t offset;
+};
+
 /**
  * The FTL's tables, and the rules that keep it from running out of room. It
  * takes no time: the timed FTL and the steady start both work through it.
@@ -37,8 +44,7 @@ class Space
 
     /** Maps every unit, in order, by formula. */
     void fill();
-    /** The die's first groups after its SLC cache, which fill() fills whole.
-     */
+    /** The die's first groups after its SLC cache, which fill() fills. */
     uint32_t groupsFilled(uint32_t die) const
     {
         return filled.unitsOn(die, layout.units) / layout.normal.slots;
@@ -51,17 +57,6 @@ class Space
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
     void prefetch(Unit unit) const { map.prefetch(unit); }
-    /** Fetches what publish() will need once prefetch() has had its time. */
-    void prefetchGroupOf(Unit unit) const
-    {
-        if (const Slot slot = map.get(unit); slot != Unmapped) {
-            const Group &group = groups[layout.groupOf(slot)];
-            __builtin_prefetch(&group.valid);
-            __builtin_prefetch(&group.state);
-            index.prefetch(layout.groupOf(slot));
-        }
-    }
-
     /** What was last written there, whether or not it is still valid. */
     Unit unitAt(uint32_t group, uint32_t offset) const
     {
@@ -75,12 +70,15 @@ class Space
         return unit.value < layout.units && map.get(unit) == slot;
     }
 
+    /** The group's valid units from `offset` on. */
+    void listValid(uint32_t group, uint32_t offset,
+                   std::vector<Resident> &into) const;
+
     bool accepts(uint32_t die) const
     {
         return slcHasRoom(die) || hostHasRoom(die);
     }
 
-    bool anyAccepts() const;
     Stream hostStream(uint32_t die) const
     {
         return slcHasRoom(die) ? Stream::Slc : Stream::Host;
@@ -93,10 +91,24 @@ class Space
     {
         reverse.set(slot.value, unit.value);
         // The dies are too many streams for the processor to follow.
-        reverse.prefetch(std::min(slot.value + 16, layout.slots));
+        reverse.prefetch(slot.value + Ahead);
     }
-    /** Points the map at `slot`, which may be Unmapped; returns the old. */
-    Slot publish(Unit unit, Slot slot);
+    /** False if it was not mapped. */
+    bool unmap(Unit unit);
+    /** Points the map at `slot`, which lies in `group`. */
+    void publish(Unit unit, uint32_t group, Slot slot);
+    /** The same for a unit of a victim, unless it has left `from`. */
+    bool relocate(Unit unit, uint32_t victim, uint32_t from, uint32_t group,
+                  Slot slot)
+    {
+        if (map.get(unit) != layout.slotAt(victim, from)) {
+            return false;
+        }
+        map.exchange(unit, slot);
+        --groups[victim].valid;
+        ++groups[group].valid;
+        return true;
+    }
     void countHostUnits(uint64_t units) { unitsWritten += units; }
     void programmed(uint32_t group, uint32_t wordLines = 1);
     void programFailed(uint32_t group, uint32_t plane);
@@ -117,7 +129,11 @@ class Space
     uint64_t groupsLeft() const { return goodGroups; }
     bool hasLostGroups() const { return damaged; }
 
-    Group &operator[](uint32_t group) { return groups[group]; }
+    Group &operator[](uint32_t group)
+    {
+        settle();
+        return groups[group];
+    }
     uint32_t slotsUsed(uint32_t group) const
     {
         return groups.peek(group).used;
@@ -128,20 +144,23 @@ class Space
     void visitPolicy(Archive &archive);
 
   private:
-    struct DieSpace
+    /** So many labels fill a cache line. */
+    static constexpr uint32_t Ahead = 16;
+
+    struct alignas(CacheLine) DieSpace
     {
+        std::array<uint32_t, 3> open{NoIndex, NoIndex, NoIndex};
+        /** A free group is promised to the fold in progress. */
+        bool folding = false;
         std::vector<uint32_t> free;
         std::vector<uint32_t> freeSlc;
         /** Full SLC groups, oldest first. */
         std::vector<uint32_t> toFold;
         /** Groups to move whatever the gain: failed, disturbed or cold. */
         std::vector<uint32_t> toMove;
-        std::array<uint32_t, 3> open{NoIndex, NoIndex, NoIndex};
         /** No group of the die has fewer erases. */
         uint32_t leastErases = 0;
         bool collecting = false;
-        /** A free group is promised to the fold in progress. */
-        bool folding = false;
         bool movedLast = false;
         bool listed = false;
 
@@ -155,8 +174,9 @@ class Space
     bool slcHasRoom(uint32_t die) const
     {
         const DieSpace &own = dies[die];
-        return own.open[size_t(Stream::Slc)] != NoIndex ||
-               !own.freeSlc.empty();
+        return layout.slcGroups > 0 &&
+               (own.open[size_t(Stream::Slc)] != NoIndex ||
+                !own.freeSlc.empty());
     }
 
     bool hostHasRoom(uint32_t die) const
@@ -166,6 +186,16 @@ class Space
                own.free.size() > layout.reserve + own.folding;
     }
 
+    /** Must come before any look at a group's valid units, or the index. */
+    void settle()
+    {
+        if (vacancies > 0) {
+            countVacancies();
+        }
+    }
+
+    void vacate(Slot slot);
+    void countVacancies();
     void fillLastGroup(uint32_t id, uint32_t units);
     uint32_t takeFree(std::vector<uint32_t> &pool);
     void seal(uint32_t group);
@@ -189,6 +219,12 @@ class Space
     FormulaTable<Group> groups;
     std::vector<DieSpace> dies;
     VictimIndex index;
+    /**
+     * Groups that have lost a unit but do not know. Telling many at once
+     * overlaps their cache misses.
+     */
+    std::array<uint32_t, 32> vacated{};
+    uint32_t vacancies = 0;
     std::vector<uint32_t> needy;
     Random random;
     uint64_t unitsWritten = 0;

@@ -102,6 +102,7 @@ Space::takeVictim(uint32_t die, bool hostIdle)
     if (own.collecting) {
         return NoIndex;
     }
+    settle();
     const bool pressed = own.free.size() <= layout.reserve;
     uint32_t id = chooseToMove(die);
     own.movedLast = id != NoIndex;
@@ -147,6 +148,7 @@ Space::release(uint32_t id, bool retire)
     const uint32_t die = layout.dieOf(id);
     DieSpace &own = dies[die];
     const bool slc = layout.isSlc(id);
+    settle();
     GEMFLASH_CHECK(groups[id].valid == 0);
     const uint32_t erases = groups[id].erases + 1;
     groups[id] = {};

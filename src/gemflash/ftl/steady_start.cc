@@ -48,20 +48,11 @@ class Ager
   private:
     void findValid(uint32_t victim)
     {
-        units.resize(space[victim].used);
-        for (uint32_t offset = 0; offset < units.size(); ++offset) {
-            units[offset] = space.unitAt(victim, offset);
+        space.listValid(victim, 0, residents);
+        units.resize(residents.size());
+        for (size_t i = 0; i < units.size(); ++i) {
+            units[i] = residents[i].unit;
         }
-        size_t kept = 0;
-        for (uint32_t offset = 0; offset < units.size(); ++offset) {
-            if (offset + Ahead < units.size()) {
-                space.prefetch(units[offset + Ahead]);
-            }
-            const Unit unit = units[offset];
-            units[kept] = unit;
-            kept += space.holds(layout.slotAt(victim, offset), unit);
-        }
-        units.resize(kept);
     }
 
     void program(uint32_t die, Stream stream)
@@ -80,7 +71,7 @@ class Ager
                 const Slot slot =
                     layout.slotAt(extent.group, extent.offset + i);
                 space.label(slot, units[done]);
-                space.publish(units[done++], slot);
+                space.publish(units[done++], extent.group, slot);
             }
             space.programmed(extent.group, extent.slots / wordLine);
             programmed += extent.slots;
@@ -93,6 +84,7 @@ class Ager
     std::array<Unit, Ahead> upcoming;
     uint64_t drawn = 0;
     std::vector<Unit> units;
+    std::vector<Resident> residents;
 };
 
 } // namespace

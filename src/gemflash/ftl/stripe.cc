@@ -42,6 +42,17 @@ Stripe::Stripe(const Layout &shape, const std::string &order)
         rankAtTurn.push_back(digit[3]);
         turnOf[size_t(die) * turnsPerDie + digit[3]] = turn;
     }
+    findFirstSlots();
+}
+
+void
+Stripe::findFirstSlots()
+{
+    firstAtTurn.clear();
+    for (uint32_t turn = 0; turn < turns(); ++turn) {
+        firstAtTurn.push_back(firstSlot(dieAtTurn[turn]) +
+                              uint64_t(rankAtTurn[turn]) * writeSlots);
+    }
 }
 
 Unit
@@ -79,6 +90,7 @@ Stripe::visit(Archive &archive)
     writeSlots = slots;
     turnsPerDie = perDie;
     turnCount = dieAtTurn.size();
+    findFirstSlots();
 }
 
 } // namespace gemflash

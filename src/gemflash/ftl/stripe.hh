@@ -25,11 +25,9 @@ class Stripe
     Slot slotOf(Unit unit) const
     {
         const uint64_t write = unit.value / writeSlots;
-        const uint32_t turn = write % turns();
-        const uint64_t inDie =
-            write / turns() * turnsPerDie + rankAtTurn[turn];
-        return firstSlot(dieAtTurn[turn]) +
-               (inDie * writeSlots + unit.value % writeSlots);
+        const uint64_t round = write / turns();
+        return firstAtTurn[write - round * turns()] +
+               (unit.value + (round * turnsPerDie - write) * writeSlots);
     }
 
     /** The inverse. Padding gives a unit past the last. */
@@ -46,6 +44,8 @@ class Stripe
     void visit(Archive &archive);
 
   private:
+    void findFirstSlots();
+
     const Layout &layout;
     Divisor writeSlots;
     Divisor turnsPerDie;
@@ -53,6 +53,8 @@ class Stripe
     std::vector<uint32_t> dieAtTurn;
     /** Which of its die's turns each turn is. */
     std::vector<uint32_t> rankAtTurn;
+    /** Where each turn writes in the first round. */
+    std::vector<Slot> firstAtTurn;
     /** By die, then rank. */
     std::vector<uint32_t> turnOf;
 };

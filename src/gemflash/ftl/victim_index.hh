@@ -26,6 +26,10 @@ class VictimIndex
     void remove(uint32_t group, uint32_t valid);
 
     void prefetch(uint32_t group) const { byCost.prefetch(group); }
+    void prefetchNeighbours(uint32_t group) const
+    {
+        byCost.prefetchNeighbours(group);
+    }
 
     /** The group has just lost a unit, and has `valid` left. */
     void lowered(uint32_t group, uint32_t valid)

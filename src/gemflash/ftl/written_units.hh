@@ -32,7 +32,7 @@ class WrittenUnits
         if (dense.empty()) {
             sparse.prefetch(unit.value / 64);
         } else {
-            __builtin_prefetch(&dense[unit.value / 64]);
+            fetchSoon(&dense[unit.value / 64]);
         }
     }
 

@@ -13,14 +13,15 @@ HostStats::HostStats(const FlashPath &path) : flash(path)
     derive("time", StatUnit::Picosecond,
            "From the first submission to the last completion",
            [this] { return double(span(0)); });
-    timing.all.describe(*this, "latency");
+    Histogram::describe(
+        *this, "latency", [this]() -> auto & { return all(); });
     timing.read.describe(*this, "latency.read");
     timing.write.describe(*this, "latency.write");
     for (size_t i = 0; i < StageNames.size(); ++i) {
         derive(std::string("breakdown.") + StageNames[i], StatUnit::Picosecond,
                "The stage's part of the mean latency", [this, i] {
                    return double(timing.bands.total(i)) /
-                          double(std::max<uint64_t>(1, timing.all.count()));
+                          double(std::max<uint64_t>(1, all().count()));
                });
     }
     for (size_t i = 0; i < StageNames.size(); ++i) {
@@ -53,7 +54,6 @@ HostStats::end(const Request &request, Time latency, Time now)
     ++completed;
     failed += !good;
     timing.last = now;
-    timing.all.add(latency);
     timing.bands.add(latency, request.clock);
     if (command.op == Op::Read) {
         ++reads;
@@ -67,6 +67,7 @@ HostStats::end(const Request &request, Time latency, Time now)
         timing.write.add(latency);
     } else {
         ++(command.op == Op::Trim ? trims : flushes);
+        timing.other.add(latency);
     }
 }
 
@@ -81,6 +82,17 @@ HostStats::restart(Time now, uint64_t inFlight)
     }
 }
 
+const Histogram &
+HostStats::all() const
+{
+    if (timing.all.count() != completed.value()) {
+        timing.all = timing.read;
+        timing.all.add(timing.write);
+        timing.all.add(timing.other);
+    }
+    return timing.all;
+}
+
 History::Totals
 HostStats::totals() const
 {
@@ -93,7 +105,9 @@ HostStats::totals() const
         }
     }
     const auto count = double(completed.value());
-    return {count, std::round(timing.all.mean() * count),
+    const auto latency = double(timing.read.total() + timing.write.total() +
+                                timing.other.total());
+    return {count, count > 0 ? std::round(latency / count * count) : 0,
             double(bytesRead.value()), double(bytesWritten.value()),
             double(programmed)};
 }
@@ -101,14 +115,14 @@ HostStats::totals() const
 LatencyBands::Stages
 HostStats::tail() const
 {
-    return timing.bands.meanOfSlowest(divideUp(timing.all.count(), 100),
-                                      timing.all.percentile(0.99));
+    return timing.bands.meanOfSlowest(divideUp(all().count(), 100),
+                                      all().percentile(0.99));
 }
 
 void
 HostStats::readSeries(Readings &into) const
 {
-    if (timing.all.count() == 0) {
+    if (all().count() == 0) {
         return;
     }
     constexpr std::array Shares{0.01,  0.1,    0.25,   0.5,    0.65,   0.8,
@@ -118,7 +132,7 @@ HostStats::readSeries(Readings &into) const
         const double share = Shares[i];
         addRow(into, "percentiles", i,
                {{"share", share},
-                {"all", double(timing.all.percentile(share))},
+                {"all", double(all().percentile(share))},
                 {"read", double(timing.read.percentile(share))},
                 {"write", double(timing.write.percentile(share))}});
     }

@@ -43,6 +43,7 @@ struct HostStats : StatGroup
                          "Written with success"};
 
   private:
+    const Histogram &all() const;
     History::Totals totals() const;
     LatencyBands::Stages tail() const;
 
@@ -52,9 +53,11 @@ struct HostStats : StatGroup
         Time first = Never;
         Time last = 0;
         History history;
-        Histogram all;
         Histogram read;
         Histogram write;
+        Histogram other;
+        /** Of those three, as they were when last read. */
+        mutable Histogram all;
         LatencyBands bands;
     } timing;
 };

@@ -24,10 +24,8 @@ class LatencyBands
         Band &band = bands[index];
         ++band.count;
         band.total += latency;
-        // A copy cannot overlap the band, so the additions are vectorised.
-        const auto spent = clock.spent;
-        for (size_t i = 0; i < spent.size(); ++i) {
-            band.spent[i] += spent[i];
+        for (size_t i = 0; i < clock.spent.size(); ++i) {
+            band.spent[i] += clock.spent[i];
         }
     }
 
@@ -45,7 +43,7 @@ class LatencyBands
     /** Each power of two is cut into 2^Precision bands. */
     static constexpr unsigned Precision = 4;
 
-    struct Band
+    struct alignas(CacheLine) Band
     {
         uint64_t count = 0;
         Time total = 0;

@@ -47,6 +47,14 @@ Link::Link(const HostSettings &settings)
     if ((settings.max_payload & (settings.max_payload - 1)) != 0) {
         refuseSetting("host.max_payload", "use a power of two, such as 256B");
     }
+    // PCIe's is the doorbell, the drive's read request, and the command.
+    askingTime = timeFor(PcieRequestOverhead);
+    commandTime = timeFor(sata ? SataCommand
+                               : 2 * PcieSignal +
+                                     framed(Way::ToDrive, NvmeCommandBytes));
+    completionTime =
+        timeFor(sata ? SataCompletion
+                     : NvmeCompletionBytes + PcieRequestOverhead + PcieSignal);
 }
 
 void
@@ -87,9 +95,9 @@ Link::framed(Way way, uint64_t bytes) const
 }
 
 Time
-Link::send(Way way, Time now, uint64_t wireBytes)
+Link::send(Way way, Time now, Time length)
 {
-    return rate ? occupy(way, now, timeAtRate(wireBytes, rate)) : now;
+    return rate ? occupy(way, now, length) : now;
 }
 
 Time
@@ -102,23 +110,20 @@ Link::occupy(Way way, Time now, Time length)
 }
 
 Time
-Link::slipIn(Way way, Time now, uint64_t wireBytes)
+Link::slipIn(Way way, Time now, Time length)
 {
     const Time waited = std::max(now, freeAt[sata ? 0 : size_t(way)]) - now;
-    return send(way, now, wireBytes) - waited;
+    return send(way, now, length) - waited;
 }
 
 Time
 Link::command(Time now)
 {
     if (sata) {
-        return slipIn(Way::ToDrive, now, SataCommand) + latency;
+        return slipIn(Way::ToDrive, now, commandTime) + latency;
     }
-    // The doorbell, the drive's read request, and the command.
-    const Time request = slipIn(Way::ToHost, now, PcieRequestOverhead) - now;
-    return slipIn(Way::ToDrive, now,
-                  2 * PcieSignal + framed(Way::ToDrive, NvmeCommandBytes)) +
-           request + 3 * latency;
+    const Time request = slipIn(Way::ToHost, now, askingTime) - now;
+    return slipIn(Way::ToDrive, now, commandTime) + request + 3 * latency;
 }
 
 Time
@@ -140,25 +145,24 @@ Link::dataToDrive(Time now, uint64_t bytes)
 {
     if (!sata) {
         slipIn(Way::ToHost, now,
-               divideUp(bytes, PcieReadRequestBytes) * PcieRequestOverhead);
+               timeFor(divideUp(bytes, PcieReadRequestBytes) *
+                       PcieRequestOverhead));
     }
-    return send(Way::ToDrive, now, framed(Way::ToDrive, bytes)) + 2 * latency;
+    return send(Way::ToDrive, now, timeFor(framed(Way::ToDrive, bytes))) +
+           2 * latency;
 }
 
 Time
 Link::dataToHost(Time now, uint64_t bytes)
 {
-    return rate ? send(Way::ToHost, now, framed(Way::ToHost, bytes)) : now;
+    return rate ? send(Way::ToHost, now, timeFor(framed(Way::ToHost, bytes)))
+                : now;
 }
 
 Time
 Link::completion(Time now, Time dataDone)
 {
-    const Time length =
-        slipIn(Way::ToHost, now,
-               sata ? SataCompletion
-                    : NvmeCompletionBytes + PcieRequestOverhead + PcieSignal) -
-        now;
+    const Time length = slipIn(Way::ToHost, now, completionTime) - now;
     return std::max(now, dataDone) + length + latency;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "gemflash/core/archive.hh"
+#include "gemflash/core/divisor.hh"
 #include "gemflash/core/settings.hh"
 #include "gemflash/core/stats.hh"
 
@@ -23,7 +24,7 @@ class Link
 
     /** Commands that the drive can hold at once. */
     uint32_t slots() const { return sata ? SataSlots : NoIndex; }
-    bool takesTime() const { return rate > 0 || latency > 0; }
+    bool takesTime() const { return (rate | latency) > 0; }
     bool halfDuplex() const { return sata; }
     /** Bytes a second of a long transfer to the host; 0 for no limit. */
     double ceiling() const;
@@ -58,17 +59,25 @@ class Link
     void usePcie(const std::string &name);
     /** Each waits its turn. */
     Time occupy(Way way, Time now, Time length);
-    Time send(Way way, Time now, uint64_t wireBytes);
+    Time timeFor(uint64_t wireBytes) const
+    {
+        return rate ? timeAtRate(wireBytes, rate) : 0;
+    }
+    Time send(Way way, Time now, Time length);
     /** A small packet slips between those of a long transfer, delaying it. */
-    Time slipIn(Way way, Time now, uint64_t wireBytes);
+    Time slipIn(Way way, Time now, Time length);
     uint64_t framed(Way way, uint64_t bytes) const;
 
     bool sata = false;
     /** Bytes a second on the wire, or 0 for an ideal link. */
     uint64_t rate = 0;
-    uint64_t payload;
+    Divisor payload;
     Time latency;
     Time prpFetch;
+    /** On the wire: asking for a command, a command, and a completion. */
+    Time askingTime = 0;
+    Time commandTime = 0;
+    Time completionTime = 0;
     /** By Way. SATA is half duplex, and uses only the first. */
     std::array<Time, 2> freeAt{};
 };

@@ -122,6 +122,20 @@ Ssd::capacitySectors() const
 }
 
 void
+Ssd::expect(const BlockCommand &command) const
+{
+    // The misses of a longer one overlap by themselves.
+    constexpr uint64_t MostUnits = 4;
+    const Unit first{command.first.value / layout->unitSectors};
+    uint64_t units = 0;
+    do {
+        controller->translation().prefetch(first + units,
+                                           command.op == Op::Write);
+    } while (++units * layout->unitSectors < command.sectors &&
+             units < MostUnits);
+}
+
+void
 Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 {
     GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
@@ -133,7 +147,7 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
     request.command = command;
     request.outcome = Outcome::Success;
     request.unmapped = false;
-    request.clock = {now()};
+    request.clock.restart(now());
     if (request.id >= tickets.size()) {
         tickets.resize(size_t(request.id) + 1);
     }
@@ -144,7 +158,7 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
     if (oracle) {
         oracle->submitted(request);
     }
-    if (outstanding() > link.slots()) {
+    if (link.slots() != NoIndex && outstanding() > link.slots()) {
         queued.push_back(&request);
     } else {
         cross(request);
@@ -187,9 +201,11 @@ void
 Ssd::done(Request &request)
 {
     GEMFLASH_CHECK(request.clock.mark == now());
-    const Time arrival =
-        link.takesTime() ? link.completion(now(), tickets[request.id].dataDone)
-                         : now();
+    if (!link.takesTime()) {
+        defer(Completed, request.id);
+        return;
+    }
+    const Time arrival = link.completion(now(), tickets[request.id].dataDone);
     request.clock.charge(Stage::Link, arrival);
     if (arrival == now()) {
         defer(Completed, request.id);
@@ -211,7 +227,8 @@ Ssd::handle(uint8_t kind, uint32_t id)
 void
 Ssd::complete(Request &request)
 {
-    const Ticket ticket = tickets[request.id];
+    const Ticket &ticket = tickets[request.id];
+    BlockClient &client = *ticket.client;
     const Completion completion{request.command, request.outcome,
                                 ticket.cookie, ticket.submitted, now()};
     GEMFLASH_LOG(log, "request %u: done", request.id);
@@ -228,7 +245,7 @@ Ssd::complete(Request &request)
     if (draining && outstanding() == 0) {
         controller->hold(true);
     }
-    ticket.client->completed(completion);
+    client.completed(completion);
 }
 
 bool

@@ -13,7 +13,7 @@ namespace gemflash
 {
 
 /** All of a drive above its channels: link, controller and FTL. */
-class Ssd : public BlockDevice, private Process, private ControllerClient
+class Ssd final : public BlockDevice, private Process, private ControllerClient
 {
   public:
     explicit Ssd(const SettingTexts &texts);
@@ -44,12 +44,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
     }
     DriveHealth health() const override;
     double lifeUsed() const override;
-    void expect(const BlockCommand &command) const override
-    {
-        controller->translation().prefetch(
-            {command.first.value / layout->unitSectors},
-            command.op == Op::Write);
-    }
+    void expect(const BlockCommand &command) const override;
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 
@@ -111,6 +106,7 @@ class Ssd : public BlockDevice, private Process, private ControllerClient
 
     void handle(uint8_t kind, uint32_t id) override;
     void dataReady(Request &request, uint32_t sectors, Origin origin) override;
+    bool watchesData() const override { return link.takesTime(); }
     void done(Request &request) override;
     void cross(Request &request);
     void complete(Request &request);

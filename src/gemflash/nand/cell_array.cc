@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "gemflash/core/errors.hh"
 #include "gemflash/core/random.hh"
 
 namespace gemflash
 {
 
 CellArray::CellArray(const DieSettings &die)
-    : settings(die), slcPages(die.pages / die.bitsPerCell())
+    : planes(die.planes), programsMayFail(die.program_fail_rate > 0),
+      settings(die), slcPages(die.pages / die.bitsPerCell())
 {}
 
 void
@@ -120,9 +122,28 @@ CellArray::checkProgram(PageAddress at, bool slc) const
 }
 
 void
-CellArray::program(PageAddress at, bool slc)
+CellArray::programInOrder(const PageAddress &at, uint32_t pages, bool slc,
+                          Time now)
 {
     BlockState &state = block(at);
+    if (at.page == 0) {
+        GEMFLASH_CHECK(!state.factoryBad);
+        state.programmedAt = now / Second + 1;
+        state.slc = slc;
+    }
+    GEMFLASH_CHECK(at.page == state.nextPage && slc == state.slc &&
+                   (!slc || at.page < slcPages));
+    state.nextPage += pages;
+    state.programs = 1;
+}
+
+void
+CellArray::program(PageAddress at, bool slc, Time now)
+{
+    BlockState &state = block(at);
+    if (at.page == 0) {
+        state.programmedAt = now / Second + 1;
+    }
     state.slc = slc;
     if (at.page == state.nextPage) {
         ++state.nextPage;
@@ -194,7 +215,7 @@ CellArray::visitCheckpoint(Archive &archive)
 bool
 CellArray::programFails(PageAddress at) const
 {
-    return settings.program_fail_rate > 0 &&
+    return programsMayFail &&
            Random(noiseSeed, Purpose::ProgramFailure, dieIndex, indexOf(at),
                   at.page, block(at).erases)
                    .fraction() < settings.program_fail_rate;

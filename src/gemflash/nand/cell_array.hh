@@ -88,7 +88,7 @@ class CellArray
     void countRead(PageAddress at)
     {
         uncounted = &block(at);
-        __builtin_prefetch(uncounted, 1);
+        fetchSoon(uncounted);
     }
 
     /** Calls visit(erases, blocks) for all that left the factory good. */
@@ -96,7 +96,10 @@ class CellArray
 
     void read(PageAddress at, PageBytes &into) const;
     Violation checkProgram(PageAddress at, bool slc) const;
-    void program(PageAddress at, bool slc);
+    void program(PageAddress at, bool slc, Time now);
+    /** So many pages from `at`, which must be its block's next. */
+    void programInOrder(const PageAddress &at, uint32_t pages, bool slc,
+                        Time now);
     /** Follows program(), if it keeps contents. */
     void store(PageAddress at, const PageBytes &data);
     Violation checkErase(PageAddress at) const;
@@ -113,7 +116,7 @@ class CellArray
   private:
     size_t indexOf(PageAddress at) const
     {
-        return size_t(at.block) * settings.planes + at.plane;
+        return size_t(at.block) * planes + at.plane;
     }
 
     void settle() const
@@ -123,13 +126,15 @@ class CellArray
         }
     }
 
-    const DieSettings &settings;
     mutable BlockState *uncounted = nullptr;
+    uint32_t planes;
+    bool programsMayFail;
+    FormulaTable<BlockState> blocks;
+    const DieSettings &settings;
     uint32_t slcPages;
     uint64_t noiseSeed = 0;
     uint32_t dieIndex = 0;
     Contents contents = Contents::Nothing;
-    FormulaTable<BlockState> blocks;
     /** By block, then page. */
     std::unordered_map<size_t, std::vector<PageBytes>> stored;
     StartingContents startingContents;

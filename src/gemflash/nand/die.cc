@@ -18,8 +18,9 @@ checked(const DieSettings &settings)
 } // namespace
 
 Die::Die(const DieSettings &given)
-    : _settings(checked(given)), times(_settings), array(_settings),
-      _stats(_settings), planes(_settings.planes)
+    : _settings(checked(given)), _stats(_settings),
+      wordLinePages(given.wordLinePages()), tDbsy(given.t_dbsy),
+      times(_settings), array(_settings), planes(_settings.planes)
 {}
 
 void
@@ -179,10 +180,8 @@ Die::resume(Time now)
     // The remainder was counted when the operation began.
     const Time extra = _settings.t_resume;
     const bool erasing = activity == Activity::Erase;
-    const uint32_t pages = slcProgram ? 1 : _settings.wordLinePages();
     (erasing ? _stats.ber : _stats.tin) += extra;
-    (erasing ? _stats.planeBer : _stats.planeTin) +=
-        extra * (changing.size() / (erasing ? 1 : pages));
+    (erasing ? _stats.planeBer : _stats.planeTin) += extra * changingPlanes;
     _stats.busy += extra;
     _readyAt = _arrayReadyAt = workedUntil = now + extra + parked.remaining;
     parked = {};

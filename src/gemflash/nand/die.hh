@@ -13,7 +13,7 @@ namespace gemflash
  * Each command is a call that gives the time at which it takes effect, and
  * the die works out when it will be ready. Data pointers may be null.
  */
-class Die
+class alignas(CacheLine) Die
 {
   public:
     using Feature = std::array<uint8_t, 4>;
@@ -43,12 +43,19 @@ class Die
 
     // For a trusted controller, in die_trusted.cc.
     /** Counts a page of a read, and returns its tR. */
-    Time sensePage(PageAddress at, bool partial, bool slc);
-    /** Reads those pages, the last in `plane`, and returns when it ends. */
-    Time readTrusted(Time now, Time length, uint32_t pages, uint32_t plane);
-    void givePage(PageAddress at) { given.push_back(at); }
-    /** Programs the pages given, which lie in `width` planes. */
-    void programTrusted(Time now, size_t width, bool slc);
+    Time sensePage(const PageAddress &at, bool partial, bool slc);
+    /**
+     * Reads those pages, and returns when that ends. `alone` is the plane that
+     * reads on its own, or NoIndex.
+     */
+    Time readTrusted(Time now, Time length, uint32_t pages, uint32_t alone);
+    /** Changes the cells of one plane of a program; false if that fails. */
+    bool programWordLine(Time now, const PageAddress &at, uint32_t pages,
+                         bool slc);
+    /** Programs those word lines, and returns when that ends. */
+    Time programTrusted(Time now, uint32_t page, uint32_t width, bool slc,
+                        uint64_t failedPlanes);
+    Time shortBusyTime() const { return tDbsy; }
 
     /** 60h, then D1h to queue the block or D0h to go. */
     Violation erase(Time now, PageAddress at, bool queue);
@@ -142,22 +149,33 @@ class Die
     bool touchesParked(PageAddress at) const;
     Violation checkWordLines() const;
     Violation commitProgram(Time now, bool cache);
-    void startProgram(Time now, size_t width, bool cache);
+    void programCells(Time now, size_t width);
+    void startProgram(Time now, uint32_t page, uint32_t width, bool cache);
+    void logPrograms(PageAddress at, uint32_t pages) const;
 
+    // What every operation needs comes together, to spare the cache.
     DieSettings _settings;
+    alignas(CacheLine) DieStats _stats;
+    Time _readyAt = 0;
+    Time _arrayReadyAt = 0;
+    Time workedUntil = 0;
+    /** A bit for each plane. */
+    uint64_t failed = 0;
+    uint64_t failedBefore = 0;
+    Activity activity = Activity::None;
+    bool slcProgram = false;
+    uint8_t wordLinePages;
+    /** The planes of the last program or erase. */
+    uint32_t changingPlanes = 0;
+    Time tDbsy;
+    Log *log = nullptr;
     PageTimes times;
     CellArray array;
-    DieStats _stats;
-    Log *log = nullptr;
 
+    Time planesReadyAt = 0;
     std::vector<Plane> planes;
     uint32_t selected = 0;
     uint32_t cursor = 0;
-    Time _readyAt = 0;
-    Time _arrayReadyAt = 0;
-    Time planesReadyAt = 0;
-    Time workedUntil = 0;
-    Activity activity = Activity::None;
     Parked parked;
 
     /** The command that is being given, plane by plane. */
@@ -168,16 +186,12 @@ class Die
     /** The data for each of `given`, when that is a program. */
     std::vector<PageBytes> latches;
     bool open = false;
-    bool slcProgram = false;
     PageAddress target;
-    /** The pages or blocks of the last program or erase. */
+    /** The pages or blocks of the last checked program or erase. */
     std::vector<PageAddress> changing;
     /** The pages of the last read, from which 31h goes on. */
     std::vector<PageAddress> sensed;
 
-    /** A bit for each plane. */
-    uint64_t failed = 0;
-    uint64_t failedBefore = 0;
     bool refused = false;
     PageAddress _refusedAt;
     std::map<uint8_t, Feature> features;

@@ -41,7 +41,7 @@ Die::sense(Time from, bool toCache, bool partial)
 }
 
 Time
-Die::sensePage(PageAddress at, bool partial, bool slc)
+Die::sensePage(const PageAddress &at, bool partial, bool slc)
 {
     array.countRead(at);
     Time time = times.read(at.page);

@@ -7,21 +7,36 @@ namespace gemflash
 {
 
 Time
-Die::readTrusted(Time now, Time length, uint32_t pages, uint32_t plane)
+Die::readTrusted(Time now, Time length, uint32_t pages, uint32_t alone)
 {
     const Time end = countSensing(now, length, pages);
-    endRead(end, _settings.independent_planes && pages == 1 ? plane : NoIndex);
+    endRead(end, alone);
     return end;
 }
 
-void
-Die::programTrusted(Time now, size_t width, bool slc)
+bool
+Die::programWordLine(Time now, const PageAddress &at, uint32_t pages, bool slc)
 {
-    for (size_t i = 0; i < width; ++i) {
-        GEMFLASH_CHECK(array.checkProgram(given[i], slc) == Violation::None);
+    array.programInOrder(at, pages, slc, now);
+    if (log) {
+        logPrograms(at, pages);
     }
+    if (!array.programFails(at)) {
+        return true;
+    }
+    ++_stats.failures;
+    return false;
+}
+
+Time
+Die::programTrusted(Time now, uint32_t page, uint32_t width, bool slc,
+                    uint64_t failedPlanes)
+{
+    failedBefore = 0;
+    failed = failedPlanes;
     slcProgram = slc;
-    startProgram(now, width, false);
+    startProgram(now, page, width, false);
+    return _readyAt;
 }
 
 } // namespace gemflash

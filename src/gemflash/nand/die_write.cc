@@ -131,12 +131,24 @@ Die::commitProgram(Time now, bool cache)
             return refuse(broken, given[i]);
         }
     }
-    startProgram(now, width, cache);
+    programCells(now, width);
+    startProgram(now, given[0].page, width, cache);
+    changing.swap(given);
+    dropSequence();
     return Violation::None;
 }
 
 void
-Die::startProgram(Time now, size_t width, bool cache)
+Die::logPrograms(PageAddress at, uint32_t pages) const
+{
+    for (uint32_t page = at.page; page < at.page + pages; ++page) {
+        GEMFLASH_LOG(log, "program plane %u block %u page %u", at.plane,
+                     at.block, page);
+    }
+}
+
+void
+Die::programCells(Time now, size_t width)
 {
     failedBefore = activity == Activity::CacheProgram ? failed : 0;
     failed = 0;
@@ -146,10 +158,7 @@ Die::startProgram(Time now, size_t width, bool cache)
             failed |= uint64_t(1) << at.plane;
             ++_stats.failures;
         }
-        if (at.page == 0) {
-            array.block(at).programmedAt = now / Second + 1;
-        }
-        array.program(at, slcProgram);
+        array.program(at, slcProgram, now);
         if (array.keepsContents()) {
             if (failedIn(at.plane)) {
                 // What a failed program leaves is of no use.
@@ -157,22 +166,25 @@ Die::startProgram(Time now, size_t width, bool cache)
             }
             array.store(at, latches[i]);
         }
-        GEMFLASH_LOG(log, "program plane %u block %u page %u", at.plane,
-                     at.block, at.page);
+        logPrograms(at, 1);
     }
+}
+
+void
+Die::startProgram(Time now, uint32_t page, uint32_t width, bool cache)
+{
     const Time length =
-        slcProgram ? _settings.t_prog_slc : times.program(given[0].page);
+        slcProgram ? _settings.t_prog_slc : times.program(page);
     const Time from =
         std::max(now, _arrayReadyAt) + (cache ? _settings.t_cbsy : 0);
     _arrayReadyAt = from + length;
     _readyAt = cache ? from : _arrayReadyAt;
     activity = cache ? Activity::CacheProgram : Activity::Program;
-    _stats.programs += given.size();
+    changingPlanes = width;
+    _stats.programs += slcProgram ? width : width * wordLinePages;
     _stats.tin += length;
     _stats.planeTin += length * width;
     work(from, length);
-    changing.swap(given);
-    dropSequence();
 }
 
 Violation
@@ -211,6 +223,7 @@ Die::erase(Time now, PageAddress at, bool queue)
     const Time length = _settings.t_erase;
     _readyAt = _arrayReadyAt = now + length;
     activity = Activity::Erase;
+    changingPlanes = given.size();
     _stats.erases += given.size();
     _stats.ber += length;
     _stats.planeBer += length * given.size();

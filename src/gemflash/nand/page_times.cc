@@ -47,10 +47,11 @@ byPage(const DieSettings &die, const std::vector<Time> &times,
     return all;
 }
 
-uint32_t
-maskFor(const std::vector<Time> &times)
+Time
+commonTime(const std::vector<Time> &times)
 {
-    return std::equal(times.begin() + 1, times.end(), times.begin()) ? 0 : ~0U;
+    return std::equal(times.begin() + 1, times.end(), times.begin()) ? times[0]
+                                                                     : 0;
 }
 
 } // namespace
@@ -60,7 +61,7 @@ PageTimes::PageTimes(const DieSettings &settings)
       programs(
           byPage(settings, settings.t_prog,
                  settings.wordLinePages() > 1 ? "worst" : settings.timing)),
-      readMask(maskFor(reads)), programMask(maskFor(programs))
+      anyRead(commonTime(reads)), anyProgram(commonTime(programs))
 {}
 
 } // namespace gemflash

@@ -10,16 +10,19 @@ struct PageTimes
 {
     explicit PageTimes(const DieSettings &settings);
 
-    Time read(uint32_t page) const { return reads[page & readMask]; }
-    Time program(uint32_t page) const { return programs[page & programMask]; }
+    Time read(uint32_t page) const { return anyRead ? anyRead : reads[page]; }
+    Time program(uint32_t page) const
+    {
+        return anyProgram ? anyProgram : programs[page];
+    }
 
     std::vector<Time> reads;
     std::vector<Time> programs;
 
   private:
-    /** 0 where all pages are alike, which keeps the table out of the cache. */
-    uint32_t readMask;
-    uint32_t programMask;
+    /** Where all pages are alike, which spares the cache a table; else 0. */
+    Time anyRead;
+    Time anyProgram;
 };
 
 } // namespace gemflash

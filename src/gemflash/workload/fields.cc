@@ -71,6 +71,34 @@ splitPlain(std::string_view line, char separator, Fields &into)
     return true;
 }
 
+/** Each byte of the word is a digit from 0 to 9, the first the highest. */
+uint32_t
+valueOf(uint64_t word)
+{
+    // Neighbours join into pairs, then fours, then all eight.
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return uint32_t(word * 10000 + (word >> 32));
+}
+
+/** Passes over the digits at `at`. Beyond 19 their value wraps round. */
+inline uint64_t
+takeDigits(const char *&at)
+{
+    constexpr std::array<uint32_t, 8> Powers{1,     10,     100,     1000,
+                                             10000, 100000, 1000000, 10000000};
+    for (uint64_t value = 0;; at += 8) {
+        const uint64_t word = wordAt(at) ^ '0' * EachByte;
+        if (const uint64_t others = below(word, 10) ^ TopBits) {
+            const unsigned count = __builtin_ctzll(others) / 8;
+            at += count;
+            return value * Powers[count] +
+                   valueOf(word << 8 << (56 - 8 * count));
+        }
+        value = value * 100000000 + valueOf(word);
+    }
+}
+
 /** The usual number, which needs no wide arithmetic. */
 inline bool
 readDigits(std::string_view text, uint64_t &into)
@@ -80,14 +108,11 @@ readDigits(std::string_view text, uint64_t &into)
     }
     uint64_t value = 0;
     for (; text.size() >= 8; text.remove_prefix(8)) {
-        uint64_t word = wordAt(text.data()) ^ '0' * EachByte;
+        const uint64_t word = wordAt(text.data()) ^ '0' * EachByte;
         if (below(word, 10) != TopBits) {
             return false;
         }
-        // Neighbours join into pairs, then fours, then all eight.
-        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-        value = value * 100000000 + uint32_t(word * 10000 + (word >> 32));
+        value = value * 100000000 + valueOf(word);
     }
     for (const char letter : text) {
         if (!isDigit(letter)) {
@@ -231,6 +256,33 @@ splitFields(std::string_view line, char separator, Fields &into)
             return;
         }
     }
+}
+
+const char *
+PlainLine::split(const char *at, char separator)
+{
+    // Below this come blanks, quotes, # and the controls.
+    const auto isText = [separator](char letter) {
+        return static_cast<signed char>(letter) > '\'' && letter != separator;
+    };
+    for (uint32_t field = 0; field < MostFields; ++field, ++at) {
+        const char *first = at;
+        const uint64_t value = takeDigits(at);
+        values[field] = at - first <= 18 ? value : NotDigits;
+        for (; isText(*at); ++at) {
+            values[field] = NotDigits;
+        }
+        if (at == first) {
+            return nullptr;
+        }
+        texts[field] = {first, size_t(at - first)};
+        if (*at != separator) {
+            count = field + 1;
+            at += *at == '\r';
+            return *at == '\n' ? at : nullptr;
+        }
+    }
+    return nullptr;
 }
 
 bool

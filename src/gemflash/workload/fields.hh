@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +23,23 @@ lowered(char letter)
  * Quotes, and blanks round a field, are dropped.
  */
 void splitFields(std::string_view line, char separator, Fields &into);
+
+/** A short line with no empty field, quote or blank to drop. */
+struct PlainLine
+{
+    static constexpr size_t MostFields = 16;
+    /** So many bytes after the line's end must be readable. */
+    static constexpr size_t Slack = 8;
+    static constexpr uint64_t NotDigits = ~uint64_t(0);
+
+    /** Returns the line feed that must end it, or null for any other line. */
+    const char *split(const char *line, char separator);
+
+    uint32_t count = 0;
+    std::array<std::string_view, MostFields> texts;
+    /** Of each field that is a whole number of up to 18 digits. */
+    std::array<uint64_t, MostFields> values{};
+};
 
 /** Starts with #, and is not a spreadsheet's error such as #DIV/0!. */
 bool opensComment(std::string_view field);

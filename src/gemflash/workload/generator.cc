@@ -39,6 +39,20 @@ Generator::Generator(const JobConfig &job, uint64_t capacitySectors,
             (regionSize - direction.largest) / direction.alignment + 1, once,
             key);
     }
+    findWhetherAlike();
+}
+
+void
+Generator::findWhetherAlike()
+{
+    const Op op = shape.readShare > 0 ? Op::Read : shape.change;
+    const JobShape::Direction &direction = shape.directions[size_t(op)];
+    if (endless && !config.fsync && !shape.paced() && shape.random &&
+        config.percentage_random == 100 && direction.sizes.size() == 1 &&
+        (shape.readShare == 0 || shape.readShare == 1)) {
+        alike = {op, config.sync && op == Op::Write, Sector{regionStart},
+                 direction.sizes[0].value};
+    }
 }
 
 void
@@ -83,6 +97,13 @@ Generator::placeRegion(uint64_t capacity, uint32_t copy)
 bool
 Generator::next(TimedCommand &into)
 {
+    if (alike) {
+        const auto op = size_t(alike->op);
+        into = {0, *alike};
+        into.command.first.value +=
+            cursors[op].offsets->draw(random) * shape.directions[op].alignment;
+        return true;
+    }
     if (config.fsync && unflushed == config.fsync) {
         unflushed = 0;
         into = {time, {Op::Flush, false, {}, 0}};

@@ -27,6 +27,7 @@ class Generator : public Source
     };
 
     void placeRegion(uint64_t capacitySectors, uint32_t copy);
+    void findWhetherAlike();
     bool fitsPass(uint64_t sectors);
     uint64_t place(Op op, uint64_t sectors);
     void pace(Op op, uint64_t sectors);
@@ -35,6 +36,8 @@ class Generator : public Source
     const JobShape shape;
     const bool endless;
     const bool poisson;
+    /** Set if its commands differ only in their random places. */
+    std::optional<BlockCommand> alike;
     Random random;
     /** In sectors, as is everything below. */
     uint64_t regionStart = 0;

@@ -23,7 +23,26 @@ usualSpelling(std::string_view name)
     return key;
 }
 
+/** For names too short to repay a call of memcmp. */
+bool
+sameName(std::string_view one, std::string_view other)
+{
+    return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                      std::equal_to<>());
+}
+
 } // namespace
+
+bool
+inOrder(const Record *records, size_t count)
+{
+    return std::is_sorted(records, records + count,
+                          [](const Record &one, const Record &other) {
+                              return one.nanoseconds != other.nanoseconds
+                                         ? one.nanoseconds < other.nanoseconds
+                                         : one.picoseconds < other.picoseconds;
+                          });
+}
 
 void
 RecordCollector::insistOn(Action only)
@@ -47,7 +66,8 @@ const char *
 RecordCollector::findDevice(std::string_view host, std::string_view name,
                             uint32_t &index)
 {
-    if (lastDevice == NoIndex || lastName != name || lastHost != host) {
+    if (lastDevice == NoIndex || !sameName(lastName, name) ||
+        !sameName(lastHost, host)) {
         const std::string key =
             host.empty() ? usualSpelling(name)
                          : usualSpelling(host) + ":" + usualSpelling(name);

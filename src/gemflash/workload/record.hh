@@ -27,6 +27,9 @@ struct Record
 
 static_assert(sizeof(Record) == 32);
 
+/** Whether no record's time is before that of the one before it. */
+bool inOrder(const Record *records, size_t count);
+
 /** blktrace's events that can stand for a request, from worst to best. */
 enum class Action : uint8_t
 {

@@ -103,7 +103,12 @@ bool
 Runner::run(uint64_t count)
 {
     stepping = true;
-    for (; count > 0 && !done() && events.step(); --count) {
+    while (count > 0 && !done()) {
+        const uint64_t ran = events.stepOn(count);
+        if (ran == 0) {
+            break;
+        }
+        count -= ran;
         if (hungry != NoIndex) {
             const uint32_t job = std::exchange(hungry, NoIndex);
             if (events.nextTime() > now()) {
@@ -187,16 +192,14 @@ Runner::feed(uint32_t job)
     while (lane.state == State::Submitting && !lane.asleep &&
            lane.outstanding < lane.plan.depth) {
         if ((!warming && lane.stats.submitted >= lane.plan.requests) ||
-            (!lane.fetched && !lane.source->next(lane.next))) {
+            !fetch(lane)) {
             close(lane);
             return;
         }
-        lane.fetched = true;
-        const Time due = sum(lane.origin, lane.next.time);
+        const Time due = sum(lane.origin, lane.next().time);
         if (!warming && std::max(due, now()) >= lane.deadline) {
             close(lane);
         } else if (due > now()) {
-            device.expect(lane.next.command);
             sleep(job, due);
         } else if (warming && _submitted >= warmRequests &&
                    now() >= warmUntil) {
@@ -206,22 +209,29 @@ Runner::feed(uint32_t job)
             }
             endWarmUp();
         } else {
-            submit(job, due);
+            submit(lane, job, due);
         }
-    }
-    // The drive fetches what the next request needs while the queue is full.
-    if (lane.state == State::Submitting && !lane.fetched &&
-        lane.stats.submitted < lane.plan.requests &&
-        lane.source->next(lane.next)) {
-        lane.fetched = true;
-        device.expect(lane.next.command);
     }
 }
 
-void
-Runner::submit(uint32_t job, Time due)
+/** False once the source has run out, and all of it has been submitted. */
+inline bool
+Runner::fetch(Lane &lane)
 {
-    Lane &lane = lanes[job];
+    while (lane.fetched - lane.used < lane.ahead.size()) {
+        TimedCommand &into = lane.ahead[lane.fetched % lane.ahead.size()];
+        if (!lane.source->next(into)) {
+            return lane.fetched != lane.used;
+        }
+        ++lane.fetched;
+        device.expect(into.command);
+    }
+    return true;
+}
+
+inline void
+Runner::submit(Lane &lane, uint32_t job, Time due)
+{
     if (now() >= lane.measuredFrom) {
         JobStats &stats = lane.stats;
         if (stats.submitted++ == 0) {
@@ -232,9 +242,9 @@ Runner::submit(uint32_t job, Time due)
         stats.lastDue = due;
         stats.late += due < now();
     }
-    const BlockCommand &command = lane.next.command;
+    const BlockCommand &command = lane.next().command;
     _lengths.add(command);
-    lane.fetched = false;
+    ++lane.used;
     ++lane.outstanding;
     ++outstanding;
     device.submit(command, *this, job);

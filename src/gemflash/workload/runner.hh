@@ -78,7 +78,7 @@ class Runner : public Process, private BlockClient
     /** Submits nothing more. */
     void stop();
     /** Every job has ended and every request has completed. */
-    bool done() const { return started == lanes.size() && running == 0; }
+    bool done() const { return running == 0 && started == lanes.size(); }
     /** Called once, from the event that makes done() true. */
     std::function<void()> whenDone;
 
@@ -99,13 +99,18 @@ class Runner : public Process, private BlockClient
 
     struct Lane
     {
+        TimedCommand &next() { return ahead[used % ahead.size()]; }
+
         std::shared_ptr<Source> source;
         Plan plan;
         State state = State::Waiting;
-        /** `next` has been taken from the source but not submitted. */
-        bool fetched = false;
         bool asleep = false;
-        TimedCommand next;
+        /** Counts of commands taken from the source, and of those submitted.
+         */
+        uint32_t fetched = 0;
+        uint32_t used = 0;
+        /** A ring of the rest, for which the drive fetches its tables. */
+        std::array<TimedCommand, 4> ahead;
         uint32_t outstanding = 0;
         /** Completions at the time `instantAt`. */
         uint32_t instant = 0;
@@ -122,7 +127,8 @@ class Runner : public Process, private BlockClient
     void sleep(uint32_t job, Time until);
     void refill(uint32_t job);
     void feed(uint32_t job);
-    void submit(uint32_t job, Time due);
+    bool fetch(Lane &lane);
+    void submit(Lane &lane, uint32_t job, Time due);
     void checkProgress(const Lane &lane) const;
     void close(Lane &lane);
     void endWarmUp();

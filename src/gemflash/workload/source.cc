@@ -7,6 +7,13 @@ RequestList::RequestList(std::vector<TimedCommand> list, Refill more)
     : commands(std::move(list)), refill(std::move(more))
 {}
 
+std::vector<TimedCommand>
+RequestList::fromBytes(std::string_view bytes)
+{
+    const auto *first = reinterpret_cast<const TimedCommand *>(bytes.data());
+    return {first, first + bytes.size() / sizeof(TimedCommand)};
+}
+
 bool
 RequestList::next(TimedCommand &into)
 {
@@ -18,7 +25,7 @@ RequestList::next(TimedCommand &into)
         return false;
     }
     into = commands[taken++];
-    __builtin_prefetch(commands.data() + std::min(taken + 8, commands.size()));
+    fetchSoon(commands.data() + std::min(taken + 8, commands.size()));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "gemflash/controller/request.hh"
@@ -56,6 +57,9 @@ class RequestList : public Source
     using Refill = std::function<std::vector<TimedCommand>()>;
 
     explicit RequestList(std::vector<TimedCommand> list, Refill more = {});
+
+    /** Copies commands from memory that has their layout. */
+    static std::vector<TimedCommand> fromBytes(std::string_view bytes);
 
     bool next(TimedCommand &into) override;
 

@@ -36,6 +36,18 @@ TextParser::TextParser(LineLayout form, RecordCollector &into)
     : layout(std::move(form)), collector(into)
 {
     GEMFLASH_CHECK(layout.timeExponent <= 12);
+    for (uint32_t i = 0; i < layout.timeExponent; ++i) {
+        timeUnit *= 10;
+    }
+    if (layout.grammar == LineLayout::Grammar::Columns && layout.lead == 0 &&
+        layout.fua == NoIndex &&
+        std::max({layout.op, layout.offset, layout.size}) != NoIndex) {
+        // NoIndex wraps round to 0.
+        plainFields =
+            std::max({layout.leastFields, layout.time + 1, layout.op + 1,
+                      layout.offset + 1, layout.size + 1, layout.device + 1,
+                      layout.host + 1});
+    }
 }
 
 bool
@@ -49,7 +61,7 @@ TextParser::feed(std::string_view chunk)
         carried += part.substr(0, LongestLine + 1 - carried.size());
     };
     for (size_t end; (end = chunk.find('\n')) != std::string_view::npos;
-         chunk.remove_prefix(end + 1)) {
+         chunk.remove_prefix(end + 1), takePlainLines(chunk)) {
         std::string_view line = chunk.substr(0, end);
         if (!carried.empty()) {
             carry(line);
@@ -63,6 +75,66 @@ TextParser::feed(std::string_view chunk)
     carry(chunk);
     return carried.size() <= LongestLine || layout.skipBadLines ||
            take(carried);
+}
+
+void
+TextParser::takePlainLines(std::string_view &chunk)
+{
+    if (plainFields == NoIndex || lines < layout.linesBefore ||
+        chunk.size() <= PlainLine::Slack) {
+        return;
+    }
+    // With no line feed, this wraps round to no line.
+    const char *const end =
+        chunk.data() +
+        (chunk.rfind('\n', chunk.size() - 1 - PlainLine::Slack) + 1);
+    const char *at = chunk.data();
+    while (at != end) {
+        const char *feed = plain.split(at, layout.separator);
+        if (!feed || size_t(feed - at) > LongestLine ||
+            std::string_view(at, feed - at) == layout.header ||
+            !parsePlain()) {
+            break;
+        }
+        ++lines;
+        at = feed + 1;
+    }
+    chunk.remove_prefix(at - chunk.data());
+}
+
+inline bool
+TextParser::parsePlain()
+{
+    if (plain.count < plainFields || plain.count > layout.mostFields) {
+        return false;
+    }
+    const auto text = [this](uint32_t column) {
+        return column == NoIndex ? std::string_view() : plain.texts[column];
+    };
+    const uint64_t flag = plain.values[layout.op];
+    const uint64_t first = plain.values[layout.offset];
+    const uint64_t size = plain.values[layout.size];
+    Operation operation;
+    if (flag <= 1 && layout.flag != LineLayout::Flag::Nothing) {
+        operation.op = Op(flag ^ (layout.flag == LineLayout::Flag::OneReads));
+    } else if (!readFlag(plain.texts[layout.op], operation)) {
+        return false;
+    }
+    if (layout.time == NoIndex) {
+        time = 0;
+    } else if (plain.values[layout.time] != PlainLine::NotDigits) {
+        time = Wide(plain.values[layout.time]) * timeUnit;
+    } else if (readTime(plain.texts[layout.time])) {
+        return false;
+    }
+    uint32_t device = 0;
+    return first != PlainLine::NotDigits && size != PlainLine::NotDigits &&
+           !operation.preflush &&
+           !collector.findDevice(text(layout.host), text(layout.device),
+                                 device) &&
+           !collector.add(time, device, operation.op, operation.fua,
+                          Wide(first) * layout.offsetUnit,
+                          Wide(size) * layout.sizeUnit);
 }
 
 bool
@@ -165,7 +237,7 @@ TextParser::emit(std::string_view device, const Operation &operation)
     return found;
 }
 
-inline bool
+bool
 TextParser::readFlag(std::string_view text, Operation &into) const
 {
     uint64_t value = sameWord(text, "true");

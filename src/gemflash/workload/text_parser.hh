@@ -76,6 +76,10 @@ class TextParser
     /** Each returns what is wrong with the line, or null. */
     using Problem = const char *;
 
+    /** Takes the plain lines at the chunk's front, which most are. */
+    void takePlainLines(std::string_view &chunk);
+    /** As parse(), in fewer steps; false, and no change, for any doubt. */
+    bool parsePlain();
     bool take(std::string_view line);
     Problem parse(std::string_view line);
     Problem parseColumns();
@@ -93,6 +97,11 @@ class TextParser
     /** The start of a line that the last chunk cut. */
     std::string carried;
     Fields fields;
+    PlainLine plain;
+    /** The fewest fields that hold all the columns; NoIndex, if none do. */
+    uint32_t plainFields = NoIndex;
+    /** In picoseconds. */
+    uint64_t timeUnit = 1;
 
     Wide time = 0;
     Wide offset = 0;

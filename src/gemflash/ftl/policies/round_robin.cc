@@ -11,11 +11,7 @@ class RoundRobin : public AllocationPolicy
   public:
     uint32_t choose(const Destinations &dies) override
     {
-        uint32_t position = 0;
-        while (!dies.accepts(position)) {
-            ++position;
-        }
-        return position;
+        return dies.firstAccepting();
     }
 };
 

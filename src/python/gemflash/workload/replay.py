@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .records import DAY, FLUSH, SECTOR, TRIM, Records, steps, time_of
+from ..native import core
+from .records import DAY, SECTOR, time_of
 from .trace import Trace
 
 # As TimedCommand in source.hh.
@@ -56,17 +57,22 @@ class Replay:
                 f"{trace.name}: it has no times, so it is replayed at depth "
                 "1; --iodepth sets another"
             )
-        self._starts = self._lay_out()
-        self._longest_gap = self._fit_clock()
+        self._fitter = core.Fitter(
+            capacity_sectors,
+            self._lay_out(),
+            0 if self.depth else trace.speed,
+            self._fit_clock(),
+            _LONGEST_REPLAY,
+        )
         self._batches = self._commands()
 
     def next_batch(self) -> bytes:
         return next(self._batches, b"")
 
-    def _lay_out(self) -> Any:
+    def _lay_out(self) -> list[int]:
         """Puts the devices side by side; returns each one's first sector."""
         trace, totals = self._trace, self._scan.totals
-        starts = np.zeros(len(totals.devices), "u8")
+        starts = [0] * len(totals.devices)
         devices = self.description["devices"]
         end = 0
         for index, device in zip(self._scan.devices(), devices, strict=True):
@@ -121,46 +127,19 @@ class Replay:
         totals = scan.totals
         keeps_start = scan.reading.from_zero and totals.first < DAY
         previous = 0 if keeps_start else totals.first
-        now = 0
         for _ in range(self._trace.loops):
             for records in scan.spool.in_order():
-                commands = self._place(records)
-                if not self.depth:
-                    commands["time"] = self._times(records, previous, now)
-                    previous = time_of(records[-1])
-                    now = int(commands["time"][-1])
-                yield commands.tobytes()
+                gap = float(time_of(records[0]) - previous)
+                commands = self._fitter.fit(records.view("u1"), gap)
+                if commands is None:
+                    raise InputError(
+                        f"{self._trace.name}: the replay would outlast the "
+                        "clock's 200 days; check --time-unit, or use --speed "
+                        "or --iodepth"
+                    )
+                previous = time_of(records[-1])
+                self.description["wrapped"] = self._fitter.wrapped
+                yield commands
             # The next pass follows after the mean gap.
             span = totals.last - totals.first
             previous = totals.first - span // max(totals.requests - 1, 1)
-
-    def _times(self, records: Records, previous: int, now: int) -> Any:
-        speed = self._trace.speed
-        gaps = np.minimum(steps(records, previous) / speed, self._longest_gap)
-        if now + gaps.sum() > _LONGEST_REPLAY:
-            raise InputError(
-                f"{self._trace.name}: the replay would outlast the clock's "
-                "200 days; check --time-unit, or use --speed or --iodepth"
-            )
-        return np.rint(gaps).astype("u8").cumsum() + np.uint64(now)
-
-    def _place(self, records: Records) -> Any:
-        sector, capacity = np.uint64(SECTOR), np.uint64(self._capacity)
-        slack = np.uint64(SECTOR - 1)
-        op, offset, size = records["op"], records["offset"], records["bytes"]
-        # A transfer takes every sector it touches; a trim, only whole ones.
-        trims = op == TRIM
-        first = (offset + slack * trims) // sector
-        end = (offset + size + slack * (~trims & (size > 0))) // sector
-        sectors = np.maximum(end, first) - first
-        first += self._starts[records["device"]]
-        first[op == FLUSH] = 0
-        outside = first + np.maximum(sectors, np.uint64(1)) > capacity
-        if outside.any():
-            self.description["wrapped"] += int(np.count_nonzero(outside))
-            sectors = np.minimum(sectors, capacity)
-            first = np.minimum(first % capacity, capacity - sectors)
-        commands = np.zeros(len(records), COMMAND)
-        commands["op"], commands["fua"] = op, records["fua"]
-        commands["first"], commands["sectors"] = first, sectors
-        return commands

@@ -74,7 +74,8 @@ class Scan:
                     records = records[self._choose()[records["device"]]]
                 totals.add(records.view("u1"), batch.opens_file)
                 if self.spool:
-                    self.spool.add(records[records["op"] != PASSED_THROUGH])
+                    kept = records["op"] != PASSED_THROUGH
+                    self.spool.add(records if kept.all() else records[kept])
         return Totals(**(totals or core.TraceTotals()).describe())
 
     def _choose(self) -> Any:

@@ -4,14 +4,15 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from ..errors import RunError
-from .records import RECORD, Records, steps, time_range
+from ..native import core
+from .records import RECORD, Records, earliest_time, time_of
 
-_IN_MEMORY_BYTES = 32 << 20
+_IN_MEMORY = (32 << 20) // RECORD.itemsize
 
 
 class _Run(NamedTuple):
@@ -22,8 +23,10 @@ class _Run(NamedTuple):
 
 class Spool:
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        # Only the part that is written takes memory.
+        self._memory = np.empty(_IN_MEMORY, RECORD)
+        # For the runs that end beyond that, each at its own position.
+        self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
         self._runs: list[_Run] = []
         self._length = 0
@@ -33,13 +36,23 @@ class Spool:
     def add(self, records: Records) -> None:
         if not len(records):
             return
-        earliest, latest = time_range(records)
-        self._ordered &= bool(steps(records, self._latest).min() >= 0)
-        self._latest = latest
-        self._runs.append(_Run(earliest, self._length, len(records)))
-        self._length += len(records)
+        data = records.view("u1")
+        ordered = core.in_order(data)
+        earliest = time_of(records[0]) if ordered else earliest_time(records)
+        self._ordered &= ordered and earliest >= self._latest
+        self._latest = time_of(records[-1])
+        start, self._length = self._length, self._length + len(records)
+        self._runs.append(_Run(earliest, start, len(records)))
+        if self._length <= _IN_MEMORY:
+            self._memory[start : self._length].view("u1")[:] = data
+            return
         try:
-            self._file.write(records.tobytes())
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            self._file.seek(start * RECORD.itemsize)
+            self._file.write(data.data)
+            self._file.flush()
         except OSError as error:
             raise RunError(
                 f"cannot keep the trace in {tempfile.gettempdir()} "
@@ -48,6 +61,9 @@ class Spool:
             ) from None
 
     def _read(self, run: _Run) -> Records:
+        end = run.position + run.length
+        if end <= _IN_MEMORY or self._file is None:
+            return self._memory[run.position : end]
         with self._lock:
             self._file.seek(run.position * RECORD.itemsize)
             data = self._file.read(run.length * RECORD.itemsize)

@@ -1,9 +1,9 @@
-#include "gemflash/core/agenda.hh"
+#include "gemflash/core/timing_wheel.hh"
 
 namespace gemflash
 {
 
-Agenda::Agenda()
+TimingWheel::TimingWheel()
 {
     for (Link node = Nodes - 1; node != None; --node) {
         nodes[node].next = spare;
@@ -12,7 +12,7 @@ Agenda::Agenda()
 }
 
 void
-Agenda::findFirst()
+TimingWheel::findFirst()
 {
     for (uint64_t word = first / 64 + 1; onWheel > 0; ++word) {
         if (const uint64_t bits = occupied[word % occupied.size()]) {
@@ -24,13 +24,13 @@ Agenda::findFirst()
 }
 
 void
-Agenda::pushOnHeap(Event event)
+TimingWheel::pushOnHeap(Event event)
 {
     heap.push(event);
 }
 
-Agenda::Event
-Agenda::popFromHeap()
+TimingWheel::Event
+TimingWheel::popFromHeap()
 {
     const Event event = heap.top();
     heap.pop();

@@ -1,0 +1,164 @@
+// A short cut through channel.cc and commands.cc for the commonest channel:
+// trusted, with a pin for each die, no pauses, no trace and no log. It takes
+// whole reads and programs, and leaves all else to those files. The verify
+// mode never comes here, and a test holds the two to the same results.
+
+#include "gemflash/channel/channel.hh"
+
+namespace gemflash
+{
+
+void
+Channel::leaveExpress()
+{
+    if (std::exchange(express, false) && burst.chain) {
+        bus.select(bus.cursor(), burst.chain->target);
+    }
+}
+
+GEMFLASH_INLINE void
+Channel::expressSense(Chain &chain, Time now)
+{
+    Die &die = *chain.target.die;
+    countWait(chain, now);
+    const Time start = std::max(now, bus.cursor());
+    const Transaction *read = chain.batch.first;
+    Time length =
+        die.sensePage(read->at, chain.sequencer->partial(*read), read->slc);
+    Time end = bus.play(start, bus.sensing, die);
+    uint32_t pages = 1;
+    for (; (read = read->sibling); ++pages) {
+        bus.stats.multiPlane += pages == 1;
+        length = std::max(length, die.sensePage(read->at, false, read->slc));
+        end = bus.play(end, bus.sensing, die, die.shortBusyTime());
+    }
+    freeAt = end;
+    chain.batch.busTime = end - start;
+    chain.batch.arrayTime = length;
+    chain.step = Chain::Step::Unload;
+    monitor.watchQuietly(chain,
+                         die.readTrusted(end, length, pages, chain.plane));
+}
+
+GEMFLASH_INLINE void
+Channel::expressOpen(Chain &chain, Time now)
+{
+    countWait(chain, now);
+    Transaction &one = *chain.current;
+    const bool out = chain.step == Chain::Step::Unload;
+    const Bus::Cycles &opening = out       ? bus.unloading
+                                 : one.slc ? bus.loadingSlc
+                                           : bus.loading;
+    (out ? one.busTime : chain.batch.busTime) += opening.length;
+    burst.chain = &chain;
+    burst.start =
+        bus.play(std::max(now, bus.cursor()), opening, *chain.target.die);
+    sizeBurst(one.bytes, out ? Direction::Out : Direction::In);
+}
+
+GEMFLASH_INLINE void
+Channel::expressUnloaded(Chain &chain, Time now)
+{
+    bus.playBurst(Direction::Out, burst.bytes, burst.length,
+                  *chain.target.die);
+    chain.current->busTime += now - burst.start;
+    finished.pushBack(chain.batch.finishFirst(now));
+    chain.current = chain.batch.first;
+    if (chain.current) {
+        chain.wantedAt = now;
+        transfers.add(chain);
+    } else {
+        chain.sequencer->restReader(chain);
+        stir(*chain.sequencer);
+    }
+}
+
+GEMFLASH_INLINE void
+Channel::expressLoaded(Chain &chain, Time now)
+{
+    Die &die = *chain.target.die;
+    Sequencer &sequencer = *chain.sequencer;
+    bus.playBurst(Direction::In, burst.bytes, burst.length, die);
+    chain.current->busTime += now - burst.start;
+    const bool more = sequencer.turnPage(chain) != ProgramMode::Go;
+    freeAt =
+        bus.play(now, bus.confirming, die, more ? die.shortBusyTime() : 0);
+    chain.batch.busTime += freeAt - now;
+    if (more) {
+        chain.wantedAt = now;
+        transfers.add(chain);
+        return;
+    }
+    const Time readyAt = sequencer.programTrusted(chain, freeAt);
+    chain.batch.arrayTime = readyAt - freeAt;
+    chain.step = Chain::Step::Check;
+    monitor.watchPin(chain, readyAt);
+    stir(sequencer);
+}
+
+GEMFLASH_INLINE void
+Channel::expressSettle(Time now)
+{
+    admitQuietReads(now);
+    if (burst.end == now) {
+        Chain &chain = *std::exchange(burst.chain, nullptr);
+        burst.end = Never;
+        if (chain.step == Chain::Step::Unload) {
+            expressUnloaded(chain, now);
+        } else {
+            expressLoaded(chain, now);
+        }
+    }
+}
+
+GEMFLASH_INLINE Time
+Channel::expressArbitrate(Time now)
+{
+    startWork(now);
+    if (now >= freeAt) {
+        if (!commands.empty()) {
+            Chain &chain = commands.takeFirst();
+            if (chain.sequencer->readsPlainly(chain)) {
+                expressSense(chain, now);
+            } else {
+                grantCommand(chain);
+            }
+        } else if (!transfers.empty()) {
+            expressOpen(transfers.takeFirst(), now);
+        }
+    }
+    const Time wanted = burst.chain || !transfers.empty() || !commands.empty()
+                            ? 0
+                            : monitor.nextQuietPin();
+    return std::min(std::max(wanted, freeAt), monitor.nextPin());
+}
+
+Time
+Channel::expressAct(Time now)
+{
+    expressSettle(now);
+    return expressArbitrate(now);
+}
+
+Time
+Channel::ring(Time now)
+{
+    if (!express) {
+        return alarmAt = ringInFull();
+    }
+    expressSettle(now);
+    if (Chain *chain = monitor.takePin(now)) {
+        if (chain->step == Chain::Step::Unload) {
+            chain->wantedAt = now;
+            transfers.add(*chain);
+        } else {
+            seenReady(*chain, now);
+        }
+    }
+    if (!finished.empty()) {
+        report();
+    }
+    return alarmAt = expressArbitrate(now);
+}
+
+} // namespace gemflash

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gemflash/workload/record.hh"
+#include "gemflash/workload/source.hh"
+
+namespace gemflash
+{
+
+/** Turns a trace's records, in order, into one drive's commands. */
+class Fitter
+{
+  public:
+    /** Times are in picoseconds. */
+    struct Clock
+    {
+        /** 0 leaves the times out. */
+        double speed;
+        double longestGap;
+        double longestReplay;
+    };
+
+    /** `deviceStarts` has the first sector of each of the trace's devices. */
+    Fitter(uint64_t capacitySectors, std::vector<uint64_t> deviceStarts,
+           Clock limits);
+
+    /**
+     * `firstGap` is the recorded time since the record before these. False if
+     * the replay would be too long.
+     */
+    bool fit(const Record *records, size_t count, double firstGap,
+             TimedCommand *into);
+
+    /** Requests that lay past the drive's end, and were folded into it. */
+    uint64_t wrapped = 0;
+
+  private:
+    BlockCommand place(const Record &record);
+
+    uint64_t capacity;
+    std::vector<uint64_t> starts;
+    Clock clock;
+    Time now = 0;
+};
+
+} // namespace gemflash
