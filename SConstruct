@@ -34,6 +34,10 @@ INLINE_FREELY = [
     "--param=max-inline-insns-auto=200",
     "--param=inline-unit-growth=200",
     "--param=large-function-growth=1000",
+    # These turn conditional moves into branches, which are then mispredicted.
+    *("-fno-split-paths", "-fno-tracer"),
+    # These only add instructions, as the loops are short.
+    *("-fno-tree-slp-vectorize", "-fno-peel-loops"),
 ]
 
 sources = sorted(

@@ -41,6 +41,17 @@ def main() -> None:
     for preset, changes, start, rw, bs, requests in RUNS:
         drive = Drive(preset, changes, precondition=start)
         drive.run(Job(rw=rw, bs=bs, iodepth=32, requests=requests))
+    # As a trace is: timed, and of several sizes.
+    sizes = "8k/80:16k/10:32k/10"
+    Drive("reference").run(
+        Job(
+            rw="randrw",
+            bssplit=sizes,
+            rate_iops=20_000,
+            iodepth=999,
+            requests=40_000,
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ struct Player
         runner.limit(requests ? requests : NoLimit);
         const Writing writing = runner.writing();
         drive.ssd().checkMemoryFor(writing.sectors, writing.distinct);
+        drive.ssd().expectWrites(writing.distinct);
         runner.start();
     }
 

@@ -15,9 +15,9 @@ template <ChainLink Chain::*Link> class ChainList
     ChainList(const ChainList &) = delete;
     ChainList &operator=(const ChainList &) = delete;
 
-    bool empty() const { return head.after == &tail; }
+    bool empty() const { return least == Never; }
     /** Never, if it is empty. */
-    uint64_t firstKey() const { return head.after->key; }
+    uint64_t firstKey() const { return least; }
     Chain &first() const { return chainOf(head.after); }
 
     /** Looks for its place from the end, where it mostly is. */
@@ -31,16 +31,26 @@ template <ChainLink Chain::*Link> class ChainList
             after = before;
             before = before->before;
         }
-        link.before = before;
-        link.after = after;
-        before->after = after->before = &link;
+        insert(link, before, after);
     }
 
-    static void remove(const Chain &chain)
+    /** The same from the front, for a key that no other has. */
+    void addEarly(Chain &chain)
+    {
+        ChainLink &link = chain.*Link;
+        ChainLink *before = &head;
+        for (uint64_t key = least; key < link.key; key = before->after->key) {
+            before = before->after;
+        }
+        insert(link, before, before->after);
+    }
+
+    void remove(const Chain &chain)
     {
         const ChainLink &link = chain.*Link;
         link.before->after = link.after;
         link.after->before = link.before;
+        least = head.after->key;
     }
 
     Chain &takeFirst()
@@ -48,6 +58,7 @@ template <ChainLink Chain::*Link> class ChainList
         Chain &chain = first();
         head.after = head.after->after;
         head.after->before = &head;
+        least = head.after->key;
         return chain;
     }
 
@@ -63,11 +74,20 @@ template <ChainLink Chain::*Link> class ChainList
     }
 
   private:
+    void insert(ChainLink &link, ChainLink *before, ChainLink *after)
+    {
+        link.before = before;
+        link.after = after;
+        before->after = after->before = &link;
+        least = std::min(least, link.key);
+    }
+
     static Chain &chainOf(ChainLink *link)
     {
         return *boost::intrusive::get_parent_from_member(link, Link);
     }
 
+    uint64_t least = Never;
     ChainLink head{nullptr, &tail, 0};
     ChainLink tail{&head, nullptr, Never};
 };

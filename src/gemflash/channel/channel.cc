@@ -104,7 +104,7 @@ void
 Channel::seenReady(Chain &chain, Time now)
 {
     if (chain.step == Chain::Step::Suspend) {
-        WaitingChains::remove(chain);
+        commands.remove(chain);
     }
     follow(chain, chain.sequencer->ready(chain, now), now);
 }
@@ -165,7 +165,7 @@ Channel::grantNext()
     if (paused) {
         // A die whose burst is paused takes no other command.
         if (Chain *sneaker = commands.firstOff(paused->die)) {
-            WaitingChains::remove(*sneaker);
+            commands.remove(*sneaker);
             grantCommand(*sneaker);
         } else {
             grantTransfer(*std::exchange(paused, nullptr));

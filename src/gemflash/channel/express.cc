@@ -66,7 +66,7 @@ Channel::expressUnloaded(Chain &chain, Time now)
     chain.current = chain.batch.first;
     if (chain.current) {
         chain.wantedAt = now;
-        transfers.add(chain);
+        transfers.addEarly(chain);
     } else {
         chain.sequencer->restReader(chain);
         stir(*chain.sequencer);
@@ -86,7 +86,7 @@ Channel::expressLoaded(Chain &chain, Time now)
     chain.batch.busTime += freeAt - now;
     if (more) {
         chain.wantedAt = now;
-        transfers.add(chain);
+        transfers.addEarly(chain);
         return;
     }
     const Time readyAt = sequencer.programTrusted(chain, freeAt);
@@ -125,11 +125,12 @@ Channel::expressArbitrate(Time now)
             }
         } else if (!transfers.empty()) {
             expressOpen(transfers.takeFirst(), now);
+            return std::min(freeAt, monitor.nextPin());
         }
     }
-    const Time wanted = burst.chain || !transfers.empty() || !commands.empty()
-                            ? 0
-                            : monitor.nextQuietPin();
+    const bool waiting = (commands.firstKey() & transfers.firstKey()) != Never;
+    const Time wanted =
+        waiting ? 0 : std::min(burst.end, monitor.nextQuietPin());
     return std::min(std::max(wanted, freeAt), monitor.nextPin());
 }
 

@@ -29,7 +29,7 @@ StatusMonitor::watchClosely(Chain &chain, Time readyAt)
         if (chain.readiness.key == readyAt) {
             return;
         }
-        ByReadiness::remove(chain);
+        signals.remove(chain);
     } else if (polls()) {
         if (watching.empty()) {
             pollDue = bus.cursor() + settings.poll_interval;
@@ -79,7 +79,7 @@ StatusMonitor::observe(Chain &chain, Time now)
         --unnoticed;
         interrupts -= scheme.polling == Polling::Interrupt;
     } else {
-        ByReadiness::remove(chain);
+        signals.remove(chain);
     }
     chain.watched = chain.signalled = false;
     ++chain.serial;

@@ -38,6 +38,7 @@ class Controller : private FtlClient,
     bool woundDown() const { return !hardware.served.empty(); }
     bool busy() const { return ftl->busy(); }
     const Ftl &translation() const { return *ftl; }
+    void expectWrites(uint64_t units) { ftl->expectWrites(units); }
     bool volatileCache() const { return buffer.volatileCache(); }
     /** Writes that completed but are not in flash. */
     bool holdsDirtyData() const { return !buffer.empty(); }

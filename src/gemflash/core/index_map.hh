@@ -10,10 +10,10 @@ namespace gemflash
 {
 
 /**
- * A flat hash map from 64-bit keys. Unlike the node-based maps of the
+ * A flat hash map from integers. Unlike the node-based maps of the
  * standard library and of Boost before 1.81, it allocates only as it grows.
  */
-template <class Value> class IndexMap
+template <class Value, class Key = uint64_t> class IndexMap
 {
   public:
     size_t size() const { return count; }
@@ -34,14 +34,23 @@ template <class Value> class IndexMap
     Value &at(uint64_t key, Value absent = {})
     {
         if (count >= limit) {
-            grow();
+            growTo(shift - 1);
         }
         Cell &cell = cells[placeOf(key)];
         if (cell.key == Vacant) {
             ++count;
-            cell = {key, absent};
+            cell = {Key(key), absent};
         }
         return cell.value;
+    }
+
+    /** Makes room for so many, which spares growing step by step. */
+    void reserve(size_t keys)
+    {
+        if (keys > limit) {
+            growTo(
+                std::min<uint32_t>(shift - 1, __builtin_clzll(2 * keys - 1)));
+        }
     }
 
     /** The key must be present. */
@@ -83,11 +92,11 @@ template <class Value> class IndexMap
     }
 
   private:
-    static constexpr uint64_t Vacant = ~uint64_t(0);
+    static constexpr Key Vacant = ~Key(0);
 
     struct Cell
     {
-        uint64_t key = Vacant;
+        Key key = Vacant;
         Value value{};
     };
 
@@ -113,9 +122,10 @@ template <class Value> class IndexMap
         limit = cells.size() / (cells.size() <= 2048 ? 16 : 2);
     }
 
-    void grow()
+    void growTo(uint32_t newShift)
     {
-        Table<Cell> old(size_t(1) << (64 - --shift));
+        shift = newShift;
+        Table<Cell> old(size_t(1) << (64 - shift));
         old.swap(cells);
         measure();
         // Closing the gaps first saves a branch that cannot be predicted.

@@ -66,6 +66,8 @@ class Ftl : public TransactionSink
 
     /** Starts to bring what it keeps of the unit into the host's cache. */
     virtual void prefetch(Unit, bool /*forWrite*/) const {}
+    /** About so many different units will be written. Saves only time. */
+    virtual void expectWrites(uint64_t /*units*/) {}
     /** False if the unit is unmapped; then no unitsRead() follows. */
     virtual bool read(Unit unit, uint64_t token) = 0;
     /**

@@ -28,6 +28,7 @@ class PageFtl final : public Ftl, private Process, private Collector::Observer
     void visitCheckpoint(Archive &archive) override;
 
     void prefetch(Unit unit, bool forWrite) const override;
+    void expectWrites(uint64_t units) override;
     bool read(Unit unit, uint64_t token) override;
     Unit readRun(Unit unit, Unit end, uint64_t token) override;
     size_t write(const UnitWrite *units, size_t count) override;

@@ -12,6 +12,13 @@ constexpr uint32_t LostFlag = uint32_t(1) << 31;
 
 using Owner = FlashOp::Owner;
 
+void
+PageFtl::expectWrites(uint64_t units)
+{
+    space.expectWrites(units);
+    written.expect(units);
+}
+
 size_t
 PageFtl::write(const UnitWrite *units, size_t count)
 {

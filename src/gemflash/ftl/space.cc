@@ -208,26 +208,22 @@ Space::vacate(Slot slot)
     fetchSoon(&groups[id].valid);
     fetchSoon(&groups[id].state);
     index.prefetch(id);
-    vacated[vacancies] = id;
-    if (++vacancies == vacated.size()) {
-        for (const uint32_t group : vacated) {
-            index.prefetchNeighbours(group);
-        }
-        countVacancies();
+    constexpr uint32_t Ring = std::tuple_size_v<decltype(vacated)>;
+    vacated[vacancies++ % Ring] = id;
+    if (vacancies - counted == Ring) {
+        index.prefetchNeighbours(vacated[(counted + Ring / 2) % Ring]);
+        countVacancy();
     }
 }
 
 void
-Space::countVacancies()
+Space::countVacancy()
 {
-    const uint32_t count = std::exchange(vacancies, 0);
-    for (uint32_t i = 0; i < count; ++i) {
-        const uint32_t id = vacated[i];
-        Group &group = groups[id];
-        --group.valid;
-        if (group.state == State::Closed && !layout.isSlc(id)) {
-            index.lowered(id, group.valid);
-        }
+    const uint32_t id = vacated[counted++ % vacated.size()];
+    Group &group = groups[id];
+    --group.valid;
+    if (group.state == State::Closed && !layout.isSlc(id)) {
+        index.lowered(id, group.valid);
     }
 }
 

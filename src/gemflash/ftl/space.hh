@@ -53,6 +53,7 @@ class Space
     void makeDense();
     /** Makes the map an array, as for a drive that is written all over. */
     void expectManyWrites();
+    void expectWrites(uint64_t units) { map.expectChanges(units); }
     void forgetWear();
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
@@ -189,13 +190,13 @@ class Space
     /** Must come before any look at a group's valid units, or the index. */
     void settle()
     {
-        if (vacancies > 0) {
-            countVacancies();
+        while (counted != vacancies) {
+            countVacancy();
         }
     }
 
     void vacate(Slot slot);
-    void countVacancies();
+    void countVacancy();
     void fillLastGroup(uint32_t id, uint32_t units);
     uint32_t takeFree(std::vector<uint32_t> &pool);
     void seal(uint32_t group);
@@ -220,10 +221,11 @@ class Space
     std::vector<DieSpace> dies;
     VictimIndex index;
     /**
-     * Groups that have lost a unit but do not know. Telling many at once
-     * overlaps their cache misses.
+     * A ring of the groups that have lost a unit but do not know, from
+     * `counted` until `vacancies`. Their tables are fetched while they wait.
      */
-    std::array<uint32_t, 32> vacated{};
+    std::array<uint32_t, 8> vacated{};
+    uint32_t counted = 0;
     uint32_t vacancies = 0;
     std::vector<uint32_t> needy;
     Random random;

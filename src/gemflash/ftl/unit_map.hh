@@ -19,11 +19,14 @@ class UnitMap
 {
   public:
     UnitMap(const Layout &shape, const Stripe &formula)
-        : layout(shape), stripe(formula)
+        : layout(shape), stripe(formula), wide(shape.slots >= NoIndex),
+          arrayBytes(PackedArray::bytesFor(shape.units, shape.slots))
     {}
 
     void startFilled() { filled = true; }
     void becomeArray();
+    /** About so many more units will change. */
+    void expectChanges(uint64_t units);
 
     Slot get(Unit unit) const
     {
@@ -31,7 +34,10 @@ class UnitMap
         if (array.allocated()) {
             return {array.get(unit.value) - 1};
         }
-        if (const uint64_t *changed = changes.find(unit.value)) {
+        if (const uint32_t *changed = changes.find(unit.value)) {
+            return {uint64_t(*changed) - 1};
+        }
+        if (const uint64_t *changed = wideChanges.find(unit.value)) {
             return {*changed - 1};
         }
         return filled ? stripe.slotOf(unit) : Unmapped;
@@ -45,15 +51,8 @@ class UnitMap
             array.set(unit.value, slot.value + 1);
             return old;
         }
-        const Slot first = filled ? stripe.slotOf(unit) : Unmapped;
-        const Slot old{std::exchange(changes.at(unit.value, first.value + 1),
-                                     slot.value + 1) -
-                       1};
-        if (2 * changes.bytes() >
-            PackedArray::bytesFor(layout.units, layout.slots)) {
-            becomeArray();
-        }
-        return old;
+        return wide ? exchangeIn(wideChanges, unit, slot)
+                    : exchangeIn(changes, unit, slot);
     }
 
     void prefetch(Unit unit) const
@@ -62,18 +61,35 @@ class UnitMap
             array.prefetch(unit.value);
         } else {
             changes.prefetch(unit.value);
+            wideChanges.prefetch(unit.value);
         }
     }
 
     void visit(Archive &archive);
 
   private:
+    template <class Changes>
+    Slot exchangeIn(Changes &table, Unit unit, Slot slot)
+    {
+        const Slot first = filled ? stripe.slotOf(unit) : Unmapped;
+        const uint64_t old = std::exchange(
+            table.at(unit.value, first.value + 1), slot.value + 1);
+        if (2 * table.bytes() > arrayBytes) {
+            becomeArray();
+        }
+        return {old - 1};
+    }
+
     void allocate();
 
     const Layout &layout;
     const Stripe &stripe;
     bool filled = false;
-    IndexMap<uint64_t> changes;
+    /** Its slots need 64 bits, and so the second of these tables. */
+    bool wide;
+    uint64_t arrayBytes;
+    IndexMap<uint32_t, uint32_t> changes;
+    IndexMap<uint64_t> wideChanges;
     PackedArray array;
 };
 

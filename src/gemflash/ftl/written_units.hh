@@ -15,16 +15,21 @@ class WrittenUnits
     bool mark(Unit unit)
     {
         if (dense.empty() && 8 * sparse.bytes() >= words * sizeof(uint64_t)) {
-            dense.resize(words);
-            sparse.forEach(
-                [this](uint64_t at, uint64_t word) { dense[at] = word; });
-            sparse = {};
+            makeDense();
         }
         uint64_t &word = dense.empty() ? sparse.at(unit.value / 64)
                                        : dense[unit.value / 64];
         const bool before = word >> unit.value % 64 & 1;
         word |= uint64_t(1) << unit.value % 64;
         return before;
+    }
+
+    /** So many scattered ones will be marked. */
+    void expect(uint64_t units)
+    {
+        if (dense.empty() && 32 * units >= words) {
+            makeDense();
+        }
     }
 
     void prefetch(Unit unit) const
@@ -39,6 +44,14 @@ class WrittenUnits
     void visit(Archive &archive) { archive(sparse, dense); }
 
   private:
+    void makeDense()
+    {
+        dense.resize(words);
+        sparse.forEach(
+            [this](uint64_t at, uint64_t word) { dense[at] = word; });
+        sparse = {};
+    }
+
     uint64_t words;
     IndexMap<uint64_t> sparse;
     Table<uint64_t> dense;
