@@ -147,7 +147,10 @@ def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
         assert mqsim and case.mqsim
         trace = traces.get(requests)
         requests += case.mqsim.warmup
-        return run_mqsim(mqsim, case.mqsim, requests, trace, work)
+        usage, served = run_mqsim(mqsim, case.mqsim, requests, trace, work)
+        # Its system time is that of faulting in its tables, and varies by more
+        # than a second. Leaving it out can only favour MQSim.
+        return usage._replace(cpu_seconds=usage.user_seconds), served
 
     runs = [ours, theirs] if mqsim and case.mqsim else [ours]
     # In turn, so that both meet the same noise.

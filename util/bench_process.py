@@ -14,6 +14,7 @@ class Usage(NamedTuple):
     cpu_seconds: float
     """User and system time together."""
     peak_mib: float
+    user_seconds: float
 
 
 def measure(
@@ -35,4 +36,4 @@ def measure(
         sys.exit(f"this failed: {shlex.join(command)}\n{output[-500:]}")
     wall = time.monotonic() - began
     cpu = used.ru_utime + used.ru_stime
-    return Usage(wall, cpu, used.ru_maxrss / 1024), output
+    return Usage(wall, cpu, used.ru_maxrss / 1024, used.ru_utime), output

@@ -11,6 +11,7 @@ from small_drives import (
     mixed_jobs,
     random_hardware,
     random_settings,
+    round_times,
     small,
     writes,
 )
@@ -83,6 +84,8 @@ def check_random_drive(seed, folder):
         changes |= {"ftl.mapping": "waf", "ftl.waf": 1.3}
         changes |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}
         changes |= {"nand.program_fail_rate": 0, "nand.erase_fail_rate": 0}
+    if seed % 3 == 0:
+        changes |= round_times(Random(seed))
     drive = Drive(
         "reference",
         changes,

@@ -133,6 +133,19 @@ def test_an_image_of_version_1_still_opens(tmp_path):
     assert drive.run(Job(rw="randrw", requests=3000)).requests.failed == 0
 
 
+def test_one_whose_map_is_still_a_hash_table_opens_too(tmp_path):
+    """It is of a filled drive, after 60 writes and a trim of ten units."""
+    stored = Path(__file__).with_name("version-1-sparse.image.gz")
+    (tmp_path / "old").write_bytes(gzip.decompress(stored.read_bytes()))
+    larger = {"geometry.blocks": 256, "geometry.pages": 512}
+    for name in "old", "new":
+        result = small(larger, image=tmp_path / name).run(
+            Job(rw="read", bs="4k", size="4m"), save_image=tmp_path / "saved"
+        )
+        assert result.requests.unmapped_reads == 10
+        (tmp_path / "saved").rename(tmp_path / "new")
+
+
 def test_a_large_steady_start_is_cached(tmp_path, monkeypatch):
     monkeypatch.setenv("GEMFLASH_CACHE", str(tmp_path))
     direct = small(precondition="steady").run(writes(500))

@@ -6,29 +6,42 @@ from random import Random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_drives import mixed_jobs, random_hardware, random_settings
+from small_drives import (
+    mixed_jobs,
+    random_hardware,
+    random_settings,
+    round_times,
+)
 
-from gemflash import Drive, Job
+from gemflash import Drive, Job, Trace
 from gemflash.paths import INCLUDE, MODEL
 
 
 def outcome(drive, jobs, log):
     stats = drive.run(jobs, requests=1500, log=log).to_dict()["stats"]
+    del stats["host"]["events"]
     return log.read_text(), stats
 
 
-@settings(max_examples=150)
-@given(st.integers(0, 2**32))
-def test_trusted_dies_take_the_times_of_checked_ones(tmp_path_factory, seed):
-    """Only the verify mode puts each command through a die's registers."""
+def check_against_the_verify_mode(seed, folder):
+    """It has no trusted dies, no express path and no writes passed through."""
     rng = Random(seed)
     changes = random_settings(rng, failures=rng.random() < 0.3)
     changes |= {"channel.cache_read": False, "channel.cache_program": False}
+    if rng.random() < 0.6:
+        changes["channel.status"] = "ideal"
     if rng.random() < 0.5:
+        changes |= round_times(rng)
+    if rng.random() < 0.3:
         changes |= random_hardware(rng, changes)
     start = rng.choice(["empty", "fill", "steady"])
     jobs = mixed_jobs(rng, 1500)
-    log = tmp_path_factory.mktemp("logs") / "log.csv"
+    if rng.random() < 0.5:
+        changes["buffer.size"] = 0
+        unit = changes["ftl.mapping_unit"]
+        sizes = f"{unit}/70:{3 * unit}/30"
+        jobs[:2] = [Job(rw="randrw", bssplit=sizes, iodepth=24, requests=1500)]
+    log = folder / "log.csv"
     trusted, checked = (
         outcome(
             Drive("reference", changes, precondition=start, verify=verify),
@@ -38,6 +51,58 @@ def test_trusted_dies_take_the_times_of_checked_ones(tmp_path_factory, seed):
         for verify in (False, True)
     )
     assert trusted == checked
+
+
+@settings(max_examples=250)
+@given(st.integers(0, 2**32))
+def test_short_cuts_take_the_times_of_the_long_way(tmp_path_factory, seed):
+    check_against_the_verify_mode(seed, tmp_path_factory.mktemp("logs"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2000))
+def test_many_more_do(tmp_path, seed):
+    check_against_the_verify_mode(seed, tmp_path)
+
+
+NUMBERS = st.integers(0, 15).flatmap(lambda n: st.integers(0, 10**n))
+
+
+@given(
+    st.lists(
+        st.tuples(NUMBERS, st.integers(0, 2), NUMBERS, st.integers(0, 10**6)),
+        min_size=5,
+    ),
+    st.sampled_from(" ,;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_plain_lines_are_read_as_padded_ones(tmp_path_factory, rows, cut, end):
+    """Blanks at a line's start send it through the general parser."""
+    path = tmp_path_factory.mktemp("traces") / "trace"
+    expected = [
+        (time, offset * 512, size * 512, size % 2)
+        for time, _, offset, size in sorted(rows, key=lambda row: row[0])
+    ]
+    for pad in "", " ":
+        path.write_text(
+            "".join(
+                pad + cut.join(map(str, [*row, 1 - row[3] % 2])) + end
+                for row in rows
+            )
+        )
+        trace = Trace(
+            path,
+            columns="time,device,offset,size,op",
+            time_unit="ns",
+            address_unit="sectors",
+            size_unit="sectors",
+            read_flag=1,
+        )
+        assert expected == [
+            record
+            for run in trace.scan().spool.in_order()
+            for record in run[["ns", "offset", "bytes", "op"]].tolist()
+        ]
 
 
 def test_sparse_tables_act_as_dense_ones(tmp_path):

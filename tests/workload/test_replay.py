@@ -60,10 +60,13 @@ def test_a_log_without_times_goes_one_at_a_time(logged, saved):
     assert result["trace"]["seconds"] is None
 
 
-@given(st.lists(st.lists(st.integers(0, 5000), min_size=1), min_size=1))
-@settings(derandomize=True, max_examples=60, deadline=None)
-def test_the_spool_sorts_stably_across_batches(batches):
-    spool, added = Spool(), []
+@given(
+    st.lists(st.lists(st.integers(0, 5000), min_size=1), min_size=1),
+    st.sampled_from([0, 7, 10**4]),
+)
+@settings(derandomize=True, max_examples=120, deadline=None)
+def test_the_spool_sorts_stably_across_batches(batches, in_memory):
+    spool, added = Spool(in_memory), []
     for batch in batches:
         records = np.zeros(len(batch), RECORD)
         records["ns"], records["ps"] = np.divmod(batch, 1000)

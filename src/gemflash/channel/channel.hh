@@ -125,11 +125,15 @@ class Channel final : public Process
             burst.start + burst.length + bus.postamble(direction);
     }
 
+    bool chainsWait() const
+    {
+        return (commands.firstKey() & transfers.firstKey()) != Never;
+    }
+
     /** Something must be done as soon as the bus is free. */
     bool busWanted() const
     {
-        return burst.chain || !transfers.empty() || !commands.empty() ||
-               paused || !finished.empty();
+        return burst.chain || chainsWait() || paused || !finished.empty();
     }
 
     void wakeAt(Time when)
@@ -153,7 +157,8 @@ class Channel final : public Process
     void expressSettle(Time now);
     void expressUnloaded(Chain &chain, Time now);
     void expressLoaded(Chain &chain, Time now);
-    Time expressArbitrate(Time now);
+    void expressGrant(Time now);
+    Time expressNext() const;
     void expressSense(Chain &chain, Time now);
     void expressOpen(Chain &chain, Time now);
 

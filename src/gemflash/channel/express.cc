@@ -111,26 +111,27 @@ Channel::expressSettle(Time now)
     }
 }
 
-GEMFLASH_INLINE Time
-Channel::expressArbitrate(Time now)
+GEMFLASH_INLINE void
+Channel::expressGrant(Time now)
 {
-    startWork(now);
-    if (now >= freeAt) {
-        if (!commands.empty()) {
-            Chain &chain = commands.takeFirst();
-            if (chain.sequencer->readsPlainly(chain)) {
-                expressSense(chain, now);
-            } else {
-                grantCommand(chain);
-            }
-        } else if (!transfers.empty()) {
-            expressOpen(transfers.takeFirst(), now);
-            return std::min(freeAt, monitor.nextPin());
+    if (!commands.empty()) {
+        Chain &chain = commands.takeFirst();
+        if (chain.sequencer->readsPlainly(chain)) {
+            expressSense(chain, now);
+        } else {
+            grantCommand(chain);
         }
+    } else if (!transfers.empty()) {
+        expressOpen(transfers.takeFirst(), now);
     }
-    const bool waiting = (commands.firstKey() & transfers.firstKey()) != Never;
+}
+
+/** When the channel must next act, or Never. */
+GEMFLASH_INLINE Time
+Channel::expressNext() const
+{
     const Time wanted =
-        waiting ? 0 : std::min(burst.end, monitor.nextQuietPin());
+        chainsWait() ? 0 : std::min(burst.end, monitor.nextQuietPin());
     return std::min(std::max(wanted, freeAt), monitor.nextPin());
 }
 
@@ -138,7 +139,11 @@ Time
 Channel::expressAct(Time now)
 {
     expressSettle(now);
-    return expressArbitrate(now);
+    startWork(now);
+    if (now >= freeAt) {
+        expressGrant(now);
+    }
+    return expressNext();
 }
 
 Time
@@ -159,7 +164,16 @@ Channel::ring(Time now)
     if (!finished.empty()) {
         report();
     }
-    return alarmAt = expressArbitrate(now);
+    startWork(now);
+    // Commands are short, so the next turn mostly comes before anything else.
+    while (!burst.chain && chainsWait() &&
+           (now >= freeAt ||
+            (freeAt < std::min(monitor.nextPin(), monitor.nextQuietPin()) &&
+             skipTo(freeAt)))) {
+        now = std::max(now, freeAt);
+        expressGrant(now);
+    }
+    return alarmAt = expressNext();
 }
 
 } // namespace gemflash

@@ -9,14 +9,19 @@ namespace gemflash
 class TransactionList
 {
   public:
+    TransactionList() = default;
+    TransactionList(TransactionList &&other) noexcept
+        : first(other.first), end(first ? other.end : &first)
+    {}
+
     bool empty() const { return !first; }
     Transaction &front() const { return *first; }
 
     void pushBack(Transaction &one)
     {
         one.sibling = nullptr;
-        *(first ? &last->sibling : &first) = &one;
-        last = &one;
+        *end = &one;
+        end = &one.sibling;
     }
 
     /** Takes what follows `before`, or the front if that is null. */
@@ -25,19 +30,20 @@ class TransactionList
         Transaction *&link = before ? before->sibling : first;
         Transaction &one = *link;
         link = one.sibling;
-        if (before && last == &one) {
-            last = before;
-        }
+        end = link ? end : &link;
         one.sibling = nullptr;
         return one;
     }
 
-    void clear() { first = nullptr; }
+    void clear()
+    {
+        first = nullptr;
+        end = &first;
+    }
 
   private:
     Transaction *first = nullptr;
-    /** Means nothing while it is empty. */
-    Transaction *last = nullptr;
+    Transaction **end = &first;
 };
 
 } // namespace gemflash

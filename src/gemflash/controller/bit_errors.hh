@@ -13,12 +13,6 @@ struct Stress
     double cycles = 0;
     double days = 0;
     double readsPerPage = 0;
-
-    bool operator==(const Stress &other) const
-    {
-        return cycles == other.cycles && days == other.days &&
-               readsPerPage == other.readsPerPage;
-    }
 };
 
 /** The raw bit error rate of a read at the default voltages. */

@@ -83,8 +83,11 @@ Dram::access(Time now, const MemoryAccess &access)
 {
     const uint64_t end = access.address + access.bytes;
     Time done = now;
-    for (uint64_t at = access.address; at < end;) {
-        const uint64_t row = at / rowBytes;
+    uint64_t row = access.address / rowBytes;
+    if (access.bytes > 0 && end <= (row + 1) * rowBytes) {
+        return accessRow(now, row, access.bytes, access.write);
+    }
+    for (uint64_t at = access.address; at < end; ++row) {
         const uint64_t next = std::min(end, (row + 1) * rowBytes);
         done = std::max(done, accessRow(now, row, next - at, access.write));
         at = next;

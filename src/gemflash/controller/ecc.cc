@@ -2,13 +2,35 @@
 
 #include <numeric>
 
-#include "gemflash/core/random.hh"
-
 namespace gemflash
 {
+namespace
+{
 
-Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise)
-    : settings(given), layout(shape), seed(noise),
+/**
+ * The fractions that Boost would make of a stream. Its conversion branches on
+ * the top bit, which no processor can predict.
+ */
+struct Fractions
+{
+    using result_type = double;
+
+    static constexpr double min() { return 0; }
+    static constexpr double max() { return 1; }
+    double operator()()
+    {
+        const uint64_t bits = stream();
+        return double(uint32_t(bits >> 32)) * 0x1p-32 +
+               double(uint32_t(bits)) * 0x1p-64;
+    }
+
+    Random stream;
+};
+
+} // namespace
+
+Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t seed)
+    : settings(given), layout(shape), driveNoise(seed, Purpose::BitErrors),
       codewordBytes(given.ecc_codeword), pagesPerBlock(shape.pagesPerBlock),
       errors(given), code(given, shape.unitBytes),
       decoders(given.ecc_type == "none" ? 0 : shape.channels,
@@ -54,12 +76,13 @@ Ecc::rawRate(Time now, const FlashOp &read, const BlockState &block)
     const double age = written == 0 ? settings.retention + double(second)
                                     : double(second + 1 - written);
     const uint32_t readsPerPage = block.reads / pagesPerBlock;
-    const Stress stress{double(block.erases), age / 86400,
-                        double(readsPerPage)};
     Memo &memo =
         memos[(block.erases + 7 * readsPerPage + 31 * written) % memos.size()];
-    if (!(memo.stress == stress)) {
-        memo = {stress, errors.rate(stress)};
+    if (memo.erases != block.erases || memo.readsPerPage != readsPerPage ||
+        memo.age != age) {
+        memo = {block.erases, readsPerPage, age,
+                errors.rate({double(block.erases), age / 86400,
+                             double(readsPerPage)})};
     }
     return block.slc ? memo.rate * settings.slc_error_factor : memo.rate;
 }
@@ -85,12 +108,13 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
     // The same cells give the same errors until their stress changes.
     const uint64_t place = uint64_t(layout.dieOf(read)) << 32 |
                            read.at.plane << 16 | read.at.page;
+    const Random pageNoise =
+        driveNoise.keyed(place, uint64_t(read.at.block) << 32 | block.erases);
     Time end = now;
     size_t kept = 0;
     for (const uint32_t codeword : left) {
-        Random noise(seed, Purpose::BitErrors, place,
-                     uint64_t(read.at.block) << 32 | block.erases,
-                     codeword << 8 | code.levelOf(attempt));
+        Fractions noise{
+            pageNoise.keyed(codeword << 8 | code.levelOf(attempt))};
         const uint32_t wrong = rate > 0 ? wrongBits(noise) : 0;
         stats.rawErrors += attempt == 0 ? wrong : 0;
         end = std::max(end, decoders[read.channel].book(

@@ -5,6 +5,7 @@
 #include "gemflash/controller/bit_errors.hh"
 #include "gemflash/controller/code.hh"
 #include "gemflash/controller/servers.hh"
+#include "gemflash/core/random.hh"
 #include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/layout.hh"
 
@@ -15,7 +16,7 @@ namespace gemflash
 class Ecc
 {
   public:
-    Ecc(const ControllerSettings &given, const Layout &shape, uint64_t noise);
+    Ecc(const ControllerSettings &given, const Layout &shape, uint64_t seed);
 
     bool enabled() const { return !decoders.empty(); }
     Time encodeTime() const { return enabled() ? code.encodeTime() : 0; }
@@ -52,7 +53,9 @@ class Ecc
   private:
     struct Memo
     {
-        Stress stress{-1};
+        uint32_t erases = NoIndex;
+        uint32_t readsPerPage = 0;
+        double age = 0;
         double rate = 0;
     };
 
@@ -75,7 +78,7 @@ class Ecc
 
     const ControllerSettings &settings;
     const Layout &layout;
-    uint64_t seed;
+    Random driveNoise;
     Divisor codewordBytes;
     Divisor pagesPerBlock;
     BitErrors errors;

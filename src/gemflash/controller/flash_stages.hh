@@ -68,7 +68,7 @@ class FlashStages : public Backend,
 
     const BlockState &blockOf(const FlashOp &op) const
     {
-        return die(layout.dieOf(op)).cells().block(op.at);
+        return path.all()[op.channel]->die(op.die).cells().block(op.at);
     }
 
     Batch &makeBatch(FlashOp &op, Step step);

@@ -26,7 +26,7 @@ class Servers
         Time *free = freeAt.data();
         for (; free != &freeAt.back(); ++free) {
             *free = std::min(later, free[1]);
-            later = std::max(later, free[1]);
+            later += free[1] - *free;
         }
         *free = later;
         return end;

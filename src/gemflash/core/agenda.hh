@@ -28,7 +28,9 @@ class Agenda
         }
         Event *at = &near[++count];
         for (; event > at[-1]; --at) {
-            *at = at[-1];
+            // Word by word, as it was stored, or the processor would stall.
+            at->time = at[-1].time;
+            at->key = at[-1].key;
         }
         *at = event;
     }

@@ -20,7 +20,18 @@ class Alarms
     uint32_t add();
 
     Time firstTime() const { return first; }
-    uint32_t firstNumber() const { return tree[1] & NumberMask; }
+    uint32_t firstNumber() const { return root & NumberMask; }
+    /** The first time but for that alarm's, or an earlier one. */
+    Time firstTimeBut(uint32_t number) const
+    {
+        uint64_t entry = Never;
+        size_t at = leaves + number;
+        do {
+            entry = std::min(entry, tree[at ^ 1]);
+            at /= 2;
+        } while (at > 1);
+        return epoch + (entry >> NumberBits);
+    }
 
     /** Whether set() takes that time as it is. */
     bool holds(Time when) const
@@ -46,6 +57,7 @@ class Alarms
             at /= 2;
             nodes[at] = entry;
         } while (at > 1);
+        root = entry;
         const Time offset = entry >> NumberBits;
         first = offset == Off ? Never : epoch + offset;
     }
@@ -57,6 +69,7 @@ class Alarms
     static constexpr Time Off = Never >> NumberBits;
 
     Time first = Never;
+    uint64_t root = Never;
     Time epoch = 0;
     Time limit = Off;
     size_t leaves = 2;

@@ -33,17 +33,25 @@ EventQueue::ringFirst()
 uint64_t
 EventQueue::stepOn(uint64_t most)
 {
-    if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
-        return step();
-    }
     uint64_t left = most;
-    do {
-        ringFirst();
-    } while (--left > 0 && deferred.empty() &&
-             alarms.firstTime() < agenda.nextTime());
-    if (!deferred.empty()) {
-        runDeferred();
+    unbounded = true;
+    for (interrupted = false; left > 0 && !interrupted;) {
+        if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
+            if (!step()) {
+                break;
+            }
+            --left;
+            continue;
+        }
+        do {
+            ringFirst();
+        } while (--left > 0 && deferred.empty() &&
+                 alarms.firstTime() < agenda.nextTime());
+        if (!deferred.empty()) {
+            runDeferred();
+        }
     }
+    unbounded = false;
     return most - left;
 }
 

@@ -33,10 +33,12 @@ class EventQueue
     /** Runs the next event; false if there is none. */
     bool step();
     /**
-     * As step() up to `most` times, but for as long as only alarms ring and
-     * nothing is in the outbox. Returns how often.
+     * As step(), `most` times or until one that calls interrupt(). Returns how
+     * often.
      */
     uint64_t stepOn(uint64_t most);
+    /** Only from the outbox or an event, not from an alarm. */
+    void interrupt() { interrupted = true; }
     /** Runs the events before `time` and sets the clock to it. */
     void advanceTo(Time time);
     /** Runs the events up to and at `time`. */
@@ -76,6 +78,9 @@ class EventQueue
 
     Time _now = 0;
     uint64_t _eventsRun = 0;
+    bool interrupted = false;
+    /** Within stepOn(), whose caller sets no bound to the clock. */
+    bool unbounded = false;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
     /** By the number of their alarm. */
@@ -114,6 +119,22 @@ class Process
 
     /** Never turns it off. A time minutes ahead may ring early too. */
     void setAlarm(Time when) { queue->setAlarm(alarm, when); }
+
+    /**
+     * From ring(): if nothing else is due until after `when`, this may move
+     * the clock there, which is quicker than ringing again.
+     */
+    bool skipTo(Time when)
+    {
+        if (!queue->unbounded || !queue->deferred.empty() ||
+            when > EventQueue::LastTime ||
+            when >= std::min(queue->alarms.firstTimeBut(alarm),
+                             queue->agenda.nextTime())) {
+            return false;
+        }
+        queue->_now = when;
+        return true;
+    }
 
     void schedule(Time when, uint8_t kind, uint32_t argument = 0)
     {

@@ -40,7 +40,16 @@ class Random
     Random(uint64_t seed, Purpose purpose, Keys... keys)
         : state(scramble(scramble(seed + Step) + uint64_t(purpose)))
     {
-        ((state = scramble(state + Step + uint64_t(keys))), ...);
+        *this = keyed(keys...);
+    }
+
+    /** As if these had followed the keys that it was made with. */
+    template <class... Keys> Random keyed(Keys... keys) const
+    {
+        Random further = *this;
+        ((further.state = scramble(further.state + Step + uint64_t(keys))),
+         ...);
+        return further;
     }
 
     static constexpr uint64_t min() { return 0; }

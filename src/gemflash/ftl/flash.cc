@@ -135,7 +135,7 @@ Flash::addMember(FlashOp &program, uint32_t index, Unit unit, uint32_t token,
         std::copy_n(tags, layout.unitSectors,
                     &program.tags[size_t(index) * layout.unitSectors]);
     }
-    space.label(program.first + index, unit);
+    space.label(layout.dieOf(program), program.first + index, unit);
     program.members.push_back({unit, token});
 }
 

@@ -27,8 +27,8 @@ PageFtl::write(const UnitWrite *units, size_t count)
         return 0;
     }
     // A lone unit was fetched as its request came.
-    for (size_t i = 1; i < count; ++i) {
-        written.prefetch(units[i].unit);
+    for (size_t i = 0; count > 1 && i < count; ++i) {
+        prefetch(units[i].unit, true);
     }
     const size_t taken = program(units, count, Owner::Host);
     if (taken > 0) {
@@ -69,7 +69,6 @@ PageFtl::program(const UnitWrite *units, size_t count, Owner owner)
             const UnitWrite &one = units[i];
             flash.addMember(op, i - first, one.unit,
                             one.token | (one.lost ? LostFlag : 0), one.tags);
-            space.prefetch(one.unit);
         }
         flash.send(op, Transaction::Priority::Ordered);
     }

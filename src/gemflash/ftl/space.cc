@@ -17,7 +17,7 @@ Space::Space(const FtlSettings &given, const Layout &shape, FtlStats &counters,
       leastWornFirst(given.wear_leveling != "none"),
       movesColdData(given.wear_leveling == "static"),
       filled(shape, given.allocation_order), map(shape, filled),
-      reverse(shape.slots + Ahead, shape.units),
+      reverse(shape.slots + shape.dies * Skew, shape.units),
       groups(size_t(shape.dies) * shape.groupsPerDie), dies(shape.dies),
       index(shape), random(seed, Purpose::Victim),
       goodGroups(uint64_t(shape.dies) * (shape.groupsPerDie - shape.slcGroups))
@@ -81,7 +81,7 @@ Space::fillLastGroup(uint32_t id, uint32_t units)
     dies[layout.dieOf(id)].open[size_t(Stream::Host)] = id;
     for (uint32_t offset = 0; offset < units; ++offset) {
         const Slot slot = layout.slotAt(id, offset);
-        label(slot, filled.unitAt(slot));
+        label(layout.dieOf(id), slot, filled.unitAt(slot));
     }
 }
 
@@ -204,15 +204,27 @@ Space::publish(Unit unit, uint32_t group, Slot slot)
 inline void
 Space::vacate(Slot slot)
 {
-    const uint32_t id = layout.groupOf(slot);
-    fetchSoon(&groups[id].valid);
-    fetchSoon(&groups[id].state);
-    index.prefetch(id);
-    constexpr uint32_t Ring = std::tuple_size_v<decltype(vacated)>;
-    vacated[vacancies++ % Ring] = id;
-    if (vacancies - counted == Ring) {
-        index.prefetchNeighbours(vacated[(counted + Ring / 2) % Ring]);
+    vacated[vacancies++ % vacated.size()] = layout.groupOf(slot);
+    if ((vacancies - counted) % Bunch == 0) {
+        fetchVacated();
+    }
+}
+
+/** The newest bunch's entries, then the last one's neighbours in the index. */
+void
+Space::fetchVacated()
+{
+    for (uint32_t at = vacancies - Bunch; at != vacancies; ++at) {
+        const uint32_t id = vacated[at % vacated.size()];
+        fetchSoon(&groups[id].valid);
+        fetchSoon(&groups[id].state);
+        index.prefetch(id);
+    }
+    while (vacancies - counted > 2 * Bunch) {
         countVacancy();
+    }
+    for (uint32_t at = counted; at != vacancies - Bunch; ++at) {
+        index.prefetchNeighbours(vacated[at % vacated.size()]);
     }
 }
 
@@ -232,10 +244,13 @@ Space::listValid(uint32_t group, uint32_t offset,
                  std::vector<Resident> &into) const
 {
     const uint32_t count = groups[group].used - offset;
+    const bool byFormula = groups[group].byFormula;
+    const uint64_t labels = labelsOf(group) + offset;
     into.resize(count);
     Resident *const all = into.data();
     for (uint32_t i = 0; i < count; ++i) {
-        all[i].unit = unitAt(group, offset + i);
+        all[i].unit = byFormula ? unitAt(group, offset + i)
+                                : Unit{reverse.get(labels + i)};
         // Padding names a unit past the last, which does no harm here.
         prefetch(all[i].unit);
     }
@@ -314,7 +329,7 @@ Space::visit(Archive &archive)
         const Group group = groups.peek(id);
         mapped += group.valid;
         if (!group.byFormula) {
-            reverse.visit(archive, layout.slotAt(id, 0).value, group.used);
+            reverse.visit(archive, labelsOf(id), group.used);
         }
     }
     for (uint32_t die = 0; archive.loading() && die < dies.size(); ++die) {

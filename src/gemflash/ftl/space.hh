@@ -61,9 +61,9 @@ class Space
     /** What was last written there, whether or not it is still valid. */
     Unit unitAt(uint32_t group, uint32_t offset) const
     {
-        const Slot slot = layout.slotAt(group, offset);
-        return groups[group].byFormula ? filled.unitAt(slot)
-                                       : Unit{reverse.get(slot.value)};
+        return groups[group].byFormula
+                   ? filled.unitAt(layout.slotAt(group, offset))
+                   : Unit{reverse.get(labelsOf(group) + offset)};
     }
 
     bool holds(Slot slot, Unit unit) const
@@ -88,11 +88,13 @@ class Space
     Extent peek(uint32_t die, Stream stream) const;
     /** Takes room for `units` in the stream's group. End with programmed(). */
     Extent allocate(uint32_t die, Stream stream, uint32_t units);
-    void label(Slot slot, Unit unit)
+    /** `die` is the slot's. */
+    void label(uint32_t die, Slot slot, Unit unit)
     {
-        reverse.set(slot.value, unit.value);
+        const uint64_t at = slot.value + die * Skew;
+        reverse.set(at, unit.value);
         // The dies are too many streams for the processor to follow.
-        reverse.prefetch(slot.value + Ahead);
+        reverse.prefetch(at + Ahead);
     }
     /** False if it was not mapped. */
     bool unmap(Unit unit);
@@ -147,6 +149,13 @@ class Space
   private:
     /** So many labels fill a cache line. */
     static constexpr uint32_t Ahead = 16;
+    /**
+     * A gap between the dies' labels. Without it, the places being written
+     * would lie a power of two apart and evict each other from the caches.
+     */
+    static constexpr uint64_t Skew = 1024 + Ahead;
+    /** So many vacated groups are fetched at once, as misses then overlap. */
+    static constexpr uint32_t Bunch = 16;
 
     struct alignas(CacheLine) DieSpace
     {
@@ -195,6 +204,12 @@ class Space
         }
     }
 
+    uint64_t labelsOf(uint32_t group) const
+    {
+        return layout.slotAt(group, 0).value + layout.dieOf(group) * Skew;
+    }
+
+    void fetchVacated();
     void vacate(Slot slot);
     void countVacancy();
     void fillLastGroup(uint32_t id, uint32_t units);
@@ -224,7 +239,7 @@ class Space
      * A ring of the groups that have lost a unit but do not know, from
      * `counted` until `vacancies`. Their tables are fetched while they wait.
      */
-    std::array<uint32_t, 8> vacated{};
+    std::array<uint32_t, 4 * Bunch> vacated{};
     uint32_t counted = 0;
     uint32_t vacancies = 0;
     std::vector<uint32_t> needy;

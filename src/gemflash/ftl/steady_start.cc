@@ -70,7 +70,7 @@ class Ager
             for (uint32_t i = 0; i < count; ++i) {
                 const Slot slot =
                     layout.slotAt(extent.group, extent.offset + i);
-                space.label(slot, units[done]);
+                space.label(die, slot, units[done]);
                 space.publish(units[done++], extent.group, slot);
             }
             space.programmed(extent.group, extent.slots / wordLine);

@@ -125,7 +125,7 @@ void
 CellArray::programInOrder(const PageAddress &at, uint32_t pages, bool slc,
                           Time now)
 {
-    BlockState &state = block(at);
+    BlockState &state = blocks[indexOf(at)];
     if (at.page == 0) {
         GEMFLASH_CHECK(!state.factoryBad);
         state.programmedAt = now / Second + 1;

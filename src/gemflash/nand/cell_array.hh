@@ -84,11 +84,14 @@ class CellArray
         return blocks[indexOf(at)];
     }
 
-    /** The block learns of it when one is next used, hiding a cache miss. */
+    /** The block learns of it when one is next used, which hides a cache miss.
+     */
     void countRead(PageAddress at)
     {
-        uncounted = &block(at);
-        fetchSoon(uncounted);
+        BlockState *state = &blocks[indexOf(at)];
+        fetchSoon(state);
+        settle();
+        uncounted = state;
     }
 
     /** Calls visit(erases, blocks) for all that left the factory good. */

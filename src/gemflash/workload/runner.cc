@@ -180,6 +180,7 @@ Runner::refill(uint32_t job)
 {
     if (stepping && (hungry == NoIndex || hungry == job)) {
         hungry = job;
+        events.interrupt();
     } else {
         sleep(job, now());
     }
@@ -218,15 +219,26 @@ Runner::feed(uint32_t job)
 inline bool
 Runner::fetch(Lane &lane)
 {
-    while (lane.fetched - lane.used < lane.ahead.size()) {
-        TimedCommand &into = lane.ahead[lane.fetched % lane.ahead.size()];
-        if (!lane.source->next(into)) {
-            return lane.fetched != lane.used;
-        }
-        ++lane.fetched;
-        device.expect(into.command);
+    constexpr uint32_t Least = 4;
+    if (lane.fetched - lane.used <= Least) {
+        fetchBunch(lane);
     }
-    return true;
+    return lane.fetched != lane.used;
+}
+
+/** Many at once, so that the cache misses that they will cause overlap. */
+void
+Runner::fetchBunch(Lane &lane)
+{
+    const size_t ring = lane.ahead.size();
+    const uint32_t first = lane.fetched;
+    while (lane.fetched - lane.used < ring &&
+           lane.source->next(lane.ahead[lane.fetched % ring])) {
+        ++lane.fetched;
+    }
+    for (uint32_t at = first; at != lane.fetched; ++at) {
+        device.expect(lane.ahead[at % ring].command);
+    }
 }
 
 inline void
@@ -296,6 +308,7 @@ Runner::close(Lane &lane)
 {
     lane.state = lane.outstanding ? State::Draining : State::Ended;
     if (lane.state == State::Ended && --running == 0) {
+        events.interrupt();
         startGroup();
     }
 }

@@ -110,7 +110,7 @@ class Runner : public Process, private BlockClient
         uint32_t fetched = 0;
         uint32_t used = 0;
         /** A ring of the rest, for which the drive fetches its tables. */
-        std::array<TimedCommand, 4> ahead;
+        std::array<TimedCommand, 16> ahead;
         uint32_t outstanding = 0;
         /** Completions at the time `instantAt`. */
         uint32_t instant = 0;
@@ -128,6 +128,7 @@ class Runner : public Process, private BlockClient
     void refill(uint32_t job);
     void feed(uint32_t job);
     bool fetch(Lane &lane);
+    void fetchBunch(Lane &lane);
     void submit(Lane &lane, uint32_t job, Time due);
     void checkProgress(const Lane &lane) const;
     void close(Lane &lane);

@@ -22,9 +22,9 @@ class _Run(NamedTuple):
 
 
 class Spool:
-    def __init__(self) -> None:
+    def __init__(self, in_memory: int = _IN_MEMORY) -> None:
         # Only the part that is written takes memory.
-        self._memory = np.empty(_IN_MEMORY, RECORD)
+        self._memory = np.empty(in_memory, RECORD)
         # For the runs that end beyond that, each at its own position.
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
@@ -43,7 +43,7 @@ class Spool:
         self._latest = time_of(records[-1])
         start, self._length = self._length, self._length + len(records)
         self._runs.append(_Run(earliest, start, len(records)))
-        if self._length <= _IN_MEMORY:
+        if self._length <= len(self._memory):
             self._memory[start : self._length].view("u1")[:] = data
             return
         try:
@@ -62,7 +62,7 @@ class Spool:
 
     def _read(self, run: _Run) -> Records:
         end = run.position + run.length
-        if end <= _IN_MEMORY or self._file is None:
+        if end <= len(self._memory) or self._file is None:
             return self._memory[run.position : end]
         with self._lock:
             self._file.seek(run.position * RECORD.itemsize)
