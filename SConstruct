@@ -27,7 +27,7 @@ HOT = {
     "flash_path flash_stages host_stages read_cache "
     "write_buffer",
     "host": "host_stats latency_bands link ssd",
-    "workload": "generator offsets runner source",
+    "workload": "fields generator offsets record runner source text_parser",
 }
 INLINE_FREELY = [
     "-O3",

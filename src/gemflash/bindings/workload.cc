@@ -29,17 +29,17 @@ struct Player
 
     /** `more` returns the bytes of some commands, and none at the end. */
     void addList(const py::function &more, uint32_t depth, uint64_t requests,
-                 bool stonewall)
+                 bool stonewall, double sectorsWritten)
     {
         const auto refill = [more] {
             const py::gil_scoped_acquire python;
             const py::bytes batch = more();
             return RequestList::fromBytes(batch);
         };
-        runner.add(
-            std::make_shared<RequestList>(std::vector<TimedCommand>(), refill),
-            {depth ? depth : Plan::OpenLoop, requests ? requests : NoLimit,
-             Never, 0, stonewall});
+        runner.add(std::make_shared<RequestList>(std::vector<TimedCommand>(),
+                                                 refill, sectorsWritten),
+                   {depth ? depth : Plan::OpenLoop,
+                    requests ? requests : NoLimit, Never, 0, stonewall});
     }
 
     void start(uint64_t requests, uint64_t warmRequests,
@@ -54,7 +54,7 @@ struct Player
         runner.limit(requests ? requests : NoLimit);
         const Writing writing = runner.writing();
         drive.ssd().checkMemoryFor(writing.sectors, writing.distinct);
-        drive.ssd().expectWrites(writing.distinct);
+        drive.ssd().expectWrites(writing.mostDistinct);
         runner.start();
     }
 
@@ -124,7 +124,9 @@ bind(py::module_ &module)
         .def(py::init<Drive &, const std::optional<std::string> &>(),
              py::keep_alive<1, 2>())
         .def("add_job", &Player::addJob)
-        .def("add_list", &Player::addList)
+        .def("add_list", &Player::addList, py::arg("more"), py::arg("depth"),
+             py::arg("requests"), py::arg("stonewall"),
+             py::arg("sectors_written") = 0)
         .def("start", &Player::start)
         .def("run", &Player::run)
         .def("wind_down", &Player::windDown)

@@ -42,6 +42,16 @@ Channel::dispatch()
 }
 
 void
+Channel::catchUp()
+{
+    if (express) {
+        expressCatchUp();
+    } else if (sink && monitor.scheme.periodic() && !reporting) {
+        act();
+    }
+}
+
+void
 Channel::act()
 {
     // Only the alarm reports, so one that is due must still ring.

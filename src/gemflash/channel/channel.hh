@@ -36,6 +36,14 @@ class Channel final : public Process
     /** Nothing starts until dispatch(), so that planes can be joined. */
     void enqueue(Transaction &transaction);
     void dispatch();
+    /** A transaction for that die comes soon. Saves only time. */
+    void expect(uint32_t die) const
+    {
+        const Sequencer *sequencer = &sequencers[die];
+        fetchSoon(sequencer, sizeof *sequencer);
+        fetchSoon(&chains[size_t(die) * chainsPerDie], 2 * sizeof(Chain));
+        dies[die]->expect();
+    }
     /** If not, dispatch() would do nothing. */
     bool needsDispatch() const
     {
@@ -67,6 +75,8 @@ class Channel final : public Process
     using WaitingChains = ChainList<&Chain::turn>;
 
     void deriveStats();
+    /** Does what has been put off, so that the statistics are right. */
+    void catchUp();
     void act();
     Time ringInFull();
     void settle();
@@ -115,12 +125,17 @@ class Channel final : public Process
         chain.target.die->stats().busWait += now - chain.wantedAt;
     }
 
-    void sizeBurst(uint32_t bytes, Direction direction)
+    void measureBurst(uint32_t bytes)
     {
         if (bytes != burst.bytes) {
             burst.bytes = bytes;
             burst.length = bus.timing.burst(bytes);
         }
+    }
+
+    void sizeBurst(uint32_t bytes, Direction direction)
+    {
+        measureBurst(bytes);
         freeAt = burst.end =
             burst.start + burst.length + bus.postamble(direction);
     }
@@ -143,7 +158,6 @@ class Channel final : public Process
     }
 
     // In channel_polling.cc.
-    void countSkippedPolls();
     void keepPolling();
     void handle(uint8_t kind, uint32_t argument) override;
     void settleRound();
@@ -158,7 +172,8 @@ class Channel final : public Process
     void expressUnloaded(Chain &chain, Time now);
     void expressLoaded(Chain &chain, Time now);
     void expressGrant(Time now);
-    Time expressNext() const;
+    Time expressNext(Time now);
+    void expressCatchUp();
     void expressSense(Chain &chain, Time now);
     void expressOpen(Chain &chain, Time now);
 
@@ -168,6 +183,11 @@ class Channel final : public Process
     Time alarmAt = Never;
     /** The bus can be granted from then, though a turn-round may remain. */
     Time freeAt = 0;
+    /**
+     * A read will find the bus idle then. That needs no event: it starts to
+     * move, as of that time, when the channel next acts.
+     */
+    Time lazyAt = Never;
     /** The first of the dies that may have something new to start. */
     Sequencer *stirred = nullptr;
     Chain *paused = nullptr;
@@ -193,6 +213,8 @@ class Channel final : public Process
     Sequencer::Context context{_settings, *policy, bus, bus.stats, finished};
     std::vector<Die *> dies;
     std::vector<Chain> chains;
+    /** The fewest that any die has. */
+    uint32_t chainsPerDie = NoIndex;
     Time statsSince = 0;
 };
 

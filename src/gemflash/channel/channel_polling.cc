@@ -7,14 +7,6 @@ namespace gemflash
 {
 
 void
-Channel::countSkippedPolls()
-{
-    if (sink && monitor.scheme.periodic() && !reporting) {
-        act();
-    }
-}
-
-void
 Channel::keepPolling()
 {
     if (monitor.nextSignal() == now()) {

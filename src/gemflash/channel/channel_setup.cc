@@ -53,7 +53,9 @@ Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
     bus.setFormat({dies.front()->settings(), _settings.dies});
     size_t chainCount = 0;
     for (const Die *die : dies) {
-        chainCount += Sequencer::chainsFor(die->settings());
+        const uint32_t own = Sequencer::chainsFor(die->settings());
+        chainCount += own;
+        chainsPerDie = std::min(chainsPerDie, own);
     }
     chains = std::vector<Chain>(chainCount);
     std::vector<size_t> firstChains;
@@ -128,7 +130,7 @@ Channel::deriveStats()
 Readings
 Channel::readings()
 {
-    countSkippedPolls();
+    catchUp();
     Readings all;
     bus.stats.read(all);
     return all;
@@ -137,7 +139,7 @@ Channel::readings()
 void
 Channel::readAll(Readings &into, const std::string &prefix)
 {
-    countSkippedPolls();
+    catchUp();
     bus.stats.read(into, prefix);
     for (size_t i = 0; i < dies.size(); ++i) {
         dies[i]->stats().read(into, format("%sdie%zu.", prefix.c_str(), i));
@@ -147,7 +149,7 @@ Channel::readAll(Readings &into, const std::string &prefix)
 void
 Channel::resetStats()
 {
-    countSkippedPolls();
+    catchUp();
     bus.stats.reset();
     statsSince = sink ? now() : 0;
 }

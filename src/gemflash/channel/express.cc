@@ -11,9 +11,17 @@ namespace gemflash
 void
 Channel::leaveExpress()
 {
-    if (std::exchange(express, false) && burst.chain) {
+    if (!express) {
+        return;
+    }
+    expressCatchUp();
+    if (burst.chain) {
         bus.select(bus.cursor(), burst.chain->target);
     }
+    if (std::exchange(lazyAt, Never) != Never) {
+        wakeAt(std::min(monitor.nextQuietPin(), monitor.nextPin()));
+    }
+    express = false;
 }
 
 GEMFLASH_INLINE void
@@ -96,9 +104,22 @@ Channel::expressLoaded(Chain &chain, Time now)
     stir(sequencer);
 }
 
+void
+Channel::expressCatchUp()
+{
+    if (wouldHaveRung(lazyAt)) {
+        Chain &reader = monitor.takeQuietPin();
+        reader.wantedAt = lazyAt;
+        expressOpen(reader, std::exchange(lazyAt, Never));
+    }
+}
+
 GEMFLASH_INLINE void
 Channel::expressSettle(Time now)
 {
+    if (lazyAt <= now) {
+        expressCatchUp();
+    }
     admitQuietReads(now);
     if (burst.end == now) {
         Chain &chain = *std::exchange(burst.chain, nullptr);
@@ -128,11 +149,22 @@ Channel::expressGrant(Time now)
 
 /** When the channel must next act, or Never. */
 GEMFLASH_INLINE Time
-Channel::expressNext() const
+Channel::expressNext(Time now)
 {
-    const Time wanted =
-        chainsWait() ? 0 : std::min(burst.end, monitor.nextQuietPin());
-    return std::min(std::max(wanted, freeAt), monitor.nextPin());
+    const Time pin = monitor.nextPin();
+    const Time readyAt = monitor.nextQuietPin();
+    lazyAt = Never;
+    if (burst.chain || chainsWait()) {
+        return std::min(freeAt, pin);
+    }
+    if (readyAt >= pin || readyAt <= std::max(freeAt, now)) {
+        return std::min(std::max(readyAt, freeAt), pin);
+    }
+    lazyAt = readyAt;
+    measureBurst(monitor.firstQuietPin().current->bytes);
+    return std::min(pin, std::max(readyAt, bus.cursor()) +
+                             bus.unloading.length + burst.length +
+                             bus.postamble(Direction::Out));
 }
 
 Time
@@ -143,7 +175,7 @@ Channel::expressAct(Time now)
     if (now >= freeAt) {
         expressGrant(now);
     }
-    return expressNext();
+    return expressNext(now);
 }
 
 Time
@@ -173,7 +205,7 @@ Channel::ring(Time now)
         now = std::max(now, freeAt);
         expressGrant(now);
     }
-    return alarmAt = expressNext();
+    return alarmAt = expressNext(now);
 }
 
 } // namespace gemflash

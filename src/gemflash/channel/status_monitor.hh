@@ -57,6 +57,7 @@ class StatusMonitor
         quiet.add(chain);
     }
     Time nextQuietPin() const { return quiet.firstKey(); }
+    const Chain &firstQuietPin() const { return quiet.first(); }
     Chain &takeQuietPin() { return quiet.takeFirst(); }
     /** The first chain whose own pin rises now, or null. */
     Chain *takePin(Time now)

@@ -25,9 +25,10 @@ GEMFLASH_INLINE void
 EventQueue::ringFirst()
 {
     const uint32_t number = alarms.firstNumber();
-    _now = alarms.firstTime();
+    Process &sleeper = *sleepers[number];
+    arriveAt(alarms.firstTime(), sleeper.id);
     ++_eventsRun;
-    setAlarm(number, sleepers[number]->ring(_now));
+    setAlarm(number, sleeper.ring(_now));
 }
 
 uint64_t
@@ -68,7 +69,7 @@ EventQueue::step()
         } else if (agenda.empty()) {
             return false;
         } else {
-            _now = next.time;
+            arriveAt(next.time, next.key);
             ++_eventsRun;
             fire(agenda.pop().key);
         }
@@ -86,7 +87,7 @@ EventQueue::advanceTo(Time time)
     while (nextTime() < time) {
         step();
     }
-    _now = time;
+    arriveAt(time, 0);
 }
 
 void
@@ -96,6 +97,7 @@ EventQueue::runThrough(Time time)
     while (nextTime() == time) {
         step();
     }
+    endInstant();
 }
 
 void

@@ -37,6 +37,8 @@ class EventQueue
      * often.
      */
     uint64_t stepOn(uint64_t most);
+    /** For a caller between events, who knows that none is left at now(). */
+    void endInstant() { passed = Never; }
     /** Only from the outbox or an event, not from an alarm. */
     void interrupt() { interrupted = true; }
     /** Runs the events before `time` and sets the clock to it. */
@@ -71,6 +73,12 @@ class EventQueue
         }
     }
 
+    void arriveAt(Time when, uint64_t key)
+    {
+        passed = std::max(key, when == _now ? passed : 0);
+        _now = when;
+    }
+
     [[noreturn]] void refuse(Time when) const;
     void ringFirst();
     void fire(uint64_t key);
@@ -78,6 +86,8 @@ class EventQueue
 
     Time _now = 0;
     uint64_t _eventsRun = 0;
+    /** The highest key that has run at this instant. */
+    uint64_t passed = 0;
     bool interrupted = false;
     /** Within stepOn(), whose caller sets no bound to the clock. */
     bool unbounded = false;
@@ -132,8 +142,14 @@ class Process
                              queue->agenda.nextTime())) {
             return false;
         }
-        queue->_now = when;
+        queue->arriveAt(when, id);
         return true;
+    }
+
+    /** Whether an alarm that was set earlier, for `when`, would have rung. */
+    bool wouldHaveRung(Time when) const
+    {
+        return when < now() || (when == now() && queue->passed > id);
     }
 
     void schedule(Time when, uint8_t kind, uint32_t argument = 0)

@@ -37,6 +37,14 @@ fetchSoon(const void *address)
     asm volatile("");
 }
 
+GEMFLASH_INLINE void
+fetchSoon(const void *address, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += CacheLine) {
+        fetchSoon(static_cast<const char *>(address) + at);
+    }
+}
+
 /** An address that cannot be mixed up with one of another granularity. */
 template <class Kind> struct Address
 {

@@ -69,6 +69,8 @@ class Backend
     /** Nothing starts before dispatch(). A read that `failed` is lost. */
     virtual void enqueue(FlashOp &op) = 0;
     virtual void dispatch() = 0;
+    /** An operation for that die comes soon. Saves only time. */
+    virtual void expect(uint32_t /*channel*/, uint32_t /*die*/) const {}
     /** Dies are numbered channel by channel. */
     virtual Die &die(uint32_t index) const = 0;
 };

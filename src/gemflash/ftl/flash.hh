@@ -34,6 +34,11 @@ class Flash
     /** Null if the block has reached its endurance. */
     FlashOp *erase(uint32_t group, uint32_t plane);
 
+    void expect(uint32_t die) const
+    {
+        backend.expect(die / layout.diesPerChannel,
+                       die % layout.diesPerChannel);
+    }
     void send(FlashOp &op, Transaction::Priority priority);
     void dispatch()
     {

@@ -78,9 +78,6 @@ PageFtl::precondition(const StartOptions &options)
     if (options.precondition != "empty") {
         flash.writeStartingState(options.precondition == "fill");
     }
-    if (!layout.isHuge()) {
-        space.makeDense();
-    }
 }
 
 void
@@ -129,6 +126,8 @@ PageFtl::prefetch(Unit unit, bool forWrite) const
     space.prefetch(unit);
     if (forWrite) {
         written.prefetch(unit);
+    } else if (manyDies && space.isFormula()) {
+        flash.expect(layout.dieOf(layout.groupOf(space.slotOf(unit))));
     }
 }
 

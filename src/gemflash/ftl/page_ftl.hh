@@ -101,6 +101,9 @@ class PageFtl final : public Ftl, private Process, private Collector::Observer
     IndexMap<uint64_t> lost;
     /** By the host, in this run. */
     WrittenUnits written;
+    /** Their state outgrows the cache, and so is fetched ahead. */
+    bool manyDies = layout.dies > 128;
+    bool hasWritten = false;
     bool writesBlocked = false;
     bool worn = false;
     bool endDeferred = false;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "gemflash/ftl/page_ftl.hh"
 
 namespace gemflash
@@ -25,6 +27,13 @@ PageFtl::write(const UnitWrite *units, size_t count)
     noteHostActivity();
     if (worn || writesBlocked || (mapCache && !writeBackMap())) {
         return 0;
+    }
+    if (!std::exchange(hasWritten, true) && !layout.isHuge()) {
+        space.makeDense();
+    }
+    if (manyDies) {
+        space.expect(placement.dieAt(2));
+        flash.expect(placement.dieAt(2));
     }
     // A lone unit was fetched as its request came.
     for (size_t i = 0; count > 1 && i < count; ++i) {

@@ -40,6 +40,12 @@ class Placement final : private Destinations
         return stripe.dieAt(at);
     }
 
+    /** The die that so many writes on will probably go to. */
+    uint32_t dieAt(uint32_t position) const
+    {
+        return stripe.dieAt(turnAt(position));
+    }
+
     void visit(Archive &archive)
     {
         archive(turn);
@@ -60,10 +66,6 @@ class Placement final : private Destinations
     uint32_t turnAt(uint32_t position) const
     {
         return (turn + position) % stripe.turns();
-    }
-    uint32_t dieAt(uint32_t position) const
-    {
-        return stripe.dieAt(turnAt(position));
     }
     uint32_t size() const override { return stripe.turns(); }
     bool accepts(uint32_t position) const override

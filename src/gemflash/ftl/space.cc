@@ -224,7 +224,8 @@ Space::fetchVacated()
         countVacancy();
     }
     for (uint32_t at = counted; at != vacancies - Bunch; ++at) {
-        index.prefetchNeighbours(vacated[at % vacated.size()]);
+        const uint32_t id = vacated[at % vacated.size()];
+        index.prefetchMore(id, groups[id].valid);
     }
 }
 

@@ -57,6 +57,15 @@ class Space
     void forgetWear();
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
+    bool isFormula() const { return map.isFormula(); }
+    /** The die will soon take a host write. Saves only time. */
+    void expect(uint32_t die) const
+    {
+        const uint32_t open = dies[die].open[size_t(Stream::Host)];
+        if (open != NoIndex) {
+            reverse.prefetch(labelsOf(open) + groups[open].used);
+        }
+    }
     void prefetch(Unit unit) const { map.prefetch(unit); }
     /** What was last written there, whether or not it is still valid. */
     Unit unitAt(uint32_t group, uint32_t offset) const

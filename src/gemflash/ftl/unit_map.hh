@@ -28,6 +28,13 @@ class UnitMap
     /** About so many more units will change. */
     void expectChanges(uint64_t units);
 
+    /** Every unit is where the starting fill put it. */
+    bool isFormula() const
+    {
+        return filled && !array.allocated() &&
+               changes.size() + wideChanges.size() == 0;
+    }
+
     Slot get(Unit unit) const
     {
         // Entries are one more than the slot, so that zero is Unmapped.

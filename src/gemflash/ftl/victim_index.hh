@@ -26,9 +26,14 @@ class VictimIndex
     void remove(uint32_t group, uint32_t valid);
 
     void prefetch(uint32_t group) const { byCost.prefetch(group); }
-    void prefetchNeighbours(uint32_t group) const
+    /** For lowered(), once prefetch() has had its time. */
+    void prefetchMore(uint32_t group, uint32_t valid) const
     {
-        byCost.prefetchNeighbours(group);
+        if (valid == layout.normal.slots) {
+            fetchSoon(&position[group]);
+        } else {
+            byCost.prefetchNeighbours(group);
+        }
     }
 
     /** The group has just lost a unit, and has `valid` left. */

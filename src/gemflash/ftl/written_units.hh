@@ -14,7 +14,7 @@ class WrittenUnits
     /** Sets the unit's bit, and returns what it was. */
     bool mark(Unit unit)
     {
-        if (dense.empty() && 8 * sparse.bytes() >= words * sizeof(uint64_t)) {
+        if (dense.empty() && outgrownBy(sparse.size())) {
             makeDense();
         }
         uint64_t &word = dense.empty() ? sparse.at(unit.value / 64)
@@ -27,8 +27,10 @@ class WrittenUnits
     /** So many scattered ones will be marked. */
     void expect(uint64_t units)
     {
-        if (dense.empty() && 32 * units >= words) {
+        if (dense.empty() && outgrownBy(sparse.size() + units)) {
             makeDense();
+        } else if (dense.empty()) {
+            sparse.reserve(units);
         }
     }
 
@@ -44,6 +46,9 @@ class WrittenUnits
     void visit(Archive &archive) { archive(sparse, dense); }
 
   private:
+    /** A word in the hash table takes the room of four to eight. */
+    bool outgrownBy(uint64_t keys) const { return 6 * keys >= words; }
+
     void makeDense()
     {
         dense.resize(words);

@@ -55,6 +55,8 @@ class alignas(CacheLine) Die
     /** Programs those word lines, and returns when that ends. */
     Time programTrusted(Time now, uint32_t page, uint32_t width, bool slc,
                         uint64_t failedPlanes);
+    /** Fetches what those need into the cache. */
+    void expect() const { fetchSoon(&_stats, 6 * CacheLine); }
     Time shortBusyTime() const { return tDbsy; }
 
     /** 60h, then D1h to queue the block or D0h to go. */

@@ -88,6 +88,8 @@ Runner::writing() const
         all.sectors += own.sectors;
         // The jobs may all write the same addresses.
         all.distinct = std::max(all.distinct, own.distinct);
+        all.mostDistinct =
+            std::max({all.mostDistinct, own.mostDistinct, own.distinct});
     }
     return all;
 }
@@ -112,6 +114,7 @@ Runner::run(uint64_t count)
         if (hungry != NoIndex) {
             const uint32_t job = std::exchange(hungry, NoIndex);
             if (events.nextTime() > now()) {
+                events.endInstant();
                 feed(job);
             } else {
                 sleep(job, now());

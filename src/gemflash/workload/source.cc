@@ -3,8 +3,10 @@
 namespace gemflash
 {
 
-RequestList::RequestList(std::vector<TimedCommand> list, Refill more)
-    : commands(std::move(list)), refill(std::move(more))
+RequestList::RequestList(std::vector<TimedCommand> list, Refill more,
+                         double sectorsWritten)
+    : commands(std::move(list)), refill(std::move(more)),
+      written(sectorsWritten)
 {}
 
 std::vector<TimedCommand>
@@ -12,6 +14,12 @@ RequestList::fromBytes(std::string_view bytes)
 {
     const auto *first = reinterpret_cast<const TimedCommand *>(bytes.data());
     return {first, first + bytes.size() / sizeof(TimedCommand)};
+}
+
+Writing
+RequestList::writing(uint64_t requests) const
+{
+    return requests == ~uint64_t(0) ? Writing{written, 0, written} : Writing{};
 }
 
 bool

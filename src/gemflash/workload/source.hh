@@ -36,6 +36,8 @@ struct Writing
     double sectors = 0;
     /** Counting each address once. */
     double distinct = 0;
+    /** A bound on that, where no more is known. */
+    double mostDistinct = 0;
 };
 
 /** A job's commands, in order of time. Each lies within the drive. */
@@ -56,16 +58,19 @@ class RequestList : public Source
     /** Returns the next batch, which is empty at the end. */
     using Refill = std::function<std::vector<TimedCommand>()>;
 
-    explicit RequestList(std::vector<TimedCommand> list, Refill more = {});
+    explicit RequestList(std::vector<TimedCommand> list, Refill more = {},
+                         double sectorsWritten = 0);
 
     /** Copies commands from memory that has their layout. */
     static std::vector<TimedCommand> fromBytes(std::string_view bytes);
 
     bool next(TimedCommand &into) override;
+    Writing writing(uint64_t requests) const override;
 
   private:
     std::vector<TimedCommand> commands;
     Refill refill;
+    double written;
     size_t taken = 0;
 };
 

@@ -113,6 +113,7 @@ def _add(
                 replay.depth,
                 part.requests or 0,
                 part.stonewall,
+                replay.sectors_written,
             )
             group += part.stonewall
             timed = not replay.depth

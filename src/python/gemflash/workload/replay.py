@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..native import core
-from .records import DAY, SECTOR, time_of
+from .records import DAY, SECTOR, WRITE, time_of
 from .trace import Trace
 
 # As TimedCommand in source.hh.
@@ -64,6 +64,7 @@ class Replay:
             self._fit_clock(),
             _LONGEST_REPLAY,
         )
+        self.sectors_written = scan.totals.bytes[WRITE] / SECTOR * trace.loops
         self._batches = self._commands()
 
     def next_batch(self) -> bytes:
