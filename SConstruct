@@ -34,8 +34,8 @@ INLINE_FREELY = [
     "--param=max-inline-insns-auto=200",
     "--param=inline-unit-growth=200",
     "--param=large-function-growth=1000",
-    # These turn conditional moves into branches, which are then mispredicted.
-    *("-fno-split-paths", "-fno-tracer"),
+    # This turns conditional moves into branches, which are then mispredicted.
+    "-fno-split-paths",
     # These only add instructions, as the loops are short.
     *("-fno-tree-vectorize", "-fno-peel-loops", "-fno-unroll-loops"),
     *("-fno-unswitch-loops", "-fno-split-loops"),

@@ -20,10 +20,10 @@ RUNS = [
     ("reference", {}, "fill", "randread", "8k", 60_000),
     ("reference", {}, "fill", "randwrite", "8k", 50_000),
     ("reference", {}, "fill", "read", "128k", 5000),
-    ("reference", SMALL, "steady", "randwrite", "8k", 20_000),
+    ("reference", SMALL, "steady", "randwrite", "8k", 40_000),
     ("reference", {"channel.status": "ics"}, "fill", "randrw", "8k", 5000),
     ("reference", {"channel.status": "wocs"}, "fill", "randrw", "8k", 5000),
-    ("tlc-nvme", {}, "fill", "randread", "4k", 30_000),
+    ("tlc-nvme", {}, "fill", "randread", "4k", 50_000),
     ("tlc-nvme", SMALL, "steady", "randrw", "4k", 30_000),
 ]
 

@@ -39,6 +39,13 @@ Controller::Controller(const ControllerSettings &given,
       buffer(given, shape, stats, *this), cache(given, shape)
 {
     path.start(events, options.seed, verify);
+    if (!layout.isHuge()) {
+        std::vector<CellArray *> cells(layout.dies);
+        for (uint32_t die = 0; die < layout.dies; ++die) {
+            cells[die] = &path.die(die).cells();
+        }
+        CellArray::makeDense(cells);
+    }
     if (HostStages::needed(settings, hardware)) {
         client =
             &hostStages.emplace(layout, hardware, requests,
@@ -67,9 +74,6 @@ Controller::Controller(const ControllerSettings &given,
         ftl->precondition(options);
     } else {
         load(options.image);
-    }
-    for (uint32_t die = 0; die < layout.dies && !layout.isHuge(); ++die) {
-        path.die(die).cells().makeDense();
     }
     ftl->start(events);
     buffer.start(events, *ftl, verify);

@@ -225,7 +225,7 @@ FlashStages::finished(Transaction &transaction)
 void
 FlashStages::updateMap(const FlashOp &program)
 {
-    const std::vector<FlashOp::Member> &members = program.members;
+    const auto &members = program.members;
     for (size_t from = 0, to = 1; from < members.size(); ++to) {
         if (to == members.size() ||
             members[to].unit != members[to - 1].unit + 1) {

@@ -44,16 +44,14 @@ struct BlockCommand
 };
 
 /** A command on its way through the controller. */
-struct Request
+struct alignas(CacheLine) Request
 {
     uint32_t id = 0;
-    BlockCommand command;
     Outcome outcome = Outcome::Success;
     /** Some of what it read had never been written. */
     bool unmapped = false;
+    BlockCommand command;
     StageClock clock;
-    /** In verify mode, one for each sector. */
-    std::vector<Tag> tags;
 
     // The controller's own.
     /** Units not yet read or programmed, and one while it is being issued. */
@@ -62,6 +60,9 @@ struct Request
     Unit nextUnit;
     /** Sectors of a read that the buffer had, though not their whole unit. */
     std::vector<std::pair<uint32_t, Tag>> newerTags;
+
+    /** In verify mode, one for each sector. */
+    std::vector<Tag> tags;
 };
 
 } // namespace gemflash

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <deque>
 
 #include "gemflash/controller/controller_stats.hh"
@@ -20,7 +21,7 @@ namespace gemflash
 class WriteBuffer : private Process
 {
   public:
-    struct Entry
+    struct alignas(CacheLine) Entry
     {
         enum class State : uint8_t
         {
@@ -47,11 +48,11 @@ class WriteBuffer : private Process
         /** The sectors that it lacked could not be read. */
         bool lost = false;
         uint32_t missing = 0;
+        /** Writes that complete only when it is in flash. */
+        boost::container::small_vector<Request *, 1> waiters;
         /** By sector; meaningful only while some are missing. */
         std::vector<bool> present;
         std::vector<Tag> tags;
-        /** Writes that complete only when it is in flash. */
-        std::vector<Request *> waiters;
     };
 
     class Observer

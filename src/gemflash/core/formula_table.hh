@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <memory>
 
 #include "gemflash/core/archive.hh"
 #include "gemflash/core/huge_pages.hh"
@@ -15,8 +16,10 @@ namespace gemflash
  * A table whose entries start as a formula, and take memory only once they or
  * their neighbours are used, so that a huge drive starts at once. A dense one
  * holds them all, and is faster. Only define() and makeDense() move entries.
+ * A `Skewed` one leaves gaps, so that entries a power of two apart do not
+ * evict each other from the caches.
  */
-template <class Value> class FormulaTable
+template <class Value, bool Skewed = false> class FormulaTable
 {
   public:
     using Formula = std::function<Value(size_t)>;
@@ -34,29 +37,35 @@ template <class Value> class FormulaTable
         formula = std::move(given);
         chunks.clear();
         std::fill(directory.begin(), directory.end(), nullptr);
-        for (size_t i = 0; i < dense.size(); ++i) {
-            dense[i] = formula(i);
+        for (size_t i = 0; dense && i < count; ++i) {
+            (*this)[i] = formula(i);
         }
     }
 
     void makeDense()
     {
-        if (!dense.empty()) {
-            return;
+        if (!dense) {
+            makeDenseIn(std::make_shared<Table<Value>>(placeOf(count)), 0);
         }
-        Table<Value> all(count);
+    }
+
+    /** From `first` on, in a table that many share to fill huge pages. */
+    void makeDenseIn(std::shared_ptr<Table<Value>> table, size_t first)
+    {
+        Value *all = table->data() + first;
         for (size_t i = 0; i < count; ++i) {
-            all[i] = peek(i);
+            all[placeOf(i)] = peek(i);
         }
-        dense = std::move(all);
-        directory = {};
+        dense = all;
+        storage = std::move(table);
+        directory = std::vector<Chunk *>();
         chunks.clear();
     }
 
     Value &operator[](size_t index) const
     {
-        Value *all = dense.data();
-        return all ? all[index] : chunkOf(index)[index % ChunkSize];
+        return dense ? dense[placeOf(index)]
+                     : chunkOf(index)[index % ChunkSize];
     }
 
     /** Takes no memory. */
@@ -80,15 +89,20 @@ template <class Value> class FormulaTable
     /** As a vector of all the entries. */
     void visit(Archive &archive)
     {
-        if (archive.loading() || !dense.empty()) {
-            directory = {};
-            chunks.clear();
-            archive(dense);
-            return;
-        }
         uint64_t size = count;
         archive(size);
-        for (size_t i = 0; i < count; ++i) {
+        if (archive.loading() && !(dense && size == count)) {
+            count = size;
+            storage = std::make_shared<Table<Value>>(placeOf(count));
+            dense = storage->data();
+            directory = std::vector<Chunk *>();
+            chunks.clear();
+        }
+        for (size_t i = 0; dense && i < count; i += Run) {
+            archive.bytes(&(*this)[i],
+                          std::min(Run, count - i) * sizeof(Value));
+        }
+        for (size_t i = 0; !dense && i < count; ++i) {
             Value value = peek(i);
             archive(value);
         }
@@ -98,9 +112,17 @@ template <class Value> class FormulaTable
     static constexpr size_t ChunkSize = 16;
     using Chunk = std::array<Value, ChunkSize>;
 
+    /** The entries between two gaps. */
+    static constexpr size_t Run = 512;
+
+    static size_t placeOf(size_t index)
+    {
+        return Skewed ? index + index / Run : index;
+    }
+
     bool isKept(size_t index) const
     {
-        return !dense.empty() || directory[index / ChunkSize];
+        return dense || directory[index / ChunkSize];
     }
 
     Chunk &chunkOf(size_t index) const
@@ -116,8 +138,9 @@ template <class Value> class FormulaTable
         return *chunk;
     }
 
-    mutable Table<Value> dense;
+    Value *dense = nullptr;
     size_t count;
+    std::shared_ptr<Table<Value>> storage;
     Formula formula;
     mutable std::vector<Chunk *> directory;
     mutable std::deque<Chunk> chunks;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/intrusive/list_hook.hpp>
 
 #include "gemflash/channel/transaction.hh"
@@ -56,7 +57,7 @@ struct alignas(CacheLine) FlashOp : Transaction
         boost::intrusive::link_mode<boost::intrusive::normal_link>>
         amongReads;
     Passage passage;
-    std::vector<Member> members;
+    boost::container::small_vector<Member, 1> members;
     /** In verify mode, one for each sector moved. */
     std::vector<Tag> tags;
 };

@@ -34,10 +34,15 @@ class Flash
     /** Null if the block has reached its endurance. */
     FlashOp *erase(uint32_t group, uint32_t plane);
 
+    /** These two only save time. */
     void expect(uint32_t die) const
     {
         backend.expect(die / layout.diesPerChannel,
                        die % layout.diesPerChannel);
+    }
+    void expectBlock(uint32_t die, PageAddress at) const
+    {
+        backend.die(die).cells().expect(at);
     }
     void send(FlashOp &op, Transaction::Priority priority);
     void dispatch()

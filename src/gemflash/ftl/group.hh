@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemflash/core/types.hh"
+#include "gemflash/core/formula_table.hh"
 
 namespace gemflash
 {
@@ -36,5 +36,8 @@ struct Group
     /** Fills the padding, which drive images hold too. */
     uint16_t unused = 0;
 };
+
+/** The groups that the dies are filling lie a die apart. */
+using Groups = FormulaTable<Group, true>;
 
 } // namespace gemflash

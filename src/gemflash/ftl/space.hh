@@ -58,12 +58,12 @@ class Space
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
     bool isFormula() const { return map.isFormula(); }
-    /** The die will soon take a host write. Saves only time. */
+    /** Fetches the group that the die's next host write will go to. */
     void expect(uint32_t die) const
     {
         const uint32_t open = dies[die].open[size_t(Stream::Host)];
         if (open != NoIndex) {
-            reverse.prefetch(labelsOf(open) + groups[open].used);
+            fetchSoon(&groups[open].used);
         }
     }
     void prefetch(Unit unit) const { map.prefetch(unit); }
@@ -241,7 +241,7 @@ class Space
     Stripe filled;
     UnitMap map;
     PackedArray reverse;
-    FormulaTable<Group> groups;
+    Groups groups;
     std::vector<DieSpace> dies;
     VictimIndex index;
     /**

@@ -23,9 +23,8 @@ struct Candidate
 class Candidates
 {
   public:
-    Candidates(VictimIndex &indexed, const FormulaTable<Group> &all,
-               uint32_t ofDie, uint32_t groupSlots, uint64_t unitsWritten,
-               Random &stream)
+    Candidates(VictimIndex &indexed, const Groups &all, uint32_t ofDie,
+               uint32_t groupSlots, uint64_t unitsWritten, Random &stream)
         : random(stream), index(indexed), groups(all), die(ofDie),
           capacity(groupSlots), clock(unitsWritten)
     {}
@@ -47,7 +46,7 @@ class Candidates
 
   private:
     VictimIndex &index;
-    const FormulaTable<Group> &groups;
+    const Groups &groups;
     uint32_t die;
     uint32_t capacity;
     uint64_t clock;

@@ -56,6 +56,18 @@ CellArray::makeDense()
 }
 
 void
+CellArray::makeDense(const std::vector<CellArray *> &dies)
+{
+    // An odd gap keeps the dies' open blocks out of each other's cache sets.
+    const size_t each = dies.front()->blocks.size() + 7;
+    const auto table = std::make_shared<Table<BlockState>>(each * dies.size());
+    for (size_t i = 0; i < dies.size(); ++i) {
+        dies[i]->settle();
+        dies[i]->blocks.makeDenseIn(table, i * each);
+    }
+}
+
+void
 CellArray::countWear(
     const std::function<void(uint32_t, uint64_t)> &visit) const
 {

@@ -55,6 +55,8 @@ class CellArray
     void startProgrammed(uint32_t firstBlock, uint32_t count);
     /** Keeps every block's state in memory, which is faster. */
     void makeDense();
+    /** The same for many dies of one shape, in one table. */
+    static void makeDense(const std::vector<CellArray *> &dies);
     void setStartingContents(StartingContents source);
 
     /** How much is kept for `bytes` of a page. */
@@ -93,6 +95,8 @@ class CellArray
         settle();
         uncounted = state;
     }
+
+    void expect(PageAddress at) const { fetchSoon(&blocks[indexOf(at)]); }
 
     /** Calls visit(erases, blocks) for all that left the factory good. */
     void countWear(const std::function<void(uint32_t, uint64_t)> &visit) const;
