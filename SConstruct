@@ -34,10 +34,11 @@ INLINE_FREELY = [
     "--param=max-inline-insns-auto=200",
     "--param=inline-unit-growth=200",
     "--param=large-function-growth=1000",
-    # This turns conditional moves into branches, which are then mispredicted.
-    "-fno-split-paths",
+    # These turn conditional moves into branches, which are then mispredicted.
+    *("-fno-split-paths", "-fno-tracer"),
     # These only add instructions, as the loops are short.
-    *("-fno-tree-vectorize", "-fno-peel-loops", "-fno-unroll-loops"),
+    *("-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"),
+    *("-fno-peel-loops", "-fno-unroll-loops"),
     *("-fno-unswitch-loops", "-fno-split-loops"),
     # With so much inlined, this spills fewer registers.
     "-fira-region=one",

@@ -49,17 +49,24 @@ CASES = {
     "random-write": Case(WRITE, 1_000_000, Flow(reads=0)),
     "sequential-read": Case(
         f"{REFERENCE} --rw read --bs 128k",
-        200_000,
-        Flow(kib=128, sequential=True),
+        1_000_000,
+        Flow(kib=128, sequential=True, requests=200_000),
     ),
     "trace": Case("--drive reference", 1_000_000, Flow(), replays=True),
     "steady-write": Case(
         f"{WRITE} {geometry(**SMALL)} {SMALL_SPARE} --precondition steady",
-        500_000,
-        # Twice its capacity brings it to the steady state.
-        Flow(reads=0, geometry=SMALL, spare=0.2, warmup=420_000),
+        2_000_000,
+        # After twice its capacity, its write amplification averages 2.6 for
+        # so many requests, and ours is 2.7. Later it does more, and slows.
+        Flow(
+            reads=0,
+            geometry=SMALL,
+            spare=0.2,
+            warmup=420_000,
+            requests=500_000,
+        ),
     ),
-    "default-drive": Case("--rw randread --bs 4k --iodepth 32", 1_000_000),
+    "default-drive": Case("--rw randread --bs 4k --iodepth 32", 2_000_000),
     "default-write": Case("--rw randwrite --bs 4k --iodepth 32", 1_000_000),
     "read-20m": Case(READ, 20_000_000),
     # Collection would start at 4.3 million, and change the work.
@@ -152,10 +159,12 @@ def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
         # than a second. Leaving it out can only favour MQSim.
         return usage._replace(cpu_seconds=usage.user_seconds), served
 
-    runs = [ours, theirs] if mqsim and case.mqsim else [ours]
+    runs = [(ours, case.requests)]
+    if mqsim and case.mqsim:
+        runs.append((theirs, case.mqsim.requests or case.requests))
     # In turn, so that both meet the same noise.
     rounds = [
-        [rate_of(run, FEW, FEW + case.requests) for run in runs]
+        [rate_of(run, FEW, FEW + count) for run, count in runs]
         for _ in range(repeats)
     ]
     own, *peers = (median(list(one)) for one in zip(*rounds, strict=True))

@@ -29,6 +29,8 @@ class Flow(NamedTuple):
     """Of the flash."""
     warmup: int = 0
     """Requests that run before those that are timed."""
+    requests: int = 0
+    """Those that are timed, if fewer than ours."""
 
 
 def _drive(flow: Flow) -> dict[str, object]:

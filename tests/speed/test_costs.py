@@ -25,8 +25,8 @@ HUGE = "--drive reference --set geometry.blocks=262144"
 
 # A page needs one when its data has moved, and mostly one when its die is
 # ready or the bus is free again. Where all channels act at once, two planes'
-# pages share the last. The default drive's read has eight more: the link twice,
-# firmware three times, the map in DRAM, decoding and DMA.
+# pages share the last. The default drive's read has eight more: the link
+# twice, firmware three times, the map in DRAM, decoding and DMA.
 @pytest.mark.parametrize(
     ("preset", "rw", "bs", "most"),
     [

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import (

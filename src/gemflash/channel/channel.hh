@@ -210,7 +210,7 @@ class Channel final : public Process
     Time lastIdleRound = Never;
 
     std::unique_ptr<SchedulingPolicy> policy;
-    Sequencer::Context context{_settings, *policy, bus, bus.stats, finished};
+    Sequencer::Context context{_settings, *policy, bus, finished};
     std::vector<Die *> dies;
     std::vector<Chain> chains;
     /** The fewest that any die has. */

@@ -89,7 +89,7 @@ Sequencer::awaitResult(Chain &chain)
     for (Transaction &write : chain.batch) {
         write.failed = die.failedIn(write.at.plane);
     }
-    context.stats.multiPlane += chain.batch.several();
+    bus.stats.multiPlane += chain.batch.several();
     return await(chain, Step::Check);
 }
 
@@ -97,7 +97,7 @@ Violation
 Sequencer::sendReads(const Transaction *first, const Transaction *end,
                      ReadMode last)
 {
-    context.stats.multiPlane += first->sibling != end;
+    bus.stats.multiPlane += first->sibling != end;
     for (const Transaction *read = first;; read = read->sibling) {
         const PageAddress at =
             last == ReadMode::Copyback ? read->source : read->at;
@@ -121,7 +121,7 @@ Sequencer::senseTrusted(Chain &chain)
     Time length = 0;
     uint32_t pages = 1;
     for (; read->sibling; read = read->sibling, ++pages) {
-        context.stats.multiPlane += pages == 1;
+        bus.stats.multiPlane += pages == 1;
         bus.commandAt(opcode::Read, read->column, read->at, opcode::ReadQueue,
                       bus.timing.tWB);
         length = std::max(length, die.sensePage(read->at, false, read->slc));
@@ -191,7 +191,7 @@ Sequencer::shift(Chain &chain)
         bus.confirm(opcode::ReadCacheEnd);
         expectAccepted(die.readCacheEnd(bus.cursor()));
     } else {
-        ++context.stats.cacheReads;
+        ++bus.stats.cacheReads;
         expectAccepted(sendReads(chain.other.first, nullptr, ReadMode::Cache));
     }
     chain.cached = true;
@@ -307,7 +307,7 @@ Sequencer::loaded(Chain &chain, const Burst &burst, Time now)
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
-        context.stats.cachePrograms += chain.cached;
+        bus.stats.cachePrograms += chain.cached;
     }
     if (mode == ProgramMode::Queue || mode == ProgramMode::Latch) {
         shortBusy();
@@ -324,18 +324,20 @@ Time
 Sequencer::programTrusted(Chain &chain, Time now)
 {
     const Transaction &first = *chain.batch.first;
+    const uint32_t pages = chain.round;
+    Die &target = die;
     uint32_t width = 0;
     uint64_t failedPlanes = 0;
     for (Transaction &write : chain.batch) {
         ++width;
-        if (!die.programWordLine(now, write.at, chain.round, write.slc)) {
+        if (!target.programWordLine(now, write.at, pages, write.slc)) {
             write.failed = true;
             failedPlanes |= uint64_t(1) << write.at.plane;
         }
     }
-    context.stats.multiPlane += width > 1;
-    return die.programTrusted(now, first.at.page, width, first.slc,
-                              failedPlanes);
+    bus.stats.multiPlane += width > 1;
+    return target.programTrusted(now, first.at.page, width, first.slc,
+                                 failedPlanes);
 }
 
 Need
@@ -361,7 +363,7 @@ Sequencer::rewrite(Chain &chain)
         if (broken != Violation::None) {
             return abandon(chain, broken);
         }
-        ++context.stats.copybacks;
+        ++bus.stats.copybacks;
         if (!last) {
             shortBusy();
         }

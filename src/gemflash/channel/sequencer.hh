@@ -18,7 +18,6 @@ class alignas(CacheLine) Sequencer
         const ChannelSettings &settings;
         const SchedulingPolicy &policy;
         Bus &bus;
-        ChannelStats &stats;
         /** Transactions that are done but not yet reported. */
         TransactionList &finished;
     };

@@ -35,7 +35,6 @@ uint64_t
 EventQueue::stepOn(uint64_t most)
 {
     uint64_t left = most;
-    unbounded = true;
     for (interrupted = false; left > 0 && !interrupted;) {
         if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
             if (!step()) {
@@ -44,15 +43,15 @@ EventQueue::stepOn(uint64_t most)
             --left;
             continue;
         }
+        horizon = std::min(agenda.nextTime(), LastTime);
         do {
             ringFirst();
-        } while (--left > 0 && deferred.empty() &&
-                 alarms.firstTime() < agenda.nextTime());
+        } while (--left > 0 && alarms.firstTime() < horizon);
+        horizon = 0;
         if (!deferred.empty()) {
             runDeferred();
         }
     }
-    unbounded = false;
     return most - left;
 }
 

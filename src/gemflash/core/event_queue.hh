@@ -88,9 +88,12 @@ class EventQueue
     uint64_t _eventsRun = 0;
     /** The highest key that has run at this instant. */
     uint64_t passed = 0;
+    /**
+     * Within stepOn(), alarms before this may ring with no look at the agenda
+     * or the outbox. Elsewhere it is 0.
+     */
+    Time horizon = 0;
     bool interrupted = false;
-    /** Within stepOn(), whose caller sets no bound to the clock. */
-    bool unbounded = false;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
     /** By the number of their alarm. */
@@ -136,10 +139,8 @@ class Process
      */
     bool skipTo(Time when)
     {
-        if (!queue->unbounded || !queue->deferred.empty() ||
-            when > EventQueue::LastTime ||
-            when >= std::min(queue->alarms.firstTimeBut(alarm),
-                             queue->agenda.nextTime())) {
+        if (when >= queue->horizon ||
+            when >= queue->alarms.firstTimeBut(alarm)) {
             return false;
         }
         queue->arriveAt(when, id);
@@ -167,6 +168,7 @@ class Process
     void defer(uint8_t kind, uint32_t argument = 0)
     {
         queue->deferred.push_back(key(kind, argument));
+        queue->horizon = 0;
     }
 
     virtual void handle(uint8_t kind, uint32_t argument) = 0;
@@ -185,6 +187,7 @@ class Process
     {
         queue->check(when);
         queue->agenda.push(now(), {when, eventKey});
+        queue->horizon = std::min(queue->horizon, when);
     }
 
     EventQueue *queue = nullptr;

@@ -41,6 +41,9 @@ class PackedArray
         }
     }
 
+    /** Null unless it is allocated, and its entries have 32 bits. */
+    const uint32_t *narrow() const { return wide ? nullptr : as<uint32_t>(); }
+
     void prefetch(uint64_t index) const { fetchSoon(at(index)); }
 
     void visit(Archive &archive, uint64_t first, uint64_t count)

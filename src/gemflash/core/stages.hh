@@ -43,6 +43,12 @@ struct StageClock
         spent.fill(0);
     }
 
+    void add(Stage stage, Time length)
+    {
+        spent[size_t(stage)] += length;
+        mark += length;
+    }
+
     /** Charges the time from the last charge until `until`, if any. */
     void charge(Stage stage, Time until)
     {

@@ -89,7 +89,7 @@ Collector::nextRow(uint32_t die)
         job.paused = true;
         return;
     }
-    if (space[job.victim].valid == 0) {
+    if (space.isEmpty(job.victim)) {
         job.awaitsReaders = true;
         ++awaiting;
         eraseIfUnread(die);
@@ -196,6 +196,7 @@ Collector::readRow(uint32_t die)
     Job &job = jobs[die];
     const Move *const moves = job.moves.data();
     const uint32_t count = job.moves.size();
+    const Flash::Site site = flash.siteOf(job.victim);
     if (flash.verify) {
         job.tags.resize(size_t(count) * layout.unitSectors);
     }
@@ -206,7 +207,7 @@ Collector::readRow(uint32_t die)
         }
         // One read spans a page's valid units, and any stale ones between.
         const uint32_t from = moves[i].from;
-        FlashOp &read = flash.read(job.victim, from, Own);
+        FlashOp &read = flash.read(site, from, Own);
         read.token = i;
         for (++i;
              layout.slotsPerPage > 1 && i < count && !moves[i].copyback &&
@@ -232,16 +233,16 @@ Collector::programRow(uint32_t die)
     const Move *const moves = job.moves.data();
     const uint32_t count = job.moves.size();
     const Extent extent = space.allocate(die, Stream::Collection, count);
+    const Flash::Site site = flash.siteOf(extent.group);
     stats.movedUnits += count;
     const uint32_t wordLine = layout.normal.wordLine;
     for (uint32_t first = 0; first < extent.slots; first += wordLine) {
-        FlashOp &program =
-            flash.program(extent.group, extent.offset + first, Own);
+        FlashOp &program = flash.program(site, extent.offset + first, Own);
         for (uint32_t i = first; i < first + wordLine && i < count; ++i) {
-            flash.addMember(program, i - first, moves[i].unit, moves[i].from,
-                            flash.verify
-                                ? &job.tags[size_t(i) * layout.unitSectors]
-                                : nullptr);
+            flash.addMember(
+                site, program, i - first, moves[i].unit, moves[i].from,
+                flash.verify ? &job.tags[size_t(i) * layout.unitSectors]
+                             : nullptr);
         }
         if (moves[first].copyback) {
             flash.copyBack(program,

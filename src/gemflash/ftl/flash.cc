@@ -60,42 +60,41 @@ Flash::addressOf(uint32_t group, SlotPlace place) const
 
 /** An operation on the page that has the group's slot at `offset`. */
 inline FlashOp &
-Flash::make(Kind kind, FlashOp::Owner owner, uint32_t group, uint32_t offset)
+Flash::make(Kind kind, FlashOp::Owner owner, const Site &site, uint32_t offset)
 {
     FlashOp &op = ops.take();
-    const uint32_t die = layout.dieOf(group);
-    const uint32_t inDie = group - die * layout.groupsPerDie;
-    const bool slc = inDie < layout.slcGroups;
+    const bool slc = site.inDie < layout.slcGroups;
     const uint32_t row = offset / layout.normal.row;
     SlotPlace place = firstRow[offset - row * layout.normal.row];
     place.page += row * layout.normal.wordLinePages;
     if (slc) {
         place = layout.place(layout.slc, offset);
     }
-    ++dieLoads[die];
+    ++dieLoads[site.die];
     op.kind = kind;
     op.slc = slc;
     op.retry = 0;
-    op.channel = die / layout.diesPerChannel;
-    op.die = die - op.channel * layout.diesPerChannel;
-    op.at = {place.plane, remapped ? blockOf(group, place.plane) : inDie,
+    op.channel = site.channel;
+    op.die = site.dieOnChannel;
+    op.at = {place.plane,
+             remapped ? blockOf(site.group, place.plane) : site.inDie,
              place.page};
     op.column = place.slot * layout.unitBytes;
     op.owner = owner;
     op.lost = op.reclaim = false;
-    op.group = group;
+    op.group = site.group;
+    op.first = layout.slotAt(site.group, offset);
     if (kind == Kind::Read && owner != FlashOp::Owner::Collection) {
-        reads[die].push_back(op);
+        reads[site.die].push_back(op);
     }
     return op;
 }
 
 FlashOp &
-Flash::read(uint32_t group, uint32_t offset, FlashOp::Owner owner)
+Flash::read(const Site &site, uint32_t offset, FlashOp::Owner owner)
 {
-    FlashOp &op = make(Kind::Read, owner, group, offset);
+    FlashOp &op = make(Kind::Read, owner, site, offset);
     op.bytes = layout.unitBytes;
-    op.first = layout.slotAt(group, offset);
     op.count = 1;
     return op;
 }
@@ -113,14 +112,13 @@ Flash::extend(FlashOp &read, Slot slot) const
 }
 
 FlashOp &
-Flash::program(uint32_t group, uint32_t offset, FlashOp::Owner owner)
+Flash::program(const Site &site, uint32_t offset, FlashOp::Owner owner)
 {
-    FlashOp &op = make(Kind::Program, owner, group, offset);
+    FlashOp &op = make(Kind::Program, owner, site, offset);
     op.bytes = layout.pageBytes;
-    op.first = layout.slotAt(group, offset);
     op.members.clear();
     if (verify) {
-        op.tags.assign(size_t(layout.shapeOf(group).wordLine) *
+        op.tags.assign(size_t(layout.shapeOf(site.group).wordLine) *
                            layout.unitSectors,
                        EmptyTag);
     }
@@ -128,14 +126,14 @@ Flash::program(uint32_t group, uint32_t offset, FlashOp::Owner owner)
 }
 
 void
-Flash::addMember(FlashOp &program, uint32_t index, Unit unit, uint32_t token,
-                 const Tag *tags)
+Flash::addMember(const Site &site, FlashOp &program, uint32_t index, Unit unit,
+                 uint32_t token, const Tag *tags)
 {
     if (tags) {
         std::copy_n(tags, layout.unitSectors,
                     &program.tags[size_t(index) * layout.unitSectors]);
     }
-    space.label(layout.dieOf(program), program.first + index, unit);
+    space.label(site.die, program.first + index, unit);
     program.members.push_back({unit, token});
 }
 
@@ -156,7 +154,8 @@ Flash::erase(uint32_t group, uint32_t plane)
         Violation::WornOut) {
         return nullptr;
     }
-    FlashOp &op = make(Kind::Erase, FlashOp::Owner::Collection, group, 0);
+    FlashOp &op =
+        make(Kind::Erase, FlashOp::Owner::Collection, siteOf(group), 0);
     op.at = at;
     op.bytes = 0;
     return &op;

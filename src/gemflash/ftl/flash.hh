@@ -15,20 +15,40 @@ class Flash
   public:
     Flash(const Layout &shape, Space &tables, Backend &below, bool verifying);
 
+    /** Where a group lies. */
+    struct Site
+    {
+        uint32_t group;
+        /** Its die's number in the drive, and then on its channel. */
+        uint32_t die;
+        uint32_t channel;
+        uint32_t dieOnChannel;
+        /** Its number among its die's groups. */
+        uint32_t inDie;
+    };
+
+    Site siteOf(uint32_t group) const
+    {
+        const uint32_t die = layout.dieOf(group);
+        const uint32_t channel = die / layout.diesPerChannel;
+        return {group, die, channel, die - channel * layout.diesPerChannel,
+                group - die * layout.groupsPerDie};
+    }
+
     /** A read of one slot, which extend() may lengthen before send(). */
-    FlashOp &read(uint32_t group, uint32_t offset, FlashOp::Owner owner);
+    FlashOp &read(const Site &site, uint32_t offset, FlashOp::Owner owner);
     FlashOp &read(Slot slot, FlashOp::Owner owner)
     {
         const uint32_t group = layout.groupOf(slot);
-        return read(group, slot - layout.slotAt(group, 0), owner);
+        return read(siteOf(group), slot - layout.slotAt(group, 0), owner);
     }
     /** False unless `slot` comes next in the same page. */
     bool extend(FlashOp &read, Slot slot) const;
     /** A program of the word line at `offset`, with no members yet. */
-    FlashOp &program(uint32_t group, uint32_t offset, FlashOp::Owner owner);
+    FlashOp &program(const Site &site, uint32_t offset, FlashOp::Owner owner);
     /** `index` is the count of its members so far. */
-    void addMember(FlashOp &program, uint32_t index, Unit unit, uint32_t token,
-                   const Tag *tags);
+    void addMember(const Site &site, FlashOp &program, uint32_t index,
+                   Unit unit, uint32_t token, const Tag *tags);
     /** Makes a program take its page from `source`, inside the die. */
     void copyBack(FlashOp &program, Slot source) const;
     /** Null if the block has reached its endurance. */
@@ -82,8 +102,8 @@ class Flash
         boost::intrusive::constant_time_size<false>>;
 
     void writeStartingState(uint32_t die, uint32_t from, uint32_t to);
-    FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner, uint32_t group,
-                  uint32_t offset);
+    FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
+                  const Site &site, uint32_t offset);
     PageAddress addressOf(uint32_t group, SlotPlace place) const;
     uint32_t &blockOf(uint32_t group, uint32_t plane)
     {

@@ -66,17 +66,17 @@ PageFtl::program(const UnitWrite *units, size_t count, Owner owner)
         count = std::min<size_t>(count, space.peek(die, stream).slots);
     }
     const Extent extent = space.allocate(die, stream, count);
+    const Flash::Site site = flash.siteOf(extent.group);
     uint32_t wordLine = layout.normal.wordLine;
     if (stream == Stream::Slc) {
         wordLine = layout.slc.wordLine;
         stats.slcUnits += count;
     }
     for (uint32_t first = 0; first < extent.slots; first += wordLine) {
-        FlashOp &op =
-            flash.program(extent.group, extent.offset + first, owner);
+        FlashOp &op = flash.program(site, extent.offset + first, owner);
         for (size_t i = first; i < first + wordLine && i < count; ++i) {
             const UnitWrite &one = units[i];
-            flash.addMember(op, i - first, one.unit,
+            flash.addMember(site, op, i - first, one.unit,
                             one.token | (one.lost ? LostFlag : 0), one.tags);
         }
         if (manyDies) {
@@ -130,7 +130,8 @@ PageFtl::programEnded(const FlashOp &program)
 void
 PageFtl::writeEnded(FlashOp &write)
 {
-    if (write.owner == Owner::Collection) {
+    const bool collected = write.owner == Owner::Collection;
+    if (collected) {
         collector.writeEnded(write);
     } else {
         programEnded(write);
@@ -138,7 +139,10 @@ PageFtl::writeEnded(FlashOp &write)
     flash.retire(write);
     collector.serveNeedyDies();
     checkEndOfLife();
-    client.writesChanged();
+    // Unless writes are waiting, or may be, collection is no news to them.
+    if (!collected || worn || writesBlocked || layout.writesRows) {
+        client.writesChanged();
+    }
 }
 
 } // namespace gemflash

@@ -244,24 +244,33 @@ void
 Space::listValid(uint32_t group, uint32_t offset,
                  std::vector<Resident> &into) const
 {
-    const uint32_t count = groups[group].used - offset;
-    const bool byFormula = groups[group].byFormula;
-    const uint64_t labels = labelsOf(group) + offset;
-    into.resize(count);
-    Resident *const all = into.data();
-    for (uint32_t i = 0; i < count; ++i) {
-        all[i].unit = byFormula ? unitAt(group, offset + i)
-                                : Unit{reverse.get(labels + i)};
-        // Padding names a unit past the last, which does no harm here.
-        prefetch(all[i].unit);
-    }
+    const uint32_t end = groups[group].used;
     const Slot first = layout.slotAt(group, 0);
+    into.resize(end - offset);
     size_t kept = 0;
-    for (uint32_t i = 0; i < count; ++i, ++offset) {
-        const Unit unit = all[i].unit;
-        all[kept].unit = unit;
-        all[kept].offset = offset;
-        kept += holds(first + offset, unit);
+    const auto sift = [&, all = into.data()](auto unitOf, auto isValid) {
+        for (uint32_t at = offset; at < end; ++at) {
+            const Unit unit = unitOf(at);
+            all[kept].unit = unit;
+            all[kept].offset = at;
+            kept += isValid(first + at, unit);
+        }
+    };
+    const uint32_t *const labels = reverse.narrow();
+    const uint32_t *const entries = map.narrowEntries();
+    if (labels && entries && !groups[group].byFormula) {
+        // With so few steps and no branch, the cache misses overlap.
+        sift([own = labels +
+                    labelsOf(group)](uint32_t at) { return Unit{own[at]}; },
+             [entries](Slot slot, Unit unit) {
+                 return entries[unit.value] == slot.value + 1;
+             });
+    } else {
+        for (uint32_t at = offset; at < end; ++at) {
+            prefetch(unitAt(group, at));
+        }
+        sift([&](uint32_t at) { return unitAt(group, at); },
+             [this](Slot slot, Unit unit) { return holds(slot, unit); });
     }
     into.resize(kept);
 }
@@ -271,7 +280,7 @@ Space::programmed(uint32_t id, uint32_t wordLines)
 {
     Group &group = groups[id];
     group.programs -= wordLines;
-    if (group.programs == 0 && group.state == State::Sealed) {
+    if (group.state == State::Sealed && group.programs == 0) {
         close(id);
     }
 }

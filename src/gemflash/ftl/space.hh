@@ -146,6 +146,11 @@ class Space
         settle();
         return groups[group];
     }
+    bool isEmpty(uint32_t group)
+    {
+        return groups[group].valid <= vacancies - counted &&
+               (*this)[group].valid == 0;
+    }
     uint32_t slotsUsed(uint32_t group) const
     {
         return groups.peek(group).used;

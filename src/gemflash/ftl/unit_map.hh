@@ -50,6 +50,9 @@ class UnitMap
         return filled ? stripe.slotOf(unit) : Unmapped;
     }
 
+    /** Each slot plus one, where the map is such an array; else null. */
+    const uint32_t *narrowEntries() const { return array.narrow(); }
+
     /** Returns the slot that the unit had. */
     Slot exchange(Unit unit, Slot slot)
     {

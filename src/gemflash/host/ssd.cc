@@ -92,6 +92,15 @@ Ssd::checkMemoryFor(double sectors, double distinctSectors) const
 }
 
 void
+Ssd::expectWrites(double sectors)
+{
+    // Far fewer may be written, so only a little memory is staked on it.
+    constexpr double MostUnits = 1 << 20;
+    controller->expectWrites(
+        uint64_t(std::min(sectors / double(layout->unitSectors), MostUnits)));
+}
+
+void
 Ssd::start(EventQueue &events, const StartOptions &options)
 {
     setting::choice(

@@ -33,12 +33,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     void checkMemory(const Layout &planned, const StartOptions &options) const;
     /** The same after start(), for a run that will write so much. */
     void checkMemoryFor(double sectors, double distinctSectors) const;
-    /** So many different sectors will be written. Saves only time. */
-    void expectWrites(double sectors)
-    {
-        controller->expectWrites(
-            uint64_t(sectors / double(layout->unitSectors)));
-    }
+    /** At most so many different sectors will be written. Saves only time. */
+    void expectWrites(double sectors);
     /** Starts everything attached. Throws InputError if it cannot work. */
     void start(EventQueue &events, const StartOptions &options);
 

@@ -225,7 +225,7 @@ CellArray::visitCheckpoint(Archive &archive)
 }
 
 bool
-CellArray::programFails(PageAddress at) const
+CellArray::programFails(const PageAddress &at) const
 {
     return programsMayFail &&
            Random(noiseSeed, Purpose::ProgramFailure, dieIndex, indexOf(at),

@@ -48,6 +48,8 @@ class CellArray
     using StartingContents = std::function<void(PageAddress, uint8_t *)>;
 
     explicit CellArray(const DieSettings &die);
+    CellArray(const CellArray &) = delete;
+    CellArray &operator=(const CellArray &) = delete;
 
     /** Places the bad blocks. `die` tells this die's noise from another's. */
     void start(uint64_t seed, uint32_t die, Contents kept);
@@ -93,7 +95,7 @@ class CellArray
         BlockState *state = &blocks[indexOf(at)];
         fetchSoon(state);
         settle();
-        uncounted = state;
+        uncounted = &state->reads;
     }
 
     void expect(PageAddress at) const { fetchSoon(&blocks[indexOf(at)]); }
@@ -112,7 +114,7 @@ class CellArray
     Violation checkErase(PageAddress at) const;
     void erase(PageAddress at);
     /** Media failures, keyed by seed, address and wear. */
-    bool programFails(PageAddress at) const;
+    bool programFails(const PageAddress &at) const;
     bool eraseFails(PageAddress at) const;
 
     /** The blocks' states, without their contents. */
@@ -126,14 +128,11 @@ class CellArray
         return size_t(at.block) * planes + at.plane;
     }
 
-    void settle() const
-    {
-        if (uncounted) {
-            ++std::exchange(uncounted, nullptr)->reads;
-        }
-    }
+    void settle() const { ++*std::exchange(uncounted, &nowhere); }
 
-    mutable BlockState *uncounted = nullptr;
+    /** A block's count of reads, or else `nowhere`, which spares a branch. */
+    mutable uint32_t *uncounted = &nowhere;
+    mutable uint32_t nowhere = 0;
     uint32_t planes;
     bool programsMayFail;
     FormulaTable<BlockState> blocks;

@@ -68,7 +68,20 @@ def time_of(record: Any) -> int:
     return int(record["ns"]) * 1000 + int(record["ps"])
 
 
-def earliest_time(records: Records) -> int:
-    ns = records["ns"]
-    first = ns.min()
-    return int(first) * 1000 + int(records["ps"][ns == first].min())
+def time_range(records: Records) -> tuple[int, int]:
+    """The earliest and latest times, in picoseconds."""
+    ns, ps = records["ns"], records["ps"]
+    first, last = ns.min(), ns.max()
+    return (
+        int(first) * 1000 + int(ps[ns == first].min()),
+        int(last) * 1000 + int(ps[ns == last].max()),
+    )
+
+
+def steps(records: Records, previous: int) -> NDArray[np.float64]:
+    """Picoseconds since the record before; exact up to two hours."""
+    ns = np.diff(records["ns"].view("i8"), prepend=np.int64(0))
+    ps = np.diff(records["ps"].astype("i2"), prepend=np.int16(0))
+    gaps: NDArray[np.float64] = ns * 1000.0 + ps
+    gaps[0] = time_of(records[0]) - previous
+    return gaps

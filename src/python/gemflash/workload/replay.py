@@ -7,10 +7,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..native import core
-from .records import DAY, SECTOR, WRITE, time_of
+from .records import DAY, SECTOR, WRITE, steps, time_of
 from .trace import Trace
 
-# As TimedCommand in source.hh.
+# What next_batch() gives, as TimedCommand in source.hh.
 COMMAND = np.dtype(
     [
         ("time", "u8"),
@@ -64,7 +64,7 @@ class Replay:
             self._fit_clock(),
             _LONGEST_REPLAY,
         )
-        self.sectors_written = scan.totals.bytes[WRITE] / SECTOR * trace.loops
+        self.sectors_written = scan.totals.bytes[WRITE] / SECTOR
         self._batches = self._commands()
 
     def next_batch(self) -> bytes:
@@ -130,7 +130,7 @@ class Replay:
         previous = 0 if keeps_start else totals.first
         for _ in range(self._trace.loops):
             for records in scan.spool.in_order():
-                gap = float(time_of(records[0]) - previous)
+                gap = steps(records[:1], previous)[0]
                 commands = self._fitter.fit(records.view("u1"), gap)
                 if commands is None:
                     raise InputError(

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import RunError
 from ..native import core
-from .records import RECORD, Records, earliest_time, time_of
+from .records import RECORD, Records, time_of, time_range
 
 _IN_MEMORY = (32 << 20) // RECORD.itemsize
 
@@ -38,7 +38,7 @@ class Spool:
             return
         data = records.view("u1")
         ordered = core.in_order(data)
-        earliest = time_of(records[0]) if ordered else earliest_time(records)
+        earliest = time_of(records[0]) if ordered else time_range(records)[0]
         self._ordered &= ordered and earliest >= self._latest
         self._latest = time_of(records[-1])
         start, self._length = self._length, self._length + len(records)
