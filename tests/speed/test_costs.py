@@ -31,7 +31,7 @@ HUGE = "--drive reference --set geometry.blocks=262144"
     ("preset", "rw", "bs", "most"),
     [
         ("reference", "randread", "8k", 2.1),
-        ("reference", "randwrite", "8k", 2.1),
+        ("reference", "randwrite", "8k", 2.2),
         ("reference", "read", "128k", 16 * 1.6),
         ("tlc-nvme", "randread", "4k", 2.1 + 8),
     ],

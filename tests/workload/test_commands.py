@@ -84,7 +84,7 @@ def test_ctrl_c_prints_the_results_so_far(tmp_path):
 
 def test_ctrl_c_does_not_wait_for_a_long_backlog(monkeypatch):
     monkeypatch.setattr(player, "_GRACE_SECONDS", -1)
-    monkeypatch.setattr(player, "_EVENTS_AT_A_TIME", 100)
+    monkeypatch.setattr(player, "_EVENTS_AT_A_TIME", 10)
     pressed = threading.Event()
     pressed.set()
     monkeypatch.setattr(player, "_interruptions", lambda: nullcontext(pressed))

@@ -193,9 +193,7 @@ Channel::ring(Time now)
             seenReady(*chain, now);
         }
     }
-    if (!finished.empty()) {
-        report();
-    }
+    report();
     startWork(now);
     // Commands are short, so the next turn mostly comes before anything else.
     while (!burst.chain && chainsWait() &&

@@ -45,8 +45,7 @@ class FtlClient
     virtual bool isCurrent(uint32_t token) const = 0;
     /** If the program `failed`, the client must write the unit again. */
     virtual void unitWritten(uint32_t token, const FlashOp &program) = 0;
-    /** Follows a program that matters to writes, new room, or the drive's
-     * turning read-only. */
+    /** Follows a program, new room, or the drive's turning read-only. */
     virtual void writesChanged() = 0;
 };
 

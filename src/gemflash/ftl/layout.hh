@@ -99,7 +99,7 @@ struct Layout
     Divisor slotsPerPage;
     GroupShape normal;
     GroupShape slc;
-    /** A buffered host write is a whole row; any other is one word line. */
+    /** A host write is a whole row, and not one word line. */
     bool writesRows;
     /** The slots that one host write fills. */
     uint32_t programUnit = 0;

@@ -130,8 +130,7 @@ PageFtl::programEnded(const FlashOp &program)
 void
 PageFtl::writeEnded(FlashOp &write)
 {
-    const bool collected = write.owner == Owner::Collection;
-    if (collected) {
+    if (write.owner == Owner::Collection) {
         collector.writeEnded(write);
     } else {
         programEnded(write);
@@ -139,10 +138,7 @@ PageFtl::writeEnded(FlashOp &write)
     flash.retire(write);
     collector.serveNeedyDies();
     checkEndOfLife();
-    // Unless writes are waiting, or may be, collection is no news to them.
-    if (!collected || worn || writesBlocked || layout.writesRows) {
-        client.writesChanged();
-    }
+    client.writesChanged();
 }
 
 } // namespace gemflash
