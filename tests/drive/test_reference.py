@@ -83,7 +83,13 @@ def test_a_seed_repeats_a_run_and_another_does_not():
 
 def test_verify_mode_changes_no_result():
     job = Job(rw="randrw", bs="1536", iodepth=16, requests=2000)
-    assert Drive(verify=True).run(job).stats == Drive().run(job).stats
+    checked, plain = (
+        Drive(verify=verify).run(job).to_dict()["stats"]
+        for verify in (True, False)
+    )
+    # It takes no short cuts, and so more events.
+    assert checked["host"].pop("events") > plain["host"].pop("events")
+    assert checked == plain
 
 
 def test_a_result_holds_enough_to_repeat_its_run():
