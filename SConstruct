@@ -37,7 +37,7 @@ INLINE_FREELY = [
     # These turn conditional moves into branches, which are then mispredicted.
     *("-fno-split-paths", "-fno-tracer"),
     # These only add instructions, as the loops are short.
-    *("-fno-tree-loop-vectorize", "-fno-tree-slp-vectorize"),
+    "-fno-tree-loop-vectorize",
     *("-fno-peel-loops", "-fno-unroll-loops"),
     *("-fno-unswitch-loops", "-fno-split-loops"),
     # With so much inlined, this spills fewer registers.

@@ -78,6 +78,25 @@ Channel::ringInFull()
     return arbitrate();
 }
 
+void
+Channel::report()
+{
+    if (finished.empty()) {
+        return;
+    }
+    reporting = true;
+    Transaction *next = &finished.front();
+    finished.clear();
+    while (next) {
+        Transaction &done = *std::exchange(next, next->sibling);
+        lastFinished = done.finished;
+        GEMFLASH_LOG(log, "finish %s on die %u", nameOf(done.kind), done.die);
+        ++reported;
+        sink->finished(done);
+    }
+    reporting = false;
+}
+
 /** Takes in all that has ended without being seen. */
 void
 Channel::settle()
@@ -104,7 +123,8 @@ inline void
 Channel::follow(Chain &chain, Need need, Time now)
 {
     if (need.kind == Need::Kind::Bus) {
-        wantBus(chain, now);
+        chain.wantedAt = now;
+        (chain.movesData() ? transfers : commands).add(chain);
         return;
     }
     if (need.kind == Need::Kind::Ready) {
@@ -115,6 +135,19 @@ Channel::follow(Chain &chain, Need need, Time now)
         }
     }
     stir(*chain.sequencer);
+}
+
+void
+Channel::startWork(Sequencer &sequencer, Time now)
+{
+    sequencer.stirred = false;
+    do {
+        Chain *chain = sequencer.startWork(now);
+        if (!chain) {
+            return;
+        }
+        follow(*chain, {Need::Kind::Bus}, now);
+    } while (sequencer.mayStartMore());
 }
 
 Time

@@ -119,12 +119,6 @@ class Channel final : public Process
 
     void startWork(Sequencer &sequencer, Time now);
 
-    void wantBus(Chain &chain, Time now)
-    {
-        chain.wantedAt = now;
-        (chain.movesData() ? transfers : commands).add(chain);
-    }
-
     void countWait(const Chain &chain, Time now)
     {
         bus.stats.contention += now - chain.wantedAt;
@@ -223,37 +217,5 @@ class Channel final : public Process
     uint32_t chainsPerDie = NoIndex;
     Time statsSince = 0;
 };
-
-GEMFLASH_INLINE void
-Channel::report()
-{
-    if (finished.empty()) {
-        return;
-    }
-    reporting = true;
-    Transaction *next = &finished.front();
-    finished.clear();
-    while (next) {
-        Transaction &done = *std::exchange(next, next->sibling);
-        lastFinished = done.finished;
-        GEMFLASH_LOG(log, "finish %s on die %u", nameOf(done.kind), done.die);
-        ++reported;
-        sink->finished(done);
-    }
-    reporting = false;
-}
-
-GEMFLASH_INLINE void
-Channel::startWork(Sequencer &sequencer, Time now)
-{
-    sequencer.stirred = false;
-    do {
-        Chain *chain = sequencer.startWork(now);
-        if (!chain) {
-            return;
-        }
-        wantBus(*chain, now);
-    } while (sequencer.mayStartMore());
-}
 
 } // namespace gemflash

@@ -193,7 +193,9 @@ Channel::ring(Time now)
             seenReady(*chain, now);
         }
     }
-    report();
+    if (!finished.empty()) {
+        report();
+    }
     startWork(now);
     // Commands are short, so the next turn mostly comes before anything else.
     while (!burst.chain && chainsWait() &&
