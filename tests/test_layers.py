@@ -32,7 +32,10 @@ def test_no_two_types_share_a_name():
     for file in sorted(MODEL.rglob("*.hh")):
         text = file.read_text()
         for namespace in re.findall(r"^namespace ([\w:]+)$", text, re.M)[:1]:
-            pattern = r"^(?:class|struct|enum class) (\w+)\b[^;<]*?\n\{"
+            pattern = (
+                r"^(?:class|struct|enum class) (?:alignas\(\w+\) )?"
+                r"(\w+)\b[^;<]*?\n\{"
+            )
             for name in re.findall(pattern, text, re.M):
                 homes[namespace, name].append(file.name)
     assert len(homes) > 100
