@@ -167,8 +167,9 @@ Layout::memoryBytes(uint64_t writes, uint64_t distinctUnits) const
     const bool sparse = isHuge() && groupsPerDie == blocksPerPlane;
     const uint64_t blockTables =
         sparse ? part(1024, groups * perGroup) : groups * perGroup;
+    const uint64_t vacancies = 4 * std::min<uint64_t>(writes, 1 << 22);
     // The map and the bitmap of writes start as hash tables.
-    return fixed + blockTables +
+    return fixed + blockTables + vacancies +
            part(48, PackedArray::bytesFor(units, slots)) +
            part(48, units / 8) + PackedArray::bytesFor(writes, units);
 }

@@ -103,7 +103,6 @@ class PageFtl final : public Ftl, private Process, private Collector::Observer
     WrittenUnits written;
     /** Their state outgrows the cache, and so is fetched ahead. */
     bool manyDies = layout.dies > 128;
-    bool hasWritten = false;
     bool writesBlocked = false;
     bool worn = false;
     bool endDeferred = false;

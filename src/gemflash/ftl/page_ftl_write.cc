@@ -28,9 +28,6 @@ PageFtl::write(const UnitWrite *units, size_t count)
     if (worn || writesBlocked || (mapCache && !writeBackMap())) {
         return 0;
     }
-    if (!std::exchange(hasWritten, true) && !layout.isHuge()) {
-        space.makeDense();
-    }
     if (manyDies) {
         space.expect(placement.dieAt(2));
         flash.expect(placement.dieAt(2));

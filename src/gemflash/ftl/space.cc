@@ -74,7 +74,7 @@ Space::fillLastGroup(uint32_t id, uint32_t units)
         divideUp(units, layout.normal.wordLine) * layout.normal.wordLine;
     if (group.used == layout.normal.slots) {
         group.byFormula = true;
-        close(id);
+        listClosed(id);
         return;
     }
     group.state = State::Open;
@@ -86,16 +86,10 @@ Space::fillLastGroup(uint32_t id, uint32_t units)
 }
 
 void
-Space::makeDense()
+Space::expectManyWrites()
 {
     groups.makeDense();
     index.makeDense();
-}
-
-void
-Space::expectManyWrites()
-{
-    makeDense();
     map.becomeArray();
     reverse.useHugePages();
 }
@@ -204,39 +198,58 @@ Space::publish(Unit unit, uint32_t group, Slot slot)
 inline void
 Space::vacate(Slot slot)
 {
-    vacated[vacancies++ % vacated.size()] = layout.groupOf(slot);
-    if ((vacancies - counted) % Bunch == 0) {
-        fetchVacated();
-    }
-}
-
-/** The newest bunch's entries, then the last one's neighbours in the index. */
-void
-Space::fetchVacated()
-{
-    for (uint32_t at = vacancies - Bunch; at != vacancies; ++at) {
-        const uint32_t id = vacated[at % vacated.size()];
-        fetchSoon(&groups[id].valid);
-        fetchSoon(&groups[id].state);
-        index.prefetch(id);
-    }
-    while (vacancies - counted > 2 * Bunch) {
-        countVacancy();
-    }
-    for (uint32_t at = counted; at != vacancies - Bunch; ++at) {
-        const uint32_t id = vacated[at % vacated.size()];
-        index.prefetchMore(id, groups[id].valid);
+    vacated.push_back(layout.groupOf(slot));
+    if (vacated.size() == MostVacancies) {
+        catchUp();
     }
 }
 
 void
-Space::countVacancy()
+Space::catchUp()
 {
-    const uint32_t id = vacated[counted++ % vacated.size()];
-    Group &group = groups[id];
-    --group.valid;
-    if (group.state == State::Closed && !layout.isSlc(id)) {
-        index.lowered(id, group.valid);
+    if (!layout.isHuge()) {
+        groups.makeDense();
+        index.makeDense();
+    }
+    size_t counted = 0;
+    for (const auto [vacancies, group] : closings) {
+        countVacancies(counted, vacancies);
+        counted = vacancies;
+        listClosed(group);
+    }
+    countVacancies(counted, vacated.size());
+    closings.clear();
+    vacated.clear();
+}
+
+void
+Space::countVacancies(size_t from, size_t to)
+{
+    constexpr size_t Bunch = 32;
+    // Fewer stay in the processor's caches.
+    constexpr size_t ManyGroups = 4096;
+    const uint32_t *const ids = vacated.data();
+    while (from < to) {
+        size_t end = to;
+        if (groups.size() >= ManyGroups) {
+            end = std::min(to, from + Bunch);
+            for (size_t at = from; at < end; ++at) {
+                fetchSoon(&groups[ids[at]].valid);
+                fetchSoon(&groups[ids[at]].state);
+                index.prefetch(ids[at]);
+            }
+            for (size_t at = from; at < end; ++at) {
+                index.prefetchMore(ids[at], groups[ids[at]].valid);
+            }
+        }
+        for (; from < end; ++from) {
+            const uint32_t id = ids[from];
+            Group &group = groups[id];
+            --group.valid;
+            if (group.state == State::Closed && !layout.isSlc(id)) {
+                index.lowered(id, group.valid);
+            }
+        }
     }
 }
 
@@ -296,11 +309,20 @@ Space::programFailed(uint32_t group, uint32_t plane)
 void
 Space::close(uint32_t id)
 {
-    settle();
+    groups[id].closedAt = unitsWritten;
+    closings.push_back({uint32_t(vacated.size()), id});
+    // These two are then due to be moved.
+    if (layout.isSlc(id) || groups[id].badPlanes) {
+        catchUp();
+    }
+}
+
+void
+Space::listClosed(uint32_t id)
+{
     Group &group = groups[id];
     const uint32_t die = layout.dieOf(id);
     group.state = State::Closed;
-    group.closedAt = unitsWritten;
     if (layout.isSlc(id)) {
         dies[die].toFold.push_back(id);
         return;

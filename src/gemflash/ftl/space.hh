@@ -49,8 +49,6 @@ class Space
     {
         return filled.unitsOn(die, layout.units) / layout.normal.slots;
     }
-    /** Makes the tables of groups dense, which is faster. */
-    void makeDense();
     /** Makes the map an array, as for a drive that is written all over. */
     void expectManyWrites();
     void expectWrites(uint64_t units) { map.expectChanges(units); }
@@ -148,7 +146,7 @@ class Space
     }
     bool isEmpty(uint32_t group)
     {
-        return groups[group].valid <= vacancies - counted &&
+        return groups[group].valid <= vacated.size() &&
                (*this)[group].valid == 0;
     }
     uint32_t slotsUsed(uint32_t group) const
@@ -168,8 +166,15 @@ class Space
      * would lie a power of two apart and evict each other from the caches.
      */
     static constexpr uint64_t Skew = 1024 + Ahead;
-    /** So many vacated groups are fetched at once, as misses then overlap. */
-    static constexpr uint32_t Bunch = 16;
+    /** Settling so many vacancies takes a tenth of a second. */
+    static constexpr size_t MostVacancies = 1 << 22;
+
+    /** A group that closed after so many of the vacancies. */
+    struct Closing
+    {
+        uint32_t vacancies;
+        uint32_t group;
+    };
 
     struct alignas(CacheLine) DieSpace
     {
@@ -210,11 +215,14 @@ class Space
                own.free.size() > layout.reserve + own.folding;
     }
 
-    /** Must come before any look at a group's valid units, or the index. */
+    /**
+     * Must come before any look at the index, at a group's valid units, or at
+     * whether it is closed. It may move the groups in memory.
+     */
     void settle()
     {
-        while (counted != vacancies) {
-            countVacancy();
+        if (!vacated.empty() || !closings.empty()) {
+            catchUp();
         }
     }
 
@@ -223,13 +231,14 @@ class Space
         return layout.slotAt(group, 0).value + layout.dieOf(group) * Skew;
     }
 
-    void fetchVacated();
     void vacate(Slot slot);
-    void countVacancy();
+    void catchUp();
+    void countVacancies(size_t from, size_t to);
     void fillLastGroup(uint32_t id, uint32_t units);
     uint32_t takeFree(std::vector<uint32_t> &pool);
     void seal(uint32_t group);
     void close(uint32_t group);
+    void listClosed(uint32_t group);
     void noteNeed(uint32_t die);
     bool fitsOpenGroup(uint32_t die, uint32_t group) const;
     uint32_t chooseToMove(uint32_t die);
@@ -250,12 +259,12 @@ class Space
     std::vector<DieSpace> dies;
     VictimIndex index;
     /**
-     * A ring of the groups that have lost a unit but do not know, from
-     * `counted` until `vacancies`. Their tables are fetched while they wait.
+     * What the groups and the index have yet to learn: who lost a unit, and
+     * who closed. Only collection asks, so a drive with room is spared their
+     * cache misses, and any other takes them in bunches that overlap.
      */
-    std::array<uint32_t, 4 * Bunch> vacated{};
-    uint32_t counted = 0;
-    uint32_t vacancies = 0;
+    Table<uint32_t> vacated;
+    std::vector<Closing> closings;
     std::vector<uint32_t> needy;
     Random random;
     uint64_t unitsWritten = 0;

@@ -25,6 +25,7 @@ Space::reclaim(uint32_t group)
 {
     const uint32_t die = layout.dieOf(group);
     std::vector<uint32_t> &toMove = dies[die].toMove;
+    settle();
     if (groups[group].state != State::Closed || layout.isSlc(group) ||
         std::find(toMove.begin(), toMove.end(), group) != toMove.end()) {
         return false;
