@@ -64,6 +64,8 @@ class Channel final : public Process
     /** For a user who sends ONFI cycles, while no transaction is out. */
     Bus &wires() { return bus; }
 
+    /** Since its dies' statistics were reset. */
+    uint64_t bytesProgrammed();
     Readings readings();
     /** With each die's, as "dieN.". */
     void readAll(Readings &into, const std::string &prefix);
@@ -169,6 +171,8 @@ class Channel final : public Process
     void leaveExpress();
     Time expressAct(Time now);
     void expressSettle(Time now);
+    void expressEndBurst();
+    void expressStartLazyRead();
     void expressUnloaded(Chain &chain, Time now);
     void expressLoaded(Chain &chain, Time now);
     void expressGrant(Time now);
@@ -188,6 +192,11 @@ class Channel final : public Process
      * move, as of that time, when the channel next acts.
      */
     Time lazyAt = Never;
+    /**
+     * Nor does the end of a load, while no other chain wants the bus. Nothing
+     * can come of the present burst before then.
+     */
+    Time burstMattersAt = 0;
     /** The first of the dies that may have something new to start. */
     Sequencer *stirred = nullptr;
     Chain *paused = nullptr;

@@ -127,6 +127,19 @@ Channel::deriveStats()
                      });
 }
 
+uint64_t
+Channel::bytesProgrammed()
+{
+    if (express) {
+        expressCatchUp();
+    }
+    uint64_t bytes = 0;
+    for (Die *die : dies) {
+        bytes += die->stats().programs.value() * die->settings().page_size;
+    }
+    return bytes;
+}
+
 Readings
 Channel::readings()
 {

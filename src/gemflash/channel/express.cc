@@ -17,6 +17,7 @@ Channel::leaveExpress()
     expressCatchUp();
     if (burst.chain) {
         bus.select(bus.cursor(), burst.chain->target);
+        wakeAt(std::min(alarmAt, burst.end));
     }
     if (std::exchange(lazyAt, Never) != Never) {
         wakeAt(std::min(monitor.nextQuietPin(), monitor.nextPin()));
@@ -62,6 +63,11 @@ Channel::expressOpen(Chain &chain, Time now)
     burst.start =
         bus.play(std::max(now, bus.cursor()), opening, *chain.target.die);
     sizeBurst(one.bytes, out ? Direction::Out : Direction::In);
+    burstMattersAt = burst.end;
+    if (!out && !chain.sequencer->suspends()) {
+        burstMattersAt += bus.confirming.length +
+                          chain.target.die->programTime(one.at.page, one.slc);
+    }
 }
 
 GEMFLASH_INLINE void
@@ -104,8 +110,24 @@ Channel::expressLoaded(Chain &chain, Time now)
     stir(sequencer);
 }
 
+/** As of when it ended, which for a load may have been a while ago. */
+GEMFLASH_INLINE void
+Channel::expressEndBurst()
+{
+    Chain &chain = *std::exchange(burst.chain, nullptr);
+    const Time end = std::exchange(burst.end, Never);
+    if (chain.step == Chain::Step::Unload) {
+        expressUnloaded(chain, end);
+        return;
+    }
+    expressLoaded(chain, end);
+    if (!transfers.empty() && wouldHaveRung(freeAt)) {
+        expressOpen(transfers.takeFirst(), freeAt);
+    }
+}
+
 void
-Channel::expressCatchUp()
+Channel::expressStartLazyRead()
 {
     if (wouldHaveRung(lazyAt)) {
         Chain &reader = monitor.takeQuietPin();
@@ -114,21 +136,27 @@ Channel::expressCatchUp()
     }
 }
 
+void
+Channel::expressCatchUp()
+{
+    expressStartLazyRead();
+    while (burst.end < alarmAt && wouldHaveRung(burst.end)) {
+        expressEndBurst();
+    }
+    if (const Time next = chainsWait() ? freeAt : Never; next < alarmAt) {
+        wakeAt(next);
+    }
+}
+
 GEMFLASH_INLINE void
 Channel::expressSettle(Time now)
 {
     if (lazyAt <= now) {
-        expressCatchUp();
+        expressStartLazyRead();
     }
     admitQuietReads(now);
-    if (burst.end == now) {
-        Chain &chain = *std::exchange(burst.chain, nullptr);
-        burst.end = Never;
-        if (chain.step == Chain::Step::Unload) {
-            expressUnloaded(chain, now);
-        } else {
-            expressLoaded(chain, now);
-        }
+    while (burst.end <= now) {
+        expressEndBurst();
     }
 }
 
@@ -154,8 +182,11 @@ Channel::expressNext(Time now)
     const Time pin = monitor.nextPin();
     const Time readyAt = monitor.nextQuietPin();
     lazyAt = Never;
-    if (burst.chain || chainsWait()) {
+    if (chainsWait()) {
         return std::min(freeAt, pin);
+    }
+    if (burst.chain) {
+        return std::min({pin, std::max(readyAt, burst.end), burstMattersAt});
     }
     if (readyAt >= pin || readyAt <= std::max(freeAt, now)) {
         return std::min(std::max(readyAt, freeAt), pin);

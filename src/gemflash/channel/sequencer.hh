@@ -55,6 +55,7 @@ class alignas(CacheLine) Sequencer
     Need ready(Chain &chain, Time now);
 
     // The parts of those that the channel's express path uses too.
+    bool suspends() const { return suspendsErases; }
     bool partial(const Transaction &read) const { return queue.partial(read); }
     /** Its command is a read at the retry level that the die has. */
     bool readsPlainly(const Chain &chain) const

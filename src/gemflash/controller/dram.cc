@@ -25,7 +25,8 @@ constexpr Generation Generations[] = {
 
 } // namespace
 
-Dram::Dram(const ControllerSettings &given) : settings(given)
+Dram::Dram(const ControllerSettings &given)
+    : settings(given), rate(given.dram_rate)
 {
     stats.derive("time.mean", StatUnit::Picosecond,
                  "A DRAM had an access to serve, mean of all", [this] {
@@ -117,7 +118,7 @@ Dram::accessRow(Time now, uint64_t row, uint64_t bytes, bool write)
         refresh(buffer, now);
     }
     const uint64_t transfers = divideUp(bytes, burstBytes) * burstLength;
-    const Time end = dataStart() + timeAtRate(transfers, settings.dram_rate);
+    const Time end = dataStart() + rate.timeFor(transfers);
     if (bank.row == row) {
         ++stats.rowHits;
     } else {
@@ -141,13 +142,13 @@ Dram::refresh(Buffer &buffer, Time now) const
     if (buffer.busFreeAt <= buffer.refreshDue && now > buffer.refreshDue) {
         buffer.refreshDue = now - now % settings.dram_t_refi;
     }
-    Time start = std::max(buffer.refreshDue, buffer.busFreeAt);
+    Time mayCloseAt = 0;
     for (const Bank &bank : buffer.banks) {
-        if (bank.row != NoRow) {
-            start = std::max(
-                start, std::max(bank.mayCloseAt, buffer.refreshDue) + tRP);
-        }
+        mayCloseAt = std::max(mayCloseAt, bank.mayCloseAt);
     }
+    const Time start =
+        std::max(buffer.busFreeAt, std::max(mayCloseAt, buffer.refreshDue) +
+                                       (mayCloseAt > 0 ? tRP : 0));
     buffer.busFreeAt = start + tRFC;
     std::fill(buffer.banks.begin(), buffer.banks.end(),
               Bank{NoRow, buffer.busFreeAt, 0});

@@ -4,6 +4,7 @@
 #include "gemflash/controller/settings.hh"
 #include "gemflash/core/archive.hh"
 #include "gemflash/core/divisor.hh"
+#include "gemflash/core/rate.hh"
 #include "gemflash/core/stats.hh"
 
 namespace gemflash
@@ -38,6 +39,7 @@ class Dram : public Memory
         uint64_t row = NoRow;
         /** When its row is open or, with none, when one may be opened. */
         Time readyAt = 0;
+        /** 0 with no row. */
         Time mayCloseAt = 0;
     };
 
@@ -55,6 +57,7 @@ class Dram : public Memory
     void refresh(Buffer &buffer, Time now) const;
 
     const ControllerSettings &settings;
+    Rate rate;
     Divisor rowBytes;
     Divisor bufferCount;
     Divisor bankCount;

@@ -1,7 +1,5 @@
 #include "gemflash/controller/ecc.hh"
 
-#include <numeric>
-
 namespace gemflash
 {
 namespace
@@ -90,17 +88,7 @@ Ecc::rawRate(Time now, const FlashOp &read, const BlockState &block)
 Time
 Ecc::decode(Time now, FlashOp &read, const BlockState &block)
 {
-    if (read.id >= undecoded.size()) {
-        undecoded.resize(size_t(read.id) + 1);
-    }
-    std::vector<uint32_t> &left = undecoded[read.id];
     const uint32_t attempt = read.retry;
-    if (attempt == 0) {
-        left.resize(read.bytes / codewordBytes);
-        std::iota(left.begin(), left.end(), read.column / codewordBytes);
-        ++stats.reads;
-        stats.codewords += left.size();
-    }
     const double rate = code.errorRate(rawRate(now, read, block), attempt);
     if (rate != wrongBits.p()) {
         wrongBits = Binomial(int(code.bits()), rate);
@@ -110,22 +98,34 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
                            read.at.plane << 16 | read.at.page;
     const Random pageNoise =
         driveNoise.keyed(place, uint64_t(read.at.block) << 32 | block.erases);
+    const bool first = attempt == 0;
+    const uint32_t count =
+        first ? read.bytes / codewordBytes : undecoded[read.id].size();
     Time end = now;
-    size_t kept = 0;
-    for (const uint32_t codeword : left) {
+    for (uint32_t i = 0; i < count; ++i) {
+        const uint32_t codeword =
+            first ? read.column / codewordBytes + i : undecoded[read.id][i];
         Fractions noise{
             pageNoise.keyed(codeword << 8 | code.levelOf(attempt))};
         const uint32_t wrong = rate > 0 ? wrongBits(noise) : 0;
-        stats.rawErrors += attempt == 0 ? wrong : 0;
+        stats.rawErrors += first ? wrong : 0;
         end = std::max(end, decoders[read.channel].book(
                                 now, code.decodeTime(wrong, attempt)));
         if (wrong > code.strength(attempt)) {
-            left[kept++] = codeword;
+            stillWrong.push_back(codeword);
         }
     }
-    left.resize(kept);
-    stats.failedCodewords += attempt == 0 ? kept : 0;
-    read.failed = kept > 0;
+    if (first) {
+        ++stats.reads;
+        stats.codewords += count;
+        stats.failedCodewords += stillWrong.size();
+    }
+    read.failed = !stillWrong.empty();
+    if (read.failed) {
+        undecoded.resize(std::max(undecoded.size(), size_t(read.id) + 1));
+        undecoded[read.id] = stillWrong;
+        stillWrong.clear();
+    }
     return end;
 }
 

@@ -91,8 +91,10 @@ class Ecc
     std::array<Memo, 64> memos;
     /** Of the last read. The next often has its rate. */
     Binomial wrongBits;
-    /** By FlashOp::id: the codewords of its page not yet decoded. */
+    /** By FlashOp::id, if it has failed: its page's codewords still wrong. */
     std::vector<std::vector<uint32_t>> undecoded;
+    /** The same within decode(). */
+    std::vector<uint32_t> stillWrong;
 };
 
 } // namespace gemflash

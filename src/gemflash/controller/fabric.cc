@@ -12,6 +12,12 @@ constexpr uint64_t PieceBytes = 64 << 10;
 constexpr uint64_t LeastDataBytes = 1 << 20;
 
 uint64_t
+wrapped(uint64_t address, uint64_t size)
+{
+    return address < size ? address : address % size;
+}
+
+uint64_t
 wholePieces(uint64_t bytes)
 {
     return divideUp(bytes, PieceBytes) * PieceBytes;
@@ -137,7 +143,7 @@ Fabric::readMap(Unit first, uint64_t units, TransferClient &client,
     job.crossed = now();
     stats.dramBytes += units * MapEntryBytes;
     endAt(job,
-          memory->access(now(), {first.value * MapEntryBytes % mapSize,
+          memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
                                  units * MapEntryBytes, false, this, job.id}));
 }
 
@@ -145,7 +151,7 @@ void
 Fabric::updateMap(Unit first, uint64_t units)
 {
     stats.dramBytes += units * MapEntryBytes;
-    memory->access(now(), {first.value * MapEntryBytes % mapSize,
+    memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
                            units * MapEntryBytes, true, nullptr, 0});
 }
 

@@ -26,6 +26,9 @@ FlashStages::FlashStages(const ControllerSettings &given, const Layout &shape,
 {
     join(events);
     path.reportTo(*this);
+    for (uint32_t die = 0; die < layout.dies; ++die) {
+        cells.push_back(&path.die(die).cells());
+    }
 }
 
 void

@@ -62,17 +62,17 @@ class FlashStages : public Backend,
      * Like operations on one die. They reach the channel together, or it could
      * not join their planes. On the way up, a batch is one read.
      */
-    struct Batch
+    struct alignas(CacheLine) Batch
     {
         uint32_t id = 0;
         Step step = Step::Issue;
         uint32_t die = 0;
-        std::vector<FlashOp *> ops;
+        boost::container::small_vector<FlashOp *, 1> ops;
     };
 
     const BlockState &blockOf(const FlashOp &op) const
     {
-        return path.all()[op.channel]->die(op.die).cells().block(op.at);
+        return cells[layout.dieOf(op)]->block(op.at);
     }
 
     Batch &makeBatch(FlashOp &op, Step step);
@@ -95,6 +95,8 @@ class FlashStages : public Backend,
     const Layout &layout;
     Hardware &hardware;
     FlashPath &path;
+    /** By die. */
+    std::vector<const CellArray *> cells;
     Ftl *ftl = nullptr;
     bool searchesVictims = false;
 

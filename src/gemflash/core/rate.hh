@@ -5,22 +5,34 @@
 namespace gemflash
 {
 
-/** As timeAtRate(), but with no division where a period is whole. */
+/** As timeAtRate(), but mostly with no division. */
 class Rate
 {
   public:
-    explicit Rate(uint64_t given)
-        : perSecond(given), period(Second % given == 0 ? Second / given : 0)
+    /** At a rate of 0, nothing takes time. */
+    explicit Rate(uint64_t given = 0)
+        : perSecond(given),
+          period(given && Second % given == 0 ? Second / given : 0)
     {}
 
     Time timeFor(uint64_t count) const
     {
-        return period ? count * period : timeAtRate(count, perSecond);
+        if (period) {
+            return count * period;
+        }
+        if (count != lastCount) {
+            lastCount = count;
+            lastTime = perSecond ? timeAtRate(count, perSecond) : 0;
+        }
+        return lastTime;
     }
 
   private:
     uint64_t perSecond;
+    /** 0 unless it is whole. */
     Time period;
+    mutable uint64_t lastCount = 0;
+    mutable Time lastTime = 0;
 };
 
 } // namespace gemflash

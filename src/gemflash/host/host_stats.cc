@@ -97,12 +97,8 @@ History::Totals
 HostStats::totals() const
 {
     uint64_t programmed = 0;
-    for (const Channel *channel : flash.all()) {
-        for (uint32_t i = 0; i < channel->dieCount(); ++i) {
-            Die &die = channel->die(i);
-            programmed +=
-                die.stats().programs.value() * die.settings().page_size;
-        }
+    for (Channel *channel : flash.all()) {
+        programmed += channel->bytesProgrammed();
     }
     const auto count = double(completed.value());
     const auto latency = double(timing.read.total() + timing.write.total() +

@@ -44,6 +44,7 @@ Link::Link(const HostSettings &settings)
         usePcie(name);
     }
     rate = uint64_t(double(rate) * settings.link_efficiency);
+    wire = Rate(rate);
     if ((settings.max_payload & (settings.max_payload - 1)) != 0) {
         refuseSetting("host.max_payload", "use a power of two, such as 256B");
     }

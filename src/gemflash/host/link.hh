@@ -4,6 +4,7 @@
 
 #include "gemflash/core/archive.hh"
 #include "gemflash/core/divisor.hh"
+#include "gemflash/core/rate.hh"
 #include "gemflash/core/settings.hh"
 #include "gemflash/core/stats.hh"
 
@@ -59,10 +60,7 @@ class Link
     void usePcie(const std::string &name);
     /** Each waits its turn. */
     Time occupy(Way way, Time now, Time length);
-    Time timeFor(uint64_t wireBytes) const
-    {
-        return rate ? timeAtRate(wireBytes, rate) : 0;
-    }
+    Time timeFor(uint64_t wireBytes) const { return wire.timeFor(wireBytes); }
     Time send(Way way, Time now, Time length);
     /** A small packet slips between those of a long transfer, delaying it. */
     Time slipIn(Way way, Time now, Time length);
@@ -71,6 +69,7 @@ class Link
     bool sata = false;
     /** Bytes a second on the wire, or 0 for an ideal link. */
     uint64_t rate = 0;
+    Rate wire;
     Divisor payload;
     Time latency;
     Time prpFetch;

@@ -57,6 +57,10 @@ class alignas(CacheLine) Die
                         uint64_t failedPlanes);
     /** Fetches what those need into the cache. */
     void expect() const { fetchSoon(&_stats, 6 * CacheLine); }
+    Time programTime(uint32_t page, bool slc) const
+    {
+        return slc ? _settings.t_prog_slc : times.program(page);
+    }
     Time shortBusyTime() const { return tDbsy; }
 
     /** 60h, then D1h to queue the block or D0h to go. */

@@ -173,8 +173,7 @@ Die::programCells(Time now, size_t width)
 void
 Die::startProgram(Time now, uint32_t page, uint32_t width, bool cache)
 {
-    const Time length =
-        slcProgram ? _settings.t_prog_slc : times.program(page);
+    const Time length = programTime(page, slcProgram);
     const Time from =
         std::max(now, _arrayReadyAt) + (cache ? _settings.t_cbsy : 0);
     _arrayReadyAt = from + length;
