@@ -81,21 +81,30 @@ FlashStages::continueAt(Batch &batch, Step step, Time when)
     if (when == now()) {
         advance(batch);
     } else {
-        schedule(when, 0, batch.id);
+        schedule(when, 0, batch.id << StepBits | uint32_t(step));
     }
 }
 
 void
-FlashStages::handle(uint8_t, uint32_t id)
+FlashStages::handle(uint8_t, uint32_t argument)
 {
-    advance(batches[id]);
+    Batch &batch = batches[argument >> StepBits];
+    const auto step = Step(argument % (1 << StepBits));
+    if (step == Step::Judge) {
+        judge(batch);
+    } else if (step == Step::Send) {
+        sendInOrder(batch);
+    } else {
+        advance(batch);
+    }
     path.dispatch();
 }
 
 void
 FlashStages::transferred(uint32_t id)
 {
-    handle(0, id);
+    advance(batches[id]);
+    path.dispatch();
 }
 
 void
@@ -139,6 +148,7 @@ FlashStages::issue(Batch &batch)
             op->passage.issued = issued;
         }
     }
+    path.expect(batch.ops.front()->channel, batch.ops.front()->die);
     const bool hasData = batch.ops.front()->kind == Kind::Program;
     continueAt(batch, hasData ? Step::Fetch : Step::Send, issued);
 }

@@ -58,6 +58,9 @@ class FlashStages : public Backend,
         Report
     };
 
+    /** An event has the step below the batch's id, to be known sooner. */
+    static constexpr unsigned StepBits = 3;
+
     /**
      * Like operations on one die. They reach the channel together, or it could
      * not join their planes. On the way up, a batch is one read.
@@ -78,7 +81,7 @@ class FlashStages : public Backend,
     Batch &makeBatch(FlashOp &op, Step step);
     void continueAt(Batch &batch, Step step, Time when);
     void advance(Batch &batch);
-    void handle(uint8_t kind, uint32_t id) override;
+    void handle(uint8_t kind, uint32_t argument) override;
     void transferred(uint32_t id) override;
 
     void issue(Batch &batch);

@@ -16,10 +16,8 @@ namespace gemflash
  * A table whose entries start as a formula, and take memory only once they or
  * their neighbours are used, so that a huge drive starts at once. A dense one
  * holds them all, and is faster. Only define() and makeDense() move entries.
- * A `Skewed` one leaves gaps, so that entries a power of two apart do not
- * evict each other from the caches.
  */
-template <class Value, bool Skewed = false> class FormulaTable
+template <class Value> class FormulaTable
 {
   public:
     using Formula = std::function<Value(size_t)>;
@@ -45,7 +43,7 @@ template <class Value, bool Skewed = false> class FormulaTable
     void makeDense()
     {
         if (!dense) {
-            makeDenseIn(std::make_shared<Table<Value>>(placeOf(count)), 0);
+            makeDenseIn(std::make_shared<Table<Value>>(count), 0);
         }
     }
 
@@ -54,7 +52,7 @@ template <class Value, bool Skewed = false> class FormulaTable
     {
         Value *all = table->data() + first;
         for (size_t i = 0; i < count; ++i) {
-            all[placeOf(i)] = peek(i);
+            all[i] = peek(i);
         }
         dense = all;
         storage = std::move(table);
@@ -64,8 +62,15 @@ template <class Value, bool Skewed = false> class FormulaTable
 
     Value &operator[](size_t index) const
     {
-        return dense ? dense[placeOf(index)]
-                     : chunkOf(index)[index % ChunkSize];
+        return dense ? dense[index] : chunkOf(index)[index % ChunkSize];
+    }
+
+    /** Only if it is dense; else this would take memory. */
+    void prefetch(size_t index) const
+    {
+        if (dense) {
+            fetchSoon(&dense[index]);
+        }
     }
 
     /** Takes no memory. */
@@ -93,14 +98,13 @@ template <class Value, bool Skewed = false> class FormulaTable
         archive(size);
         if (archive.loading() && !(dense && size == count)) {
             count = size;
-            storage = std::make_shared<Table<Value>>(placeOf(count));
+            storage = std::make_shared<Table<Value>>(count);
             dense = storage->data();
             directory = std::vector<Chunk *>();
             chunks.clear();
         }
-        for (size_t i = 0; dense && i < count; i += Run) {
-            archive.bytes(&(*this)[i],
-                          std::min(Run, count - i) * sizeof(Value));
+        if (dense) {
+            archive.bytes(dense, count * sizeof(Value));
         }
         for (size_t i = 0; !dense && i < count; ++i) {
             Value value = peek(i);
@@ -111,14 +115,6 @@ template <class Value, bool Skewed = false> class FormulaTable
   private:
     static constexpr size_t ChunkSize = 16;
     using Chunk = std::array<Value, ChunkSize>;
-
-    /** The entries between two gaps. */
-    static constexpr size_t Run = 512;
-
-    static size_t placeOf(size_t index)
-    {
-        return Skewed ? index + index / Run : index;
-    }
 
     bool isKept(size_t index) const
     {

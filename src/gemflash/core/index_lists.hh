@@ -100,7 +100,7 @@ class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
     }
 
     void makeDense() { links.makeDense(); }
-    void prefetch(uint32_t item) const { fetchSoon(&links[item]); }
+    void prefetch(uint32_t item) const { links.prefetch(item); }
     /** For remove(), once prefetch() has had its time. */
     void prefetchNeighbours(uint32_t item) const
     {

@@ -151,6 +151,8 @@ Collector::takeUnits(Job &job, uint32_t count)
     const Resident *const all = job.residents.data();
     for (const size_t end = job.residents.size(); job.nextResident < end;) {
         const auto [unit, from] = all[job.nextResident++];
+        space.prefetch(
+            all[std::min<size_t>(job.nextResident + 1, end - 1)].unit);
         if (space.slotOf(unit) == first + from) {
             job.moves.emplace_back(unit, from, false);
             if (--count == 0) {

@@ -37,7 +37,6 @@ struct Group
     uint16_t unused = 0;
 };
 
-/** The groups that the dies are filling lie a die apart. */
-using Groups = FormulaTable<Group, true>;
+using Groups = FormulaTable<Group>;
 
 } // namespace gemflash

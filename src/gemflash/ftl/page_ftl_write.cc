@@ -29,6 +29,7 @@ PageFtl::write(const UnitWrite *units, size_t count)
         return 0;
     }
     if (manyDies) {
+        space.expectLater(placement.dieAt(4));
         space.expect(placement.dieAt(2));
         flash.expect(placement.dieAt(2));
     }

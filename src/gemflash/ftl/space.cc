@@ -152,6 +152,8 @@ Space::allocate(uint32_t die, Stream stream, uint32_t units)
     const uint32_t wordLines = (units + shape.wordLine - 1) / shape.wordLine;
     const Extent extent{open, group.used, wordLines * shape.wordLine};
     group.used += extent.slots;
+    own.nextGroup = &group.used;
+    own.nextLabel = layout.slotAt(open, group.used).value + die * Skew;
     group.programs += wordLines;
     stats.paddedUnits += extent.slots - units;
     stats.programmedBytes += uint64_t(extent.slots) * layout.unitBytes;
@@ -196,9 +198,18 @@ Space::publish(Unit unit, uint32_t group, Slot slot)
 }
 
 inline void
+Space::fetchGroup(uint32_t group) const
+{
+    groups.prefetch(group);
+    index.prefetch(group);
+}
+
+inline void
 Space::vacate(Slot slot)
 {
-    vacated.push_back(layout.groupOf(slot));
+    const uint32_t group = layout.groupOf(slot);
+    fetchGroup(group);
+    vacated.push_back(group);
     if (vacated.size() == MostVacancies) {
         catchUp();
     }
@@ -207,49 +218,41 @@ Space::vacate(Slot slot)
 void
 Space::catchUp()
 {
+    // So many on, the group is fetched; and half as many, its neighbours.
+    constexpr size_t Lead = 24;
     if (!layout.isHuge()) {
         groups.makeDense();
         index.makeDense();
     }
-    size_t counted = 0;
-    for (const auto [vacancies, group] : closings) {
-        countVacancies(counted, vacancies);
-        counted = vacancies;
-        listClosed(group);
+    const uint32_t *const ids = vacated.data();
+    const size_t count = vacated.size();
+    size_t at = 0;
+    const auto countUntil = [&](size_t end) {
+        for (; at < end; ++at) {
+            if (at + Lead < count) {
+                fetchGroup(ids[at + Lead]);
+                const uint32_t nearer = ids[at + Lead / 2];
+                index.prefetchMore(nearer, groups[nearer].valid);
+            }
+            countVacancy(ids[at]);
+        }
+    };
+    for (const Closing &closing : closings) {
+        countUntil(closing.vacancies);
+        listClosed(closing.group);
     }
-    countVacancies(counted, vacated.size());
+    countUntil(count);
     closings.clear();
     vacated.clear();
 }
 
-void
-Space::countVacancies(size_t from, size_t to)
+inline void
+Space::countVacancy(uint32_t id)
 {
-    constexpr size_t Bunch = 32;
-    // Fewer stay in the processor's caches.
-    constexpr size_t ManyGroups = 4096;
-    const uint32_t *const ids = vacated.data();
-    while (from < to) {
-        size_t end = to;
-        if (groups.size() >= ManyGroups) {
-            end = std::min(to, from + Bunch);
-            for (size_t at = from; at < end; ++at) {
-                fetchSoon(&groups[ids[at]].valid);
-                fetchSoon(&groups[ids[at]].state);
-                index.prefetch(ids[at]);
-            }
-            for (size_t at = from; at < end; ++at) {
-                index.prefetchMore(ids[at], groups[ids[at]].valid);
-            }
-        }
-        for (; from < end; ++from) {
-            const uint32_t id = ids[from];
-            Group &group = groups[id];
-            --group.valid;
-            if (group.state == State::Closed && !layout.isSlc(id)) {
-                index.lowered(id, group.valid);
-            }
-        }
+    Group &group = groups[id];
+    --group.valid;
+    if (group.state == State::Closed && !layout.isSlc(id)) {
+        index.lowered(id, group.valid);
     }
 }
 

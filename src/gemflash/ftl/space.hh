@@ -56,13 +56,13 @@ class Space
 
     Slot slotOf(Unit unit) const { return map.get(unit); }
     bool isFormula() const { return map.isFormula(); }
-    /** Fetches the group that the die's next host write will go to. */
+    /** A host write to the die is some way off, and then near. */
+    void expectLater(uint32_t die) const { fetchSoon(&dies[die]); }
     void expect(uint32_t die) const
     {
-        const uint32_t open = dies[die].open[size_t(Stream::Host)];
-        if (open != NoIndex) {
-            fetchSoon(&groups[open].used);
-        }
+        const DieSpace &own = dies[die];
+        fetchSoon(own.nextGroup);
+        reverse.prefetch(own.nextLabel);
     }
     void prefetch(Unit unit) const { map.prefetch(unit); }
     /** What was last written there, whether or not it is still valid. */
@@ -181,6 +181,9 @@ class Space
         std::array<uint32_t, 3> open{NoIndex, NoIndex, NoIndex};
         /** A free group is promised to the fold in progress. */
         bool folding = false;
+        /** Hints of where it is written next, which may be out of date. */
+        const void *nextGroup = nullptr;
+        uint64_t nextLabel = 0;
         std::vector<uint32_t> free;
         std::vector<uint32_t> freeSlc;
         /** Full SLC groups, oldest first. */
@@ -233,7 +236,8 @@ class Space
 
     void vacate(Slot slot);
     void catchUp();
-    void countVacancies(size_t from, size_t to);
+    void fetchGroup(uint32_t group) const;
+    void countVacancy(uint32_t group);
     void fillLastGroup(uint32_t id, uint32_t units);
     uint32_t takeFree(std::vector<uint32_t> &pool);
     void seal(uint32_t group);

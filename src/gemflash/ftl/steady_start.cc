@@ -30,15 +30,24 @@ class Ager
             space.prefetch(slot);
         }
         space.countHostUnits(units.size());
-        program(die, stream);
+        program(die, stream, units.size(),
+                [&](size_t i, uint32_t group, Slot slot) {
+                    space.label(die, slot, units[i]);
+                    space.publish(units[i], group, slot);
+                });
     }
 
     void collect(uint32_t die, bool hostIdle)
     {
         for (uint32_t victim = space.takeVictim(die, hostIdle);
              victim != NoIndex; victim = space.takeVictim(die, hostIdle)) {
-            findValid(victim);
-            program(die, Stream::Collection);
+            space.listValid(victim, 0, residents);
+            program(die, Stream::Collection, residents.size(),
+                    [&](size_t i, uint32_t group, Slot slot) {
+                        const auto [unit, from] = residents[i];
+                        space.label(die, slot, unit);
+                        space.relocate(unit, victim, from, group, slot);
+                    });
             space.release(victim, false);
         }
     }
@@ -46,32 +55,23 @@ class Ager
     uint64_t programmed = 0;
 
   private:
-    void findValid(uint32_t victim)
-    {
-        space.listValid(victim, 0, residents);
-        units.resize(residents.size());
-        for (size_t i = 0; i < units.size(); ++i) {
-            units[i] = residents[i].unit;
-        }
-    }
-
-    void program(uint32_t die, Stream stream)
+    /** Calls place(index, group, slot) for each of so many units. */
+    template <class Place>
+    void program(uint32_t die, Stream stream, size_t total, Place place)
     {
         const Divisor &wordLine =
             (stream == Stream::Slc ? layout.slc : layout.normal).wordLine;
-        for (size_t done = 0; done < units.size();) {
+        for (size_t done = 0; done < total;) {
             // With no flash to wait for, collection need not go row by row.
             const Extent room = space.peek(die, stream);
             const uint32_t count = std::min<size_t>(
-                units.size() - done, stream == Stream::Collection
-                                         ? layout.normal.slots - room.offset
-                                         : room.slots);
+                total - done, stream == Stream::Collection
+                                  ? layout.normal.slots - room.offset
+                                  : room.slots);
             const Extent extent = space.allocate(die, stream, count);
             for (uint32_t i = 0; i < count; ++i) {
-                const Slot slot =
-                    layout.slotAt(extent.group, extent.offset + i);
-                space.label(die, slot, units[done]);
-                space.publish(units[done++], extent.group, slot);
+                place(done++, extent.group,
+                      layout.slotAt(extent.group, extent.offset + i));
             }
             space.programmed(extent.group, extent.slots / wordLine);
             programmed += extent.slots;

@@ -30,7 +30,7 @@ class VictimIndex
     void prefetchMore(uint32_t group, uint32_t valid) const
     {
         if (valid == layout.normal.slots) {
-            fetchSoon(&position[group]);
+            position.prefetch(group);
         } else {
             byCost.prefetchNeighbours(group);
         }
