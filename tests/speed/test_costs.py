@@ -23,17 +23,16 @@ SMALL = {
 HUGE = "--drive reference --set geometry.blocks=262144"
 
 
-# A page needs one when its data has moved, and mostly one when its die is
-# ready or the bus is free again. Where all channels act at once, two planes'
-# pages share the last. The default drive's read has eight more: the link
-# twice, firmware three times, the map in DRAM, decoding and DMA.
+# A page needs one as it ends, and about every second read one more, as it had
+# to wait for the bus. The default drive's read has eight more: the link twice,
+# firmware three times, the map in DRAM, decoding and DMA.
 @pytest.mark.parametrize(
     ("preset", "rw", "bs", "most"),
     [
-        ("reference", "randread", "8k", 2.1),
-        ("reference", "randwrite", "8k", 2.2),
+        ("reference", "randread", "8k", 1.6),
+        ("reference", "randwrite", "8k", 1.2),
         ("reference", "read", "128k", 16 * 1.6),
-        ("tlc-nvme", "randread", "4k", 2.1 + 8),
+        ("tlc-nvme", "randread", "4k", 1.6 + 8),
     ],
 )
 def test_events_for_each_request(preset, rw, bs, most):
@@ -47,7 +46,7 @@ def test_events_for_each_page_that_collection_moves():
     )
     pages = 20_000 + 2 * result.stats.ftl.moved_units
     assert result.waf > 2
-    assert result.stats.host.events <= 2 * pages
+    assert result.stats.host.events <= pages
 
 
 def run(options, **changes):

@@ -18,10 +18,11 @@ from gemflash import Drive, Job, Trace
 from gemflash.paths import INCLUDE, MODEL
 
 
-def outcome(drive, jobs, log):
-    stats = drive.run(jobs, requests=1500, log=log).to_dict()["stats"]
-    del stats["host"]["events"]
-    return log.read_text(), stats
+def outcome(drive, jobs, log, warmup=None):
+    """A warm-up and the series read the statistics while dies are at work."""
+    result = drive.run(jobs, requests=1500, log=log, warmup=warmup).to_dict()
+    del result["stats"]["host"]["events"]
+    return log.read_text(), result["series"], result["stats"]
 
 
 def check_against_the_verify_mode(seed, folder):
@@ -43,11 +44,13 @@ def check_against_the_verify_mode(seed, folder):
         sizes = f"{unit}/70:{3 * unit}/30"
         jobs[:2] = [Job(rw="randrw", bssplit=sizes, iodepth=24, requests=1500)]
     log = folder / "log.csv"
+    warmup = rng.choice([None, 200])
     trusted, checked = (
         outcome(
             Drive("reference", changes, precondition=start, verify=verify),
             jobs,
             log,
+            warmup,
         )
         for verify in (False, True)
     )
@@ -122,9 +125,21 @@ def test_sparse_tables_act_as_dense_ones(tmp_path):
     sparse.save_image(tmp_path / "image")
     dense = Drive("reference", changes, image=tmp_path / "image", verify=True)
     jobs = [Job(rw="randrw", rwmixread=10, bs="8k", iodepth=8, requests=1500)]
-    log, stats = outcome(sparse, jobs, tmp_path / "log.csv")
+    log, series, stats = outcome(sparse, jobs, tmp_path / "log.csv")
     assert stats["ftl"]["collections"] > 0
-    assert (log, stats) == outcome(dense, jobs, tmp_path / "log.csv")
+    assert (log, series, stats) == outcome(dense, jobs, tmp_path / "log.csv")
+
+
+def test_overwrites_are_all_counted_however_late_collection_begins():
+    """The FTL puts off counting at most 2^22 of them."""
+    changes = {"geometry.blocks": 256, "ftl.over_provisioning": 1.5}
+    # Of 2^23 slots, 5.0 million are spare, so collection starts after that.
+    result = Drive("reference", changes).run(
+        Job(rw="write", bs="128k", iodepth=4, requests=6_000_000 // 16)
+    )
+    assert result.stats.ftl.collections > 1500
+    # Every victim was overwritten whole.
+    assert result.stats.ftl.moved_units == 0
 
 
 def test_the_agenda_alarms_and_divisors_agree_with_the_plain_ways(tmp_path):
