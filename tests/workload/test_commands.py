@@ -93,3 +93,9 @@ def test_ctrl_c_does_not_wait_for_a_long_backlog(monkeypatch):
     assert result.requests.submitted == 1000 > result.requests.completed
     assert "left requests or buffered writes unfinished" in result.warnings[0]
     assert result.to_json()
+    assert result.summary().startswith("Partial ")
+
+
+def test_a_whole_run_is_not_marked_partial():
+    result = Drive("reference").run(Job(rw="randread", requests=10))
+    assert result.summary().startswith("Drive ")

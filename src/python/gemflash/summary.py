@@ -24,6 +24,8 @@ def summarise(document: Mapping[str, Any]) -> str:
 
 def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
     requests, geometry = document["requests"], document["drive"]["geometry"]
+    if document.get("partial"):
+        yield "Partial", "The run was interrupted, so this is only its start."
     yield (
         "Drive",
         f"{size_text(document['capacity']['capacity_bytes'])} of "
