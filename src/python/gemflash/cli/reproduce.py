@@ -14,6 +14,7 @@ from pathlib import Path
 
 from .. import papers
 from ..papers._claims import Claim
+from ..workload.player import whole_runs_only
 from ._options import add_json_option, made_folder
 
 
@@ -36,7 +37,8 @@ def main(args: argparse.Namespace) -> int:
         None if args.no_plots else made_folder("--plots", Path(args.plots))
     )
     paper = importlib.import_module(f"{papers.__name__}.{args.paper}")
-    claims: list[Claim] = paper.reproduce(folder)
+    with whole_runs_only():
+        claims: list[Claim] = paper.reproduce(folder)
     if args.json:
         rows = [dataclasses.asdict(claim) for claim in claims]
         print(json.dumps(rows, indent=2, allow_nan=False))

@@ -166,7 +166,7 @@ def _run(
 
 
 @contextmanager
-def _interruptions() -> Iterator[threading.Event]:
+def _interruptions(*, raising: bool = False) -> Iterator[threading.Event]:
     """Notes the first Ctrl-C, which would otherwise strike mid-event."""
     interrupted = threading.Event()
     usual = signal.default_int_handler
@@ -180,12 +180,21 @@ def _interruptions() -> Iterator[threading.Event]:
     def note(*_: object) -> None:
         interrupted.set()
         signal.signal(signal.SIGINT, usual)
+        if raising:
+            raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, note)
     try:
         yield interrupted
     finally:
         signal.signal(signal.SIGINT, usual)
+
+
+@contextmanager
+def whole_runs_only() -> Iterator[None]:
+    """Within this, Ctrl-C raises KeyboardInterrupt even during a run."""
+    with _interruptions(raising=True):
+        yield
 
 
 @contextmanager
