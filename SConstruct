@@ -20,13 +20,14 @@ HOT = {
     "nand": "cell_array die die_read die_trusted die_write",
     "channel": "bus channel channel_polling commands die_queue express "
     "sequencer status_monitor",
+    "media": "flash_path",
     "ftl": "collector flash page_ftl page_ftl_demand page_ftl_read "
     "page_ftl_write space space_victims steady_start stripe unit_map "
     "victim_index",
     "controller": "code controller controller_read dram ecc fabric "
-    "flash_path flash_stages host_stages read_cache "
+    "flash_stages host_stages read_cache "
     "write_buffer",
-    "host": "host_stats latency_bands link ssd",
+    "drive": "host_stats latency_bands link ssd",
     "workload": "fields generator offsets record runner source text_parser",
 }
 INLINE_FREELY = [
@@ -120,9 +121,9 @@ def tuned(hot: list[Path], others: list) -> list:
 
 
 hot = [
-    Path(f"gemflash/{folder}/{name}.cc")
-    for folder, names in HOT.items()
-    for name in names.split()
+    source
+    for source in sources
+    if source.stem in HOT.get(source.parts[1], "").split()
 ]
 if os.environ.get("GEMFLASH_TUNE") == "0" or not can_tune():
     hot = []

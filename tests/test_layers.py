@@ -5,7 +5,10 @@ from collections import defaultdict
 
 from gemflash.paths import MODEL
 
-LAYERS = ["core", "nand", "channel", "ftl", "controller", "host", "workload"]
+LAYERS = [
+    *("core", "nand", "channel", "media", "ftl", "controller", "drive"),
+    *("front", "workload"),
+]
 HOSTS = ["gem5", "bindings"]
 
 

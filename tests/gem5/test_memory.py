@@ -148,7 +148,7 @@ def play(in_gem5, cases, *options):
 
 
 def test_every_setting_has_a_case():
-    settings = declared_in(MODEL / "host/memory/settings.def")
+    settings = declared_in(MODEL / "front/memory/settings.def")
     assert {setting.key for setting in settings} <= CASES.keys()
 
 

@@ -441,7 +441,7 @@ EFFECTS = {
 
 
 @pytest.mark.parametrize(
-    "key", [s.key for s in declared_in(MODEL / "host/files/settings.def")]
+    "key", [s.key for s in declared_in(MODEL / "front/files/settings.def")]
 )
 def test_each_setting_has_its_effect(play, mount, key):
     settings, calls, requests = EFFECTS[key]

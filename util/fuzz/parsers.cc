@@ -4,7 +4,7 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "gemflash/core/errors.hh"
-#include "gemflash/host/block_device.hh"
+#include "gemflash/drive/block_device.hh"
 #include "gemflash/workload/blktrace_parser.hh"
 #include "gemflash/workload/text_parser.hh"
 #include "gemflash/workload/trace_totals.hh"

@@ -1,6 +1,7 @@
-#include "gemflash/host/drive.hh"
+#include "gemflash/drive/drive.hh"
 
 #include "gemflash/bindings/module.hh"
+#include "gemflash/front/nvme/settings.hh"
 #include "gemflash/ftl/allocation_policy.hh"
 
 namespace gemflash
@@ -83,6 +84,7 @@ bind(py::module_ &module)
              py::arg("progress") = py::none())
         .def_static("facts",
                     [](const SettingTexts &texts) {
+                        NvmeSettings(texts).check();
                         return toDict(Drive::facts(texts));
                     })
         .def("trace_bus_to", &Drive::traceBusTo)

@@ -2,8 +2,8 @@
 #include <map>
 
 #include "gemflash/bindings/module.hh"
-#include "gemflash/host/drive.hh"
-#include "gemflash/host/nvme/controller.hh"
+#include "gemflash/drive/drive.hh"
+#include "gemflash/front/nvme/controller.hh"
 
 namespace gemflash
 {

@@ -1,5 +1,5 @@
 #include "gemflash/bindings/module.hh"
-#include "gemflash/host/drive.hh"
+#include "gemflash/drive/drive.hh"
 #include "gemflash/workload/request_log.hh"
 #include "gemflash/workload/runner.hh"
 

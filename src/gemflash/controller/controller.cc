@@ -2,8 +2,8 @@
 
 #include "gemflash/controller/controller.hh"
 
-#include "gemflash/ftl/page_ftl.hh"
-#include "gemflash/ftl/waf_ftl.hh"
+#include "gemflash/ftl/page/page_ftl.hh"
+#include "gemflash/ftl/waf/waf_ftl.hh"
 
 namespace gemflash
 {

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "gemflash/controller/flash_stages.hh"
-#include "gemflash/controller/host_stages.hh"
-#include "gemflash/controller/read_cache.hh"
-#include "gemflash/controller/write_buffer.hh"
+#include "gemflash/controller/buffer/read_cache.hh"
+#include "gemflash/controller/buffer/write_buffer.hh"
+#include "gemflash/controller/hardware/flash_stages.hh"
+#include "gemflash/controller/hardware/host_stages.hh"
 
 namespace gemflash
 {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gemflash/controller/request.hh"
-#include "gemflash/ftl/backend.hh"
+#include "gemflash/media/backend.hh"
 
 namespace gemflash
 {

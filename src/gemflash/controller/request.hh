@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "gemflash/core/stages.hh"
-#include "gemflash/ftl/tag.hh"
+#include "gemflash/media/tag.hh"
 
 namespace gemflash
 {

@@ -3,8 +3,8 @@
 #include <boost/intrusive/list.hpp>
 
 #include "gemflash/core/pool.hh"
-#include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/space.hh"
+#include "gemflash/media/backend.hh"
 
 namespace gemflash
 {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "gemflash/core/log.hh"
-#include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/ftl_stats.hh"
 #include "gemflash/ftl/victim_policy.hh"
+#include "gemflash/media/backend.hh"
 
 namespace gemflash
 {

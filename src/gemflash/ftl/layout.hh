@@ -2,8 +2,8 @@
 
 #include "gemflash/channel/settings.hh"
 #include "gemflash/core/divisor.hh"
-#include "gemflash/ftl/backend.hh"
 #include "gemflash/ftl/settings.hh"
+#include "gemflash/media/backend.hh"
 #include "gemflash/nand/settings.hh"
 
 namespace gemflash

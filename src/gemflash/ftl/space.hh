@@ -3,7 +3,7 @@
 #include <array>
 
 #include "gemflash/ftl/ftl_stats.hh"
-#include "gemflash/ftl/unit_map.hh"
+#include "gemflash/ftl/parts/unit_map.hh"
 #include "gemflash/ftl/victim_policy.hh"
 
 namespace gemflash

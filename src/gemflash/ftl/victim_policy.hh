@@ -2,8 +2,8 @@
 
 #include "gemflash/core/random.hh"
 #include "gemflash/core/registry.hh"
-#include "gemflash/ftl/group.hh"
-#include "gemflash/ftl/victim_index.hh"
+#include "gemflash/ftl/parts/group.hh"
+#include "gemflash/ftl/parts/victim_index.hh"
 
 namespace gemflash
 {

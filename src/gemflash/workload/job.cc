@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "gemflash/host/block_device.hh"
+#include "gemflash/drive/block_device.hh"
 #include "gemflash/workload/fields.hh"
 
 namespace gemflash

@@ -1,6 +1,6 @@
 #include "gemflash/workload/record.hh"
 
-#include "gemflash/host/block_device.hh"
+#include "gemflash/drive/block_device.hh"
 #include "gemflash/workload/fields.hh"
 
 namespace gemflash

@@ -3,7 +3,7 @@
 #include <boost/circular_buffer.hpp>
 #include <fstream>
 
-#include "gemflash/host/block_device.hh"
+#include "gemflash/drive/block_device.hh"
 
 namespace gemflash
 {

@@ -5,7 +5,7 @@
 
 #include "gemflash/core/event_queue.hh"
 #include "gemflash/core/histogram.hh"
-#include "gemflash/host/block_device.hh"
+#include "gemflash/drive/block_device.hh"
 #include "gemflash/workload/job.hh"
 #include "gemflash/workload/lengths.hh"
 #include "gemflash/workload/source.hh"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .paths import MODEL
 
-DRIVE_LAYERS = ("nand", "channel", "ftl", "controller", "host")
+DRIVE_LAYERS = ("nand", "channel", "ftl", "controller", "front/nvme", "drive")
 
 _STRINGS = r'((?:\s*"[^"]*")+)\s*'
 _DECLARATION = re.compile(

@@ -29,14 +29,14 @@ def model_sources() -> list[Path]:
 
 
 def adapter_sources() -> list[Path]:
-    return sorted(ADAPTERS.glob("*.cc"))
+    return sorted(ADAPTERS.rglob("*.cc"))
 
 
 def sim_object_modules() -> dict[Path, list[str]]:
     """Each module for m5.objects, and the C++ SimObjects that it declares."""
     return {
         path: re.findall(r'^    type = "(\w+)"', path.read_text(), re.M)
-        for path in sorted(ADAPTERS.glob("*.py"))
+        for path in sorted(ADAPTERS.rglob("*.py"))
     }
 
 

@@ -162,8 +162,7 @@ def _settings(objects: Objects, drive: str) -> config.Settings:
     settings = config.Settings()
     for key, setting in drive_settings().items():
         file = setting.file
-        layer = "nvme" if file.stem == "nvme" else file.parent.name
-        owner = owners.get(layer, objects[drive])
+        owner = owners.get(file.parent.name, objects[drive])
         if file.suffix == ".def" and setting.field in owner:
             settings.put(key, owner[setting.field])
     for owner in objects[drive], objects[channel]:

@@ -1,0 +1,83 @@
+#include "gemflash/controller/buffer/read_cache.hh"
+
+namespace gemflash
+{
+
+void
+ReadCache::check(const ControllerSettings &settings, const Layout &layout)
+{
+    const uint64_t least =
+        (divideUp(settings.read_ahead, layout.unitBytes) + 1) *
+        layout.unitBytes;
+    if (settings.read_cache < least &&
+        settings.read_cache + settings.read_ahead > 0) {
+        refuseSetting("buffer.read_cache",
+                      "the cache must hold buffer.read_ahead and one mapping "
+                      "unit; use at least " +
+                          sizeText(least) + ", or set both to 0");
+    }
+}
+
+ReadCache::Line *
+ReadCache::find(Unit unit) const
+{
+    const uint32_t *id = byUnit.find(unit.value);
+    return id ? &lines[*id] : nullptr;
+}
+
+void
+ReadCache::touch(Line &line)
+{
+    byUse.remove(0, line.id);
+    byUse.pushBack(0, line.id);
+}
+
+ReadCache::Line *
+ReadCache::claim(Unit unit)
+{
+    if (lines.inUse() == capacity) {
+        if (byUse.front() == NoIndex) {
+            return nullptr;
+        }
+        invalidate(lines[byUse.front()].unit);
+    }
+    Line &line = lines.take();
+    line.unit = unit;
+    line.loading = true;
+    line.stale = false;
+    byUnit.set(unit.value, line.id);
+    return &line;
+}
+
+void
+ReadCache::loaded(Line &line, bool good)
+{
+    line.loading = false;
+    line.waiters.clear();
+    if (good && !line.stale) {
+        byUse.pushBack(0, line.id);
+    } else {
+        drop(line);
+    }
+}
+
+void
+ReadCache::invalidate(Unit unit)
+{
+    Line *line = find(unit);
+    if (line && line->loading) {
+        line->stale = true;
+    } else if (line) {
+        byUse.remove(0, line->id);
+        drop(*line);
+    }
+}
+
+void
+ReadCache::drop(Line &line)
+{
+    byUnit.erase(line.unit.value);
+    lines.give(line);
+}
+
+} // namespace gemflash

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <deque>
+
+#include "gemflash/controller/buffer/buffer_stats.hh"
+#include "gemflash/controller/piece.hh"
+#include "gemflash/controller/settings.hh"
+#include "gemflash/core/index_map.hh"
+#include "gemflash/core/pool.hh"
+#include "gemflash/ftl/ftl.hh"
+
+namespace gemflash
+{
+
+/**
+ * Every write passes through here, one entry for each mapping unit, and is
+ * readable here until its program succeeds. With buffer.size 0 the entries
+ * are the host's own memory: they have no limit, and nothing completes early.
+ */
+class WriteBuffer : private Process
+{
+  public:
+    struct alignas(CacheLine) Entry
+    {
+        enum class State : uint8_t
+        {
+            Dirty,
+            /** The sectors that it lacks are being read. */
+            Filling,
+            Ready,
+            Programming
+        };
+
+        bool has(const Piece &piece) const;
+        void visit(Archive &archive)
+        {
+            archive(unit, sequence, state, current, lost, missing, present,
+                    tags);
+        }
+
+        uint32_t id = 0;
+        Unit unit;
+        uint64_t sequence = 0;
+        State state = State::Dirty;
+        /** No later write or trim has replaced it. */
+        bool current = false;
+        /** The sectors that it lacked could not be read. */
+        bool lost = false;
+        uint32_t missing = 0;
+        /** Writes that complete only when it is in flash. */
+        boost::container::small_vector<Request *, 1> waiters;
+        /** By sector; meaningful only while some are missing. */
+        std::vector<bool> present;
+        std::vector<Tag> tags;
+    };
+
+    class Observer
+    {
+      public:
+        virtual ~Observer() = default;
+        virtual void unitChanged(Unit unit) = 0;
+        /** For write-through: the unit is in flash, and leaves the buffer. */
+        virtual void unitStored(Unit unit, const std::vector<Tag> &tags) = 0;
+        virtual void requestDone(Request &request) = 0;
+    };
+
+    /** Throws InputError for a buffer that could not work. */
+    static void check(const ControllerSettings &settings,
+                      const Layout &layout);
+
+    WriteBuffer(const ControllerSettings &settings, const Layout &shape,
+                BufferStats &counters, Observer &owner);
+
+    void start(EventQueue &events, Ftl &below, bool verifying);
+    bool volatileCache() const { return buffered; }
+
+    void write(Request &request);
+    void flush(Request &request);
+    /** Sends all that it holds now to flash, padded if need be. */
+    void flushAll();
+    void trim(Unit unit);
+
+    const Entry *find(Unit unit) const
+    {
+        const uint32_t *id = newest.find(unit.value);
+        return id ? &entries[*id] : nullptr;
+    }
+
+    bool holdsAny(Unit first, Unit end) const
+    {
+        for (; newest.size() > 0 && first < end; first = first + 1) {
+            if (newest.find(first.value)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    // What the FTL reports.
+    void filled(uint32_t id, const FlashOp &read);
+    bool isCurrent(uint32_t id) const { return entries[id].current; }
+    void written(uint32_t id, const FlashOp &program);
+    /** Admits writes, starts programs and ends flushes, as far as it can. */
+    void pump()
+    {
+        if (dirty + filling + ready > 0 || !stalled.empty() ||
+            !flushes.empty()) {
+            work();
+        }
+    }
+
+    /** While held, its timeout sends nothing to flash. */
+    void hold(bool held);
+    /** Only while held, with no request or flash operation under way. */
+    void visit(Archive &archive);
+
+    bool empty() const { return entries.inUse() == 0; }
+    std::string describe() const;
+
+  private:
+    /** The two lists of `queues`. */
+    static constexpr size_t DirtyList = 0;
+    static constexpr size_t ReadyList = 1;
+
+    void handle(uint8_t kind, uint32_t argument) override;
+    void work();
+    bool passThrough(Request &request);
+    Entry &makeEntry(Unit unit);
+    bool admit(Request &request);
+    Entry *entryFor(Unit unit);
+    void store(Entry &entry, const Request &request, const Piece &piece);
+    void complete(Entry &entry, const Tag *old);
+    void makeReady(Entry &entry);
+    void ripen();
+    bool readyMustGo() const;
+    void send();
+    void endFlushes();
+    void failAll();
+    void release(Request &request);
+
+    const Layout &layout;
+    BufferStats &stats;
+    Observer &observer;
+    Ftl *ftl = nullptr;
+    bool verify = false;
+    /** Writes complete before they are in flash. */
+    bool buffered;
+    bool writesThrough;
+    /** Each whole unit can go to flash by itself, and at once. */
+    bool passes = false;
+    /** These two count entries. */
+    size_t capacity;
+    size_t keeps;
+    Time timeout;
+
+    Pool<Entry> entries;
+    IndexMap<uint32_t> newest;
+    IndexLists queues{2};
+    /** For flushes, and so only if `buffered`. */
+    IndexLists byAge;
+    size_t dirty = 0;
+    size_t filling = 0;
+    size_t ready = 0;
+    uint64_t sequence = 0;
+    /** Entries up to this one go to flash without waiting for company. */
+    uint64_t forcedUpTo = 0;
+
+    std::deque<Request *> stalled;
+    /** Each with the last entry that it covers. */
+    std::deque<std::pair<Request *, uint64_t>> flushes;
+    std::vector<UnitWrite> outgoing;
+    Time lastWrite = 0;
+    Time timerAt = Never;
+    bool holding = false;
+};
+
+} // namespace gemflash

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <boost/random/binomial_distribution.hpp>
+
+#include "gemflash/controller/hardware/bit_errors.hh"
+#include "gemflash/controller/hardware/code.hh"
+#include "gemflash/controller/hardware/servers.hh"
+#include "gemflash/core/random.hh"
+#include "gemflash/ftl/layout.hh"
+#include "gemflash/media/backend.hh"
+
+namespace gemflash
+{
+
+/** Every channel's decoders. They draw each codeword's errors too. */
+class Ecc
+{
+  public:
+    Ecc(const ControllerSettings &given, const Layout &shape, uint64_t seed);
+
+    bool enabled() const { return !decoders.empty(); }
+    Time encodeTime() const { return enabled() ? code.encodeTime() : 0; }
+
+    /**
+     * Decodes what `read` brought from `block`, and returns when that ends.
+     * Sets `failed` if some codeword is still wrong.
+     */
+    Time decode(Time now, FlashOp &read, const BlockState &block);
+    /** After a decode. If true, the read is ready to be sent again. */
+    bool retry(FlashOp &read);
+
+    /** Notes the age of pages added to a block that the run found open. */
+    void programmed(Time now, const FlashOp &program, const BlockState &block);
+
+    void resetStats();
+    void visit(Archive &archive) { archive(additions); }
+
+    struct Stats : StatGroup
+    {
+        Counter reads{this, "reads", "Flash reads decoded, without retries"};
+        Counter codewords{this, "codewords", "Codewords of those reads"};
+        Counter rawErrors{this, "raw_errors", "Wrong bits in those codewords"};
+        Counter failedCodewords{this, "failed_codewords",
+                                "Those that the first read did not decode"};
+        Counter retries{this, "retries", "Reads at another voltage"};
+        Counter softReads{this, "soft_reads", "Reads for soft information"};
+        Counter lostCodewords{this, "uncorrectable_codewords",
+                              "Codewords that no attempt decoded"};
+        Counter lostReads{this, "uncorrectable_reads",
+                          "Flash reads with such a codeword"};
+    } stats;
+
+  private:
+    struct Memo
+    {
+        uint32_t erases = NoIndex;
+        uint32_t readsPerPage = 0;
+        double age = 0;
+        double rate = 0;
+    };
+
+    using Binomial = boost::random::binomial_distribution<int>;
+
+    /** The pages from `first` on are younger than the rest of their block. */
+    struct Addition
+    {
+        PageAddress first;
+        uint32_t programmedAt;
+    };
+
+    std::vector<Addition> &additionsFor(const FlashOp &op)
+    {
+        return additions[layout.dieOf(op)];
+    }
+    /** As BlockState::programmedAt, for the page of `op`. */
+    uint32_t programmedAt(const FlashOp &op, const BlockState &block);
+    double rawRate(Time now, const FlashOp &read, const BlockState &block);
+
+    const ControllerSettings &settings;
+    const Layout &layout;
+    Random driveNoise;
+    Divisor codewordBytes;
+    Divisor pagesPerBlock;
+    BitErrors errors;
+    Code code;
+    /** By channel. */
+    ServerGroup decoders;
+    /** By die. */
+    std::vector<std::vector<Addition>> additions;
+    /** Saves the powers of the formula for blocks in a like state. */
+    std::array<Memo, 64> memos;
+    /** Of the last read. The next often has its rate. */
+    Binomial wrongBits;
+    /** By FlashOp::id, if it has failed: its page's codewords still wrong. */
+    std::vector<std::vector<uint32_t>> undecoded;
+    /** The same within decode(). */
+    std::vector<uint32_t> stillWrong;
+};
+
+} // namespace gemflash

@@ -1,0 +1,214 @@
+#include "gemflash/controller/hardware/fabric.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+constexpr uint64_t MapEntryBytes = 4;
+/** A longer transfer goes in pieces, so that others can get between. */
+constexpr uint64_t PieceBytes = 64 << 10;
+/** Data in transit needs room even with no buffer or cache. */
+constexpr uint64_t LeastDataBytes = 1 << 20;
+
+uint64_t
+wrapped(uint64_t address, uint64_t size)
+{
+    return address < size ? address : address % size;
+}
+
+uint64_t
+wholePieces(uint64_t bytes)
+{
+    return divideUp(bytes, PieceBytes) * PieceBytes;
+}
+
+} // namespace
+
+uint64_t
+Fabric::mapBytes(const FtlSettings &ftl, const Layout &layout)
+{
+    const uint64_t whole = layout.hostUnits * MapEntryBytes;
+    return wholePieces(
+        layout.entriesPerMapUnit ? std::min(whole, ftl.map_cache) : whole);
+}
+
+uint64_t
+Fabric::dataBytes(const ControllerSettings &settings)
+{
+    return wholePieces(
+        std::max(LeastDataBytes, settings.buffer_size + settings.read_cache));
+}
+
+Fabric::Fabric(const ControllerSettings &given, const FtlSettings &ftl,
+               const Layout &layout, Memory *external, EventQueue &events)
+    : settings(given), mapSize(mapBytes(ftl, layout)),
+      dataSize(dataBytes(given)), dram(given),
+      memory(external || given.dram_type == "none" ? external : &dram),
+      paths(given.interconnect_type == "none" ? 0
+            : given.interconnect_type == "bus"
+                ? 1
+                : 2 * (1 + size_t(layout.channels))),
+      freeEngines(given.dma_engines ? given.dma_engines : NoIndex)
+{
+    join(events);
+    stats.derive("interconnect.time.mean", StatUnit::Picosecond,
+                 "A path was busy, mean of all",
+                 [this] { return paths.meanBusy(); });
+    stats.derive("interconnect.time.most", StatUnit::Picosecond,
+                 "The same, of the busiest",
+                 [this] { return paths.mostBusy(); });
+}
+
+Fabric::Job &
+Fabric::makeJob(const Transfer &transfer)
+{
+    Job &job = jobs.take();
+    static_cast<Transfer &>(job) = transfer;
+    return job;
+}
+
+void
+Fabric::move(const Transfer &transfer)
+{
+    Job &job = makeJob(transfer);
+    if (freeEngines == 0) {
+        waiting.push_back(&job);
+    } else {
+        --freeEngines;
+        startPiece(job);
+    }
+}
+
+void
+Fabric::startPiece(Job &job)
+{
+    ++stats.transfers;
+    job.pieceBytes = std::min(job.bytes, PieceBytes);
+    job.started = now();
+    job.crossed = cross(job);
+    if (!memory || job.route == Route::ChannelToHost) {
+        endAt(job, now());
+        return;
+    }
+    stats.dramBytes += job.pieceBytes;
+    const bool write =
+        job.route == Route::HostToDram || job.route == Route::ChannelToDram;
+    endAt(job, memory->access(now(), {mapSize + job.address % dataSize,
+                                      job.pieceBytes, write, this, job.id}));
+}
+
+Time
+Fabric::cross(const Job &job)
+{
+    if (paths.empty()) {
+        return now();
+    }
+    if (job.pieceBytes != crossingBytes) {
+        const uint64_t beats =
+            divideUp(job.pieceBytes, settings.interconnect_width);
+        crossingBytes = job.pieceBytes;
+        crossingTime =
+            timeAtRate(beats + divideUp(beats, settings.interconnect_burst),
+                       settings.interconnect_clock);
+    }
+    const auto book = [&](size_t path) {
+        return paths[path].book(now(), crossingTime);
+    };
+    if (paths.size() == 1) {
+        return book(0);
+    }
+    constexpr size_t FromHost = 0;
+    constexpr size_t ToHost = 1;
+    const size_t fromChannel = 2 + 2 * size_t(job.channel);
+    switch (job.route) {
+        case Route::HostToDram:
+            return book(FromHost);
+        case Route::DramToHost:
+            return book(ToHost);
+        case Route::ChannelToDram:
+            return book(fromChannel);
+        case Route::DramToChannel:
+            return book(fromChannel + 1);
+        default:
+            return std::max(book(fromChannel), book(ToHost));
+    }
+}
+
+void
+Fabric::readMap(Unit first, uint64_t units, TransferClient &client,
+                uint32_t token)
+{
+    Job &job = makeJob({Route::MapToCore, 0, 0, 0, &client, token});
+    job.crossed = now();
+    stats.dramBytes += units * MapEntryBytes;
+    endAt(job,
+          memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
+                                 units * MapEntryBytes, false, this, job.id}));
+}
+
+void
+Fabric::updateMap(Unit first, uint64_t units)
+{
+    stats.dramBytes += units * MapEntryBytes;
+    memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
+                           units * MapEntryBytes, true, nullptr, 0});
+}
+
+/** `when` is the end of its DRAM access, or Never if that is not known. */
+void
+Fabric::endAt(const Job &job, Time when)
+{
+    if (when != Never) {
+        schedule(std::max(when, job.crossed) +
+                     (job.route == Route::MapToCore ? 0 : settings.dma_setup),
+                 0, job.id);
+    }
+}
+
+void
+Fabric::accessed(uint32_t token)
+{
+    endAt(jobs[token], now());
+}
+
+void
+Fabric::handle(uint8_t, uint32_t id)
+{
+    Job &job = jobs[id];
+    if (job.route != Route::MapToCore) {
+        stats.engineTime += now() - job.started;
+        job.address += job.pieceBytes;
+        job.bytes -= job.pieceBytes;
+        if (job.bytes > 0) {
+            waiting.push_back(&job);
+        }
+        if (waiting.empty()) {
+            ++freeEngines;
+        } else {
+            startPiece(*waiting.front());
+            waiting.pop_front();
+        }
+    }
+    if (job.bytes == 0) {
+        job.client->transferred(job.token);
+        jobs.give(job);
+    }
+}
+
+void
+Fabric::readStats(Readings &into) const
+{
+    stats.read(into);
+    dram.stats.read(into, "dram.");
+}
+
+void
+Fabric::resetStats()
+{
+    stats.reset();
+    dram.resetStats();
+    paths.resetBusy();
+}
+
+} // namespace gemflash

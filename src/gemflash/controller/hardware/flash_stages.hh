@@ -1,0 +1,120 @@
+#pragma once
+
+#include "gemflash/controller/hardware/hardware.hh"
+#include "gemflash/core/index_lists.hh"
+#include "gemflash/ftl/ftl.hh"
+#include "gemflash/media/flash_path.hh"
+
+namespace gemflash
+{
+
+/**
+ * Takes the FTL's operations through the controller's hardware. Down: the
+ * firmware and, for a program, its data's transfer and encoding. Up, for a
+ * read: decoding, any retries, and its data's transfer.
+ */
+class FlashStages : public Backend,
+                    public TransactionSink,
+                    private Process,
+                    private TransferClient
+{
+  public:
+    static bool needed(const ControllerSettings &settings,
+                       const Hardware &hardware);
+
+    FlashStages(const ControllerSettings &given, const Layout &shape,
+                Hardware &parts, FlashPath &below, EventQueue &events);
+
+    /** `searches` is false for an FTL that chooses no victims. */
+    void reportTo(Ftl &above, bool searches);
+
+    void enqueue(FlashOp &op) override;
+    void dispatch() override;
+    void expect(uint32_t channel, uint32_t die) const override
+    {
+        path.expect(channel, die);
+    }
+    Die &die(uint32_t index) const override { return path.die(index); }
+    void finished(Transaction &transaction) override;
+
+    /** Only while it has no operations. */
+    void visit(Archive &archive)
+    {
+        archive(victims, reclaiming);
+        batches.visitOrder(archive);
+    }
+
+  private:
+    /** What a batch does next. */
+    enum class Step : uint8_t
+    {
+        Issue,
+        Fetch,
+        Encode,
+        Send,
+        /** It waits for an earlier write to its die. */
+        Held,
+        Judge,
+        Report
+    };
+
+    /** An event has the step below the batch's id, to be known sooner. */
+    static constexpr unsigned StepBits = 3;
+
+    /**
+     * Like operations on one die. They reach the channel together, or it could
+     * not join their planes. On the way up, a batch is one read.
+     */
+    struct alignas(CacheLine) Batch
+    {
+        uint32_t id = 0;
+        Step step = Step::Issue;
+        uint32_t die = 0;
+        boost::container::small_vector<FlashOp *, 1> ops;
+    };
+
+    const BlockState &blockOf(const FlashOp &op) const
+    {
+        return cells[layout.dieOf(op)]->block(op.at);
+    }
+
+    Batch &makeBatch(FlashOp &op, Step step);
+    void continueAt(Batch &batch, Step step, Time when);
+    void advance(Batch &batch);
+    void handle(uint8_t kind, uint32_t argument) override;
+    void transferred(uint32_t id) override;
+
+    void issue(Batch &batch);
+    void fetch(Batch &batch);
+    void encode(Batch &batch);
+    void sendInOrder(Batch &batch);
+    void send(Batch &batch);
+    void judge(Batch &batch);
+    bool wantsReclaim(const FlashOp &read) const;
+    void report(Batch &batch);
+    void updateMap(const FlashOp &program);
+
+    const ControllerSettings &settings;
+    const Layout &layout;
+    Hardware &hardware;
+    FlashPath &path;
+    /** By die. */
+    std::vector<const CellArray *> cells;
+    Ftl *ftl = nullptr;
+    bool searchesVictims = false;
+
+    Pool<Batch> batches;
+    /** Those made since the last dispatch. */
+    std::vector<Batch *> fresh;
+    /** By die: programs and erases, which must reach it in order. */
+    IndexLists writes;
+    /** By die: the group being collected, whose search has been paid for. */
+    std::vector<uint32_t> victims;
+    /**
+     * By die: the group that waits to be reclaimed. One at a time, or a few
+     * reads of a worn drive would have all of it rewritten.
+     */
+    std::vector<uint32_t> reclaiming;
+};
+
+} // namespace gemflash

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "gemflash/controller/hardware/ecc.hh"
+#include "gemflash/controller/hardware/fabric.hh"
+#include "gemflash/controller/hardware/firmware.hh"
+#include "gemflash/controller/hardware/read_staging.hh"
+
+namespace gemflash
+{
+
+/** The controller's parts that requests contend for. Each may be off. */
+struct Hardware
+{
+    Firmware firmware;
+    Fabric fabric;
+    Ecc ecc;
+    ReadStaging staging;
+    Readings served = {};
+
+    void readStats(Readings &into) const
+    {
+        firmware.stats.read(into, "firmware.");
+        fabric.readStats(into);
+        ecc.stats.read(into, "ecc.");
+        staging.stats.read(into, "read_staging.");
+    }
+
+    /** What follows is only the emptying of the buffer. */
+    void endServing()
+    {
+        if (served.empty()) {
+            readStats(served);
+        }
+    }
+
+    /** The times again, without that, which would hide what requests met. */
+    void readServingTimes(Readings &into) const
+    {
+        Readings all = served;
+        if (all.empty()) {
+            readStats(all);
+        }
+        for (Reading &reading : all) {
+            if (reading.unit == StatUnit::Picosecond) {
+                reading.name.insert(0, "serving.");
+                into.push_back(reading);
+            }
+        }
+    }
+
+    void resetStats()
+    {
+        served.clear();
+        firmware.stats.reset();
+        fabric.resetStats();
+        ecc.resetStats();
+        staging.stats.reset();
+    }
+};
+
+} // namespace gemflash

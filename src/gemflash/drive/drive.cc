@@ -1,0 +1,61 @@
+#include "gemflash/drive/drive.hh"
+
+namespace gemflash
+{
+
+Drive::Drive(const SettingTexts &texts, const StartOptions &options)
+    : _ssd(texts)
+{
+    const DieSettings die(texts);
+    const ChannelSettings channel(texts);
+    const Layout layout = _ssd.plan(channel, die);
+    _ssd.checkMemory(layout, options);
+    for (uint32_t i = 0; i < layout.channels; ++i) {
+        _ssd.attach(i, channels.emplace_back(channel));
+        for (uint32_t j = 0; j < layout.diesPerChannel; ++j) {
+            channels.back().attach(j, dies.emplace_back(die));
+        }
+    }
+    _ssd.start(queue, options);
+}
+
+Readings
+Drive::facts(const SettingTexts &texts)
+{
+    const DieSettings die(texts);
+    const Channel channel{ChannelSettings(texts)};
+    const Ssd ssd(texts);
+    return ssd.facts(ssd.plan(channel.settings(), die), channel.settings(),
+                     die, "");
+}
+
+void
+Drive::traceBusTo(const std::string &file)
+{
+    BusTrace &opened = trace.emplace(file);
+    for (Channel &channel : channels) {
+        channel.traceTo(opened);
+    }
+}
+
+const Recorder &
+Drive::record(const std::string &busFile, Time start, Time end)
+{
+    recorder.emplace(_ssd.flash(), trace ? "" : busFile, start, end);
+    _ssd.flash().showTo(*recorder);
+    return *recorder;
+}
+
+void
+Drive::finish()
+{
+    _ssd.finish(queue);
+    if (trace) {
+        trace->flush();
+    }
+    if (recorder) {
+        recorder->finish();
+    }
+}
+
+} // namespace gemflash

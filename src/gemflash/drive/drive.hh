@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gemflash/drive/recorder.hh"
+#include "gemflash/drive/ssd.hh"
+
+namespace gemflash
+{
+
+/** A whole drive with its own clock, wired as gem5's NvmeSsd wires one. */
+class Drive
+{
+  public:
+    Drive(const SettingTexts &texts, const StartOptions &options);
+
+    /** Checks its settings, and gives sizes and times. Builds nothing. */
+    static Readings facts(const SettingTexts &texts);
+
+    EventQueue &events() { return queue; }
+    Ssd &ssd() { return _ssd; }
+    void traceBusTo(const std::string &file);
+    /** After any traceBusTo(). Without one, the cycles go to `busFile`. */
+    const Recorder &record(const std::string &busFile, Time start, Time end);
+
+    /** Ends a run, as Ssd::finish() does, and completes the bus trace. */
+    void finish();
+
+  private:
+    EventQueue queue;
+    std::deque<Die> dies;
+    std::deque<Channel> channels;
+    Ssd _ssd;
+    std::optional<BusTrace> trace;
+    std::optional<Recorder> recorder;
+};
+
+} // namespace gemflash

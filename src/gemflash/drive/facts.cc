@@ -1,0 +1,75 @@
+#include "gemflash/drive/facts.hh"
+
+#include <numeric>
+
+#include "gemflash/controller/hardware/endurance.hh"
+#include "gemflash/controller/hardware/fabric.hh"
+#include "gemflash/nand/page_times.hh"
+
+namespace gemflash
+{
+
+Readings
+driveFacts(const Layout &layout, const DriveSettings &settings,
+           const Link &link, const std::string &prefix)
+{
+    const auto &[controller, ftl, channel, die] = settings;
+    Readings facts;
+    const auto whole = [&](const char *name, uint64_t value) {
+        facts.push_back({prefix + name, StatUnit::Count, "", double(value)});
+    };
+    const auto real = [&](const char *name, double value) {
+        facts.push_back({prefix + name, StatUnit::Ratio, "", value});
+    };
+    const auto mean = [](const std::vector<Time> &all) {
+        return std::accumulate(all.begin(), all.end(), 0.0) /
+               double(all.size());
+    };
+    const uint64_t unit = layout.unitBytes;
+    whole("capacity_bytes", layout.hostUnits * unit);
+    whole("mapped_bytes", layout.units * unit);
+    whole("working_bytes", layout.workingSlots() * unit);
+    whole("physical_bytes", layout.physicalBytes());
+    whole("unit_bytes", unit);
+    whole("page_bytes", layout.pageBytes);
+    whole("program_unit_bytes", layout.programUnit * unit);
+    whole("group_bytes", layout.normal.slots * unit);
+    whole("word_line_pages", layout.normal.wordLinePages);
+    whole("bits_per_cell", die.bitsPerCell());
+    whole("channels", layout.channels);
+    whole("dies", layout.dies);
+    whole("planes", layout.planes);
+    whole("planes_per_command", channel.multi_plane ? layout.planes : 1);
+    whole("planes_reading",
+          channel.multi_plane || die.independent_planes ? layout.planes : 1);
+    whole("blocks", layout.blocksPerPlane);
+    whole("pages", layout.pagesPerBlock);
+    const PageTimes times(die);
+    real("t_read_ps", mean(times.reads));
+    real("t_prog_ps", mean(times.programs));
+    real("t_erase_ps", double(die.t_erase));
+    real("channel_bytes_per_s", double(channel.rate));
+    real("link_bytes_per_s", link.ceiling());
+    real("vcc", die.vcc);
+    real("i_read", die.i_read);
+    real("i_prog", die.i_prog);
+    real("i_erase", die.i_erase);
+    real("i_bus", die.i_bus);
+    real("i_idle", die.i_idle);
+    real("block_overhead", die.block_overhead);
+    real("page_overhead", die.page_overhead);
+    whole("independent_planes", die.independent_planes);
+    whole("link_slots", link.slots() == NoIndex ? 0 : link.slots());
+    whole("link_half_duplex", link.halfDuplex());
+    whole("cores", controller.firmware_cores);
+    whole("read_staging_bytes", controller.read_staging);
+    whole("dma_engines", controller.dma_engines);
+    whole("dram_bytes",
+          Fabric::mapBytes(ftl, layout) + Fabric::dataBytes(controller));
+    whole("rated_cycles", ratedCycles(controller, die, layout.unitBytes));
+    real("wear_ratio", controller.rating_wear_ratio);
+    real("writes_per_day", controller.rating_writes_per_day);
+    return facts;
+}
+
+} // namespace gemflash

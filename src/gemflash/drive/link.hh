@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+
+#include "gemflash/core/archive.hh"
+#include "gemflash/core/divisor.hh"
+#include "gemflash/core/rate.hh"
+#include "gemflash/core/settings.hh"
+#include "gemflash/core/stats.hh"
+
+namespace gemflash
+{
+
+struct HostSettings : SettingGroup
+{
+    using SettingGroup::SettingGroup;
+#include "gemflash/drive/settings.def"
+};
+
+/** PCIe or SATA. Each call books the wires and returns when it has crossed. */
+class Link
+{
+  public:
+    explicit Link(const HostSettings &settings);
+
+    /** Commands that the drive can hold at once. */
+    uint32_t slots() const { return sata ? SataSlots : NoIndex; }
+    bool takesTime() const { return (rate | latency) > 0; }
+    bool halfDuplex() const { return sata; }
+    /** Bytes a second of a long transfer to the host; 0 for no limit. */
+    double ceiling() const;
+
+    Time command(Time now);
+    /** Stalls the data's way for a command's PRP list; returns how long. */
+    Time fetchPrpList(Time now, uint64_t bytes, bool toHost);
+    Time dataToDrive(Time now, uint64_t bytes);
+    Time dataToHost(Time now, uint64_t bytes);
+    /** It cannot pass the request's own data, which arrives at `dataDone`. */
+    Time completion(Time now, Time dataDone);
+
+    void visit(Archive &archive) { archive(freeAt); }
+
+    struct Stats : StatGroup
+    {
+        Counter toDrive{this, "time.to_drive", StatUnit::Picosecond,
+                        "The link busy towards the drive"};
+        Counter toHost{this, "time.to_host", StatUnit::Picosecond,
+                       "The link busy towards the host"};
+    } stats;
+
+  private:
+    enum class Way : uint8_t
+    {
+        ToDrive,
+        ToHost
+    };
+
+    static constexpr uint32_t SataSlots = 32;
+
+    void usePcie(const std::string &name);
+    /** Each waits its turn. */
+    Time occupy(Way way, Time now, Time length);
+    Time timeFor(uint64_t wireBytes) const { return wire.timeFor(wireBytes); }
+    Time send(Way way, Time now, Time length);
+    /** A small packet slips between those of a long transfer, delaying it. */
+    Time slipIn(Way way, Time now, Time length);
+    uint64_t framed(Way way, uint64_t bytes) const;
+
+    bool sata = false;
+    /** Bytes a second on the wire, or 0 for an ideal link. */
+    uint64_t rate = 0;
+    Rate wire;
+    Divisor payload;
+    Time latency;
+    Time prpFetch;
+    /** On the wire: asking for a command, a command, and a completion. */
+    Time askingTime = 0;
+    Time commandTime = 0;
+    Time completionTime = 0;
+    /** By Way. SATA is half duplex, and uses only the first. */
+    std::array<Time, 2> freeAt{};
+};
+
+} // namespace gemflash

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gemflash/core/event_queue.hh"
+#include "gemflash/front/nvme/interrupts.hh"
+
+namespace gemflash::nvme
+{
+
+struct Subsystem;
+
+/** Holds a vector's interrupt back until enough entries or time gather. */
+class Coalescer final : public Process
+{
+  public:
+    explicit Coalescer(Subsystem &whole);
+    void start(EventQueue &events) { join(events); }
+
+    /** New entries of a completion queue are in host memory. */
+    void posted(uint32_t queue, uint16_t vector, uint32_t entries);
+    /** Only the queues of `unread` still hold completions. */
+    void keepOnly(const Interrupts::Vectors &unread);
+    /** No timer ends while fetching is stopped; this sets them again. */
+    void resume();
+    void visit(Archive &archive) { archive(batches); }
+
+  private:
+    struct Batch
+    {
+        uint64_t entries = 0;
+        Time deadline = Never;
+    };
+
+    void handle(uint8_t kind, uint32_t vector) override;
+    void release(uint16_t vector);
+
+    Subsystem &parts;
+    /** By vector. */
+    std::vector<Batch> batches;
+};
+
+} // namespace gemflash::nvme

@@ -1,0 +1,160 @@
+#include "gemflash/front/nvme/identify.hh"
+
+#include <cinttypes>
+
+#include "gemflash/core/random.hh"
+#include "gemflash/front/nvme/controller.hh"
+#include "gemflash/front/nvme/subsystem.hh"
+
+namespace gemflash::nvme
+{
+
+namespace
+{
+
+void
+putGuid(Bytes &into, uint32_t offset, uint64_t identity, uint32_t nsid)
+{
+    put(into, {{offset, 8, identity},
+               {offset + 8, 8, scramble(identity + nsid - 1)}});
+}
+
+/** The form of name for a maker with no domain: a version 4 UUID. */
+std::string
+qualifiedName(uint64_t identity)
+{
+    const auto high = uint32_t(identity >> 32);
+    const auto low = uint32_t(identity);
+    const uint64_t rest = scramble(identity);
+    return format(
+        "nqn.2014-08.org.nvmexpress:uuid:%08x-%04x-4%03x-8%03x-%012" PRIx64,
+        high, bits(low, 31, 16), bits(low, 11, 0), bits(uint32_t(rest), 11, 0),
+        rest >> 16);
+}
+
+void
+describeController(const Subsystem &parts, Bytes &page)
+{
+    const uint64_t transferShift =
+        __builtin_ctzll(parts.settings.max_transfer / PageBytes);
+    const bool cached = parts.medium.drive().hasVolatileCache();
+    // With no alignment, with bit buckets, and longer than the data.
+    const uint32_t lists = parts.settings.sgl ? 1 | 1 << 16 | 1 << 18 : 0;
+    // clang-format off
+    put(page, {
+        {0, 2, NvmeController::VendorId},       // VID
+        {2, 2, NvmeController::VendorId},       // SSVID
+        {72, 1, 6},                             // RAB
+        {77, 1, transferShift},                 // MDTS
+        {80, 4, Version},                       // VER
+        {92, 4, 1 << 8},                        // OAES: namespace notices
+        {111, 1, 1},                            // CNTRLTYPE: I/O
+        {256, 2, 1 << 1},                       // OACS: Format NVM
+        {258, 1, MaxAborts - 1},                // ACL
+        {259, 1, Health::MaxEventRequests - 1}, // AERL
+        {260, 1, 0x03},                         // FRMW: one read-only slot
+        {261, 1, 0x05},                         // LPA: SMART by NSID, offsets
+        {262, 1, Health::ErrorEntries - 1},     // ELPE
+        {266, 2, Health::WarningTemperature},   // WCTEMP
+        {268, 2, Health::CriticalTemperature},  // CCTEMP
+        {512, 1, 0x66},                         // SQES: 64 bytes
+        {513, 1, 0x44},                         // CQES: 16 bytes
+        {516, 4, parts.settings.namespaces},    // NN
+        {520, 2, 0b1101},                       // ONCS: Zeroes, DSM, Compare
+        {525, 1, 0x06U | cached},               // VWC: Flush takes any NSID
+        {536, 4, lists},                        // SGLS
+    });
+    // clang-format on
+    putText(page, 4, 20, format("GF%016" PRIX64, parts.identity));
+    putText(page, 24, 40, "gemflash NVMe SSD");
+    putText(page, 64, 8, FirmwareRevision);
+    const std::string name = qualifiedName(parts.identity);
+    putText(page, 768, name.size(), name);
+}
+
+void
+describeNamespace(const Subsystem &parts, uint32_t nsid, Bytes &page)
+{
+    const Namespace &space = *parts.medium.find(nsid);
+    const uint64_t unit =
+        divideUp(parts.medium.drive().unitSectors(), space.blockSectors) - 1;
+    const bool large = space.blockBytes() == 1U << FormatShifts[1];
+    // clang-format off
+    put(page, {
+        {0, 8, space.blocks()},               // NSZE
+        {8, 8, space.blocks()},               // NCAP
+        {16, 8, space.blocks()},              // NUSE
+        {24, 1, 1 << 4},                      // NSFEAT: NPWG to NOWS are set
+        {25, 1, std::size(FormatShifts) - 1}, // NLBAF
+        {26, 1, large},                       // FLBAS
+        {33, 1, 0x09},                        // DLFEAT: zeros; takes DEAC
+        {64, 2, unit},                        // NPWG
+        {66, 2, unit},                        // NPWA
+        {68, 2, unit},                        // NPDG
+        {70, 2, unit},                        // NPDA
+        {72, 2, unit},                        // NOWS
+        {130, 1, FormatShifts[0]},            // LBAF0.LBADS
+        {134, 1, FormatShifts[1]},            // LBAF1.LBADS
+    });
+    // clang-format on
+    putGuid(page, 104, parts.identity, nsid);
+}
+
+void
+listNamespaces(const Subsystem &parts, uint32_t after, Bytes &page)
+{
+    for (uint32_t index = 0; parts.medium.find(after + 1 + index); ++index) {
+        put(page, {{4 * index, 4, after + 1 + index}});
+    }
+}
+
+enum Structure : uint8_t
+{
+    OneNamespace = 0,
+    Controller = 1,
+    ActiveNamespaces = 2,
+    Descriptors = 3,
+    /** From NVMe 2.0, but nvme-cli and Linux ask. Zeros mean nothing more. */
+    CommandSetNamespace = 5,
+    CommandSetController = 6
+};
+
+} // namespace
+
+Status
+identify(Subsystem &parts, Job &job)
+{
+    const uint32_t nsid = job.command.nsid;
+    const uint32_t structure = bits(job.command.cdw10, 7, 0);
+    if ((structure == OneNamespace || structure == Descriptors ||
+         structure == CommandSetNamespace) &&
+        !parts.medium.find(nsid)) {
+        return Status::InvalidNamespace;
+    }
+    switch (structure) {
+        case OneNamespace:
+            describeNamespace(parts, nsid, job.data);
+            return Status::Success;
+        case Controller:
+            describeController(parts, job.data);
+            return Status::Success;
+        case ActiveNamespaces:
+            if (nsid >= AllNamespaces - 1) {
+                return Status::InvalidNamespace;
+            }
+            listNamespaces(parts, nsid, job.data);
+            return Status::Success;
+        case Descriptors:
+            put(job.data, {{0, 1, 2}, {1, 1, 16}}); // an NGUID, of 16 bytes
+            putGuid(job.data, 4, parts.identity, nsid);
+            return Status::Success;
+        case CommandSetNamespace:
+        case CommandSetController:
+            return bits(job.command.cdw11, 31, 24) == 0 ? Status::Success
+                                                        : Status::InvalidField;
+        default:
+            return Status::InvalidField;
+    }
+}
+
+} // namespace gemflash::nvme

@@ -1,0 +1,153 @@
+#include <cstring>
+
+#include "gemflash/front/nvme/subsystem.hh"
+
+namespace gemflash::nvme
+{
+
+namespace
+{
+
+/** An entry in the data of Dataset Management. */
+struct Range
+{
+    uint32_t attributes;
+    uint32_t blocks;
+    uint64_t first;
+};
+static_assert(sizeof(Range) == 16);
+
+uint32_t
+blockCount(const Job &job)
+{
+    return bits(job.command.cdw12, 15, 0) + 1;
+}
+
+bool
+writesThrough(const Subsystem &parts, const Job &job)
+{
+    return bit(job.command.cdw12, 30) || !parts.features.writeCacheEnabled();
+}
+
+Status
+checkNamespace(Subsystem &parts, Job &job)
+{
+    const Namespace *space = parts.medium.find(job.command.nsid);
+    if (!space) {
+        return Status::InvalidNamespace;
+    }
+    return space->formatting() ? Status::FormatInProgress : Status::Success;
+}
+
+/** Once checkNamespace() has passed. */
+const Namespace &
+namespaceOf(const Subsystem &parts, const Job &job)
+{
+    return *parts.medium.find(job.command.nsid);
+}
+
+Status
+checkFlush(Subsystem &parts, Job &job)
+{
+    return job.command.nsid == AllNamespaces ? Status::Success
+                                             : checkNamespace(parts, job);
+}
+
+Status
+checkBlocks(Subsystem &parts, Job &job)
+{
+    job.failedBlock = job.firstBlock();
+    const Status status = checkNamespace(parts, job);
+    if (status == Status::Success &&
+        !namespaceOf(parts, job).holds(job.firstBlock(), blockCount(job))) {
+        return Status::LbaOutOfRange;
+    }
+    return status;
+}
+
+Status
+checkTransfer(Subsystem &parts, Job &job)
+{
+    const Status status = checkBlocks(parts, job);
+    if (status == Status::Success) {
+        job.bytes = blockCount(job) * namespaceOf(parts, job).blockBytes();
+    }
+    return status;
+}
+
+Status
+checkRanges(Subsystem &parts, Job &job)
+{
+    job.bytes = (bits(job.command.cdw10, 7, 0) + 1) * sizeof(Range);
+    return checkNamespace(parts, job);
+}
+
+Status
+flush(Subsystem &parts, Job &job)
+{
+    parts.medium.flush(&job);
+    return Status::Success;
+}
+
+Status
+write(Subsystem &parts, Job &job)
+{
+    parts.medium.write(job, job.firstBlock(), blockCount(job),
+                       writesThrough(parts, job));
+    return Status::Success;
+}
+
+Status
+read(Subsystem &parts, Job &job)
+{
+    parts.medium.read(job, job.firstBlock(), blockCount(job));
+    return Status::Success;
+}
+
+Status
+writeZeroes(Subsystem &parts, Job &job)
+{
+    parts.medium.writeZeroes(job, job.firstBlock(), blockCount(job),
+                             writesThrough(parts, job));
+    return Status::Success;
+}
+
+Status
+manageDataset(Subsystem &parts, Job &job)
+{
+    std::vector<Range> ranges(job.bytes / sizeof(Range));
+    std::memcpy(ranges.data(), job.data.data(), job.bytes);
+    for (const Range &range : ranges) {
+        if (range.blocks > 0 &&
+            !namespaceOf(parts, job).holds(range.first, range.blocks)) {
+            job.failedBlock = range.first;
+            return Status::LbaOutOfRange;
+        }
+    }
+    // The attributes other than Deallocate are hints.
+    for (const Range &range : ranges) {
+        if (range.blocks > 0 && bit(job.command.cdw11, 2)) {
+            parts.medium.deallocate(job, range.first, range.blocks);
+        }
+    }
+    return Status::Success;
+}
+
+} // namespace
+
+const std::vector<CommandKind> &
+ioCommands()
+{
+    static const std::vector<CommandKind> table{
+        {0x00, "Flush", checkFlush, flush, nullptr},
+        {0x01, "Write", checkTransfer, write, nullptr},
+        {0x02, "Read", checkTransfer, read, nullptr},
+        // A read that brings data is judged against it.
+        {0x05, "Compare", checkTransfer, read, nullptr},
+        {0x08, "Write Zeroes", checkBlocks, writeZeroes, nullptr},
+        {0x09, "Dataset Management", checkRanges, manageDataset, nullptr},
+    };
+    return table;
+}
+
+} // namespace gemflash::nvme

@@ -1,0 +1,217 @@
+#include "gemflash/front/nvme/medium.hh"
+
+#include <algorithm>
+#include <numeric>
+
+#include "gemflash/front/nvme/subsystem.hh"
+
+namespace gemflash::nvme
+{
+
+void
+Medium::attach(BlockDevice &drive)
+{
+    device = &drive;
+    const uint32_t count = parts.settings.namespaces;
+    uint64_t sectors = drive.capacitySectors() / count;
+    if (count > 1) {
+        // No mapping unit, or block of either format, straddles two of them.
+        const uint64_t grain =
+            std::lcm(drive.unitSectors(), PageBytes / SectorBytes);
+        sectors -= sectors % grain;
+        if (sectors == 0) {
+            refuseSetting(
+                "nvme.namespaces",
+                gemflash::format(
+                    "the drive has room for only %lu",
+                    std::max<uint64_t>(drive.capacitySectors() / grain, 1)));
+        }
+    }
+    for (uint64_t index = 0; index < count; ++index) {
+        spaces.push_back({{index * sectors},
+                          sectors,
+                          uint32_t(parts.settings.block_size / SectorBytes)});
+    }
+}
+
+void
+Medium::useImage(const std::string &path, bool writeThrough)
+{
+    contents.useImage(path, writeThrough, spaces[0].sectors * SectorBytes);
+}
+
+void
+Medium::read(Job &job, uint64_t first, uint64_t count)
+{
+    submit(&job, inSectors(job, Op::Read, first, count));
+}
+
+void
+Medium::write(Job &job, uint64_t first, uint64_t count, bool fua)
+{
+    submit(&job, inSectors(job, Op::Write, first, count, fua));
+}
+
+void
+Medium::writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua)
+{
+    // Whole units are deallocated; only the ragged ends reach the flash.
+    const BlockCommand all = inSectors(job, Op::Write, first, count, fua);
+    const BlockCommand middle = wholeUnits(all);
+    if (middle.sectors == 0) {
+        submit(&job, all);
+        return;
+    }
+    const Sector after = middle.first + middle.sectors;
+    for (const BlockCommand &part :
+         {BlockCommand{Op::Write, fua, all.first, middle.first - all.first},
+          BlockCommand{Op::Trim, false, middle.first, middle.sectors},
+          BlockCommand{Op::Write, fua, after,
+                       all.first + all.sectors - after}}) {
+        if (part.sectors > 0) {
+            submit(&job, part);
+        }
+    }
+}
+
+void
+Medium::deallocate(Job &job, uint64_t first, uint64_t count)
+{
+    submit(&job, inSectors(job, Op::Trim, first, count));
+}
+
+void
+Medium::format(Job &job, uint32_t nsid, uint32_t newBlockBytes)
+{
+    Namespace &space = spaces[nsid - 1];
+    space.formatSectors = newBlockBytes / SectorBytes;
+    submit(&job, {Op::Trim, false, space.first, space.sectors});
+}
+
+void
+Medium::flush(Job *job)
+{
+    submit(job, {Op::Flush, false, {0}, 0});
+}
+
+BlockCommand
+Medium::inSectors(const Job &job, Op op, uint64_t first, uint64_t count,
+                  bool fua) const
+{
+    const Namespace &space = *find(job.command.nsid);
+    return {op, fua, space.first + first * space.blockSectors,
+            count * space.blockSectors};
+}
+
+BlockCommand
+Medium::wholeUnits(const BlockCommand &command) const
+{
+    const uint64_t unit = device->unitSectors();
+    const uint64_t first = divideUp(command.first.value, unit) * unit;
+    const uint64_t end = (command.first.value + command.sectors) / unit * unit;
+    return {command.op, command.fua, {first}, std::max(first, end) - first};
+}
+
+void
+Medium::submit(Job *job, const BlockCommand &command)
+{
+    if (outstanding++ == 0) {
+        parts.health.becomeBusy();
+    }
+    if (job) {
+        ++job->pending;
+    }
+    device->submit(command, *this, job ? job->id : NoIndex);
+}
+
+void
+Medium::completed(const Completion &completion)
+{
+    if (--outstanding == 0) {
+        parts.health.becomeIdle();
+    }
+    parts.health.reviewWarnings();
+    if (completion.cookie != NoIndex) {
+        Job &job = parts.executor[completion.cookie];
+        const Op op = completion.command.op;
+        if (job.queue == AdminQueue && op == Op::Trim) {
+            endFormat(completion);
+        } else if (completion.outcome == Outcome::Success) {
+            apply(completion.command, job);
+        }
+        if (completion.outcome == Outcome::ReadOnly) {
+            // Only the commands that name blocks have a status for this.
+            job.note(job.queue == AdminQueue || op == Op::Flush
+                         ? Status::WriteProtected
+                         : Status::WriteToReadOnly);
+        } else if (completion.outcome == Outcome::MediaError) {
+            job.note(Status::UnrecoveredRead);
+        }
+        parts.executor.resume(job.id);
+    }
+    parts.settle();
+}
+
+void
+Medium::endFormat(const Completion &completion)
+{
+    Namespace &space =
+        spaces[completion.command.first.value / completion.command.sectors];
+    if (completion.outcome == Outcome::Success) {
+        contents.zero(space.first.value * SectorBytes,
+                      space.sectors * SectorBytes);
+        space.blockSectors = space.formatSectors;
+    }
+    space.formatSectors = 0;
+}
+
+void
+Medium::apply(const BlockCommand &command, Job &job)
+{
+    const uint64_t offset = command.first.value * SectorBytes;
+    const uint64_t bytes = command.sectors * SectorBytes;
+    if (command.op == Op::Read) {
+        if (job.kind->receives()) {
+            compare(offset, job);
+        } else {
+            contents.read(offset, bytes, job.data.data());
+        }
+        parts.health.countRead(command.sectors);
+    } else if (command.op == Op::Write && !job.kind->receives()) {
+        contents.zero(offset, bytes);
+    } else if (command.op == Op::Write) {
+        if (parts.settings.keep_data) {
+            contents.write(offset, bytes, job.data.data());
+        }
+        parts.health.countWrite(command.sectors);
+    } else if (command.op == Op::Trim) {
+        const BlockCommand freed = wholeUnits(command);
+        contents.zero(freed.first.value * SectorBytes,
+                      freed.sectors * SectorBytes);
+    }
+}
+
+void
+Medium::compare(uint64_t offset, Job &job) const
+{
+    Bytes held(job.data.size());
+    contents.read(offset, held.size(), held.data());
+    const size_t same =
+        std::mismatch(held.begin(), held.end(), job.data.begin()).first -
+        held.begin();
+    if (same < held.size()) {
+        job.note(Status::CompareFailure);
+        job.failedBlock += same / find(job.command.nsid)->blockBytes();
+    }
+}
+
+void
+Medium::visit(Archive &archive, const std::string &checkpoint)
+{
+    contents.visit(archive, checkpoint);
+    for (Namespace &space : spaces) {
+        archive(space.blockSectors);
+    }
+}
+
+} // namespace gemflash::nvme

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "gemflash/drive/block_device.hh"
+#include "gemflash/front/nvme/contents.hh"
+#include "gemflash/front/nvme/job.hh"
+
+namespace gemflash::nvme
+{
+
+/** A run of the drive's sectors, in blocks of one format. */
+struct Namespace
+{
+    Sector first;
+    uint64_t sectors;
+    uint32_t blockSectors;
+    /** The block size to come, while a format is under way. */
+    uint32_t formatSectors = 0;
+
+    uint32_t blockBytes() const { return blockSectors * SectorBytes; }
+    uint64_t blocks() const { return sectors / blockSectors; }
+    bool holds(uint64_t block, uint64_t count) const
+    {
+        return block < blocks() && count <= blocks() - block;
+    }
+    bool formatting() const { return formatSectors != 0; }
+};
+
+/** The namespaces: the drive takes the time, and Contents keeps the bytes. */
+class Medium final : public BlockClient
+{
+  public:
+    explicit Medium(Subsystem &whole) : parts(whole) {}
+    /** Throws InputError if the drive cannot hold the namespaces. */
+    void attach(BlockDevice &drive);
+    void useImage(const std::string &path, bool writeThrough);
+
+    const BlockDevice &drive() const { return *device; }
+    /** Null if there is no such namespace. */
+    const Namespace *find(uint32_t nsid) const
+    {
+        return nsid - 1 < spaces.size() ? &spaces[nsid - 1] : nullptr;
+    }
+
+    /** These count in blocks of the job's namespace, and add to its work. */
+    void read(Job &job, uint64_t first, uint64_t count);
+    void write(Job &job, uint64_t first, uint64_t count, bool fua);
+    void writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua);
+    void deallocate(Job &job, uint64_t first, uint64_t count);
+    void format(Job &job, uint32_t nsid, uint32_t newBlockBytes);
+    /** With no job, for a shutdown. */
+    void flush(Job *job);
+
+    bool idle() const { return outstanding == 0; }
+    uint64_t bytesHeld() const { return contents.bytesHeld(); }
+    void visit(Archive &archive, const std::string &checkpoint);
+
+  private:
+    BlockCommand inSectors(const Job &job, Op op, uint64_t first,
+                           uint64_t count, bool fua = false) const;
+    /** The part of a command that covers mapping units whole. */
+    BlockCommand wholeUnits(const BlockCommand &command) const;
+    void submit(Job *job, const BlockCommand &command);
+    void completed(const Completion &completion) override;
+    void endFormat(const Completion &completion);
+    void apply(const BlockCommand &command, Job &job);
+    void compare(uint64_t offset, Job &job) const;
+
+    Subsystem &parts;
+    BlockDevice *device = nullptr;
+    Contents contents;
+    /** From NSID 1 on. They are equal in size, and lie end to end. */
+    std::vector<Namespace> spaces;
+    uint32_t outstanding = 0;
+};
+
+} // namespace gemflash::nvme

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <set>
+
+#include "gemflash/core/archive.hh"
+#include "gemflash/core/log.hh"
+#include "gemflash/core/stats.hh"
+#include "gemflash/front/tasks.hh"
+
+namespace gemflash
+{
+
+/** Consecutive pages of a drive, from `first` up to but without `end`. */
+struct PageRun
+{
+    uint64_t first = 0;
+    uint64_t end = 0;
+
+    uint64_t count() const { return end - first; }
+};
+
+/**
+ * A write-back cache of a drive's pages, which evicts the least recently used.
+ * It takes time, but holds no bytes.
+ */
+class PageCache
+{
+  public:
+    struct Shape
+    {
+        uint64_t pageBytes;
+        uint64_t pages;
+        /** One more, and all dirty pages are written in the background. */
+        uint64_t mostDirty;
+        /** The most pages in one command. */
+        uint64_t longestRun;
+        /** The setting to blame if a checkpoint's pages do not fit. */
+        const char *sizeKey;
+    };
+
+    enum class Use : uint8_t
+    {
+        Read,
+        /** A write of part of each page, which needs the rest. */
+        Modify,
+        Overwrite,
+        Prefetch
+    };
+
+    PageCache(Tasks &work, const Shape &given);
+
+    /** `task` awaits the pages' presence. */
+    void use(PageRun run, Use how, Tasks::Id task);
+    /** `task` awaits the writes, and those already under way. */
+    void writeBack(PageRun run, Tasks::Id task);
+    /** Forgets pages, dirty or not. `task` awaits writes under way. */
+    void drop(PageRun run, Tasks::Id task);
+    /** A write back has failed at some time. */
+    bool lostData() const { return lost; }
+
+    /** Only while the tasks are idle. */
+    void visit(Archive &archive);
+
+    struct Stats : StatGroup
+    {
+        Counter hits{this, "hits", "Pages found in the cache"};
+        Counter misses{this, "misses", "Pages not found"};
+        Counter lateHits{this, "late_hits",
+                         "Hits that waited for the page to arrive"};
+        Counter prefetches{this, "prefetches", "Pages read ahead of need"};
+        Counter evictions{this, "evictions", "Pages that gave way to others"};
+        Counter writeBacks{this, "write_backs", "Dirty pages written"};
+    } stats;
+    Log *log = nullptr;
+
+  private:
+    struct Frame
+    {
+        /** Ends when the page has arrived; None once it has. */
+        Tasks::Id arrival;
+        std::list<uint64_t>::iterator age;
+    };
+    using Frames = std::map<uint64_t, Frame>;
+
+    void hit(Frames::iterator frame, Use how, Tasks::Id task);
+    void admit(PageRun run, Use how, Tasks::Id task);
+    void arrived(PageRun run, Tasks::Id arrival, bool succeeded);
+    void evict(Tasks::Id task);
+    void writeOut(PageRun run);
+    void awaitWrites(PageRun run, Tasks::Id task);
+    void insert(uint64_t page, Tasks::Id arrival);
+    Frames::iterator forget(Frames::iterator frame);
+    BlockCommand command(Op op, PageRun run) const;
+
+    Tasks &tasks;
+    Shape shape;
+    Frames frames;
+    /** The least recently used first. */
+    std::list<uint64_t> byAge;
+    std::set<uint64_t> dirty;
+    /** Each page's latest write under way, even if the page has left. */
+    std::map<uint64_t, Tasks::Id> writing;
+    bool lost = false;
+};
+
+} // namespace gemflash

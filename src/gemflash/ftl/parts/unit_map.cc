@@ -1,0 +1,72 @@
+#include "gemflash/ftl/parts/unit_map.hh"
+
+namespace gemflash
+{
+
+void
+UnitMap::allocate()
+{
+    array = PackedArray(layout.units, layout.slots);
+    array.useHugePages();
+}
+
+void
+UnitMap::becomeArray()
+{
+    if (array.allocated()) {
+        return;
+    }
+    allocate();
+    for (Unit unit; filled && unit.value < layout.units; unit = unit + 1) {
+        array.set(unit.value, stripe.slotOf(unit).value + 1);
+    }
+    const auto copy = [this](uint64_t unit, uint64_t entry) {
+        array.set(unit, entry);
+    };
+    std::exchange(changes, {}).forEach(copy);
+    std::exchange(wideChanges, {}).forEach(copy);
+}
+
+void
+UnitMap::expectChanges(uint64_t units)
+{
+    // A table is at least a quarter full, and gives way to the array at half
+    // its size.
+    const uint64_t most = arrayBytes / (8 * (wide ? 16 : 8));
+    if (array.allocated()) {
+        return;
+    }
+    if (wide) {
+        wideChanges.reserve(std::min(units, most));
+    } else {
+        changes.reserve(std::min(units, most));
+    }
+}
+
+void
+UnitMap::visit(Archive &archive)
+{
+    bool isArray = array.allocated();
+    // Files hold only the wide table.
+    IndexMap<uint64_t> widened;
+    widened.reserve(changes.size());
+    changes.forEach(
+        [&](uint64_t unit, uint64_t entry) { widened.set(unit, entry); });
+    archive(filled, isArray, wide ? wideChanges : widened);
+    if (archive.loading()) {
+        array = {};
+        changes = {};
+        changes.reserve(widened.size());
+        widened.forEach([this](uint64_t unit, uint64_t entry) {
+            changes.set(unit, entry);
+        });
+    }
+    if (isArray) {
+        if (archive.loading()) {
+            allocate();
+        }
+        array.visit(archive, 0, layout.units);
+    }
+}
+
+} // namespace gemflash

@@ -1,0 +1,56 @@
+import sys
+from pathlib import Path
+
+from m5.objects.FlashPart import (
+    CHANNEL,
+    DRIVE,
+    FlashPart,
+    FlashTimeline,
+    offering_port,
+    setting_params,
+    using_ports,
+)
+from m5.params import Param
+from m5.util.pybind import PyBindMethod
+
+__all__ = ["FlashController"]
+
+
+def _checkpoint_to_restore():
+    """gem5 tells its objects only after init(), when ageing would be over."""
+    frame = sys._getframe()
+    while frame and frame.f_code.co_name != "_create_cpp_objects":
+        frame = frame.f_back
+    return frame and frame.f_locals.get("ckpt_dir")
+
+
+class FlashController(FlashPart):
+    type = "FlashController"
+    cxx_header = "gemflash/gem5/parts/controller.hh"
+    cxx_class = "gem5::FlashController"
+    cxx_exports = [  # noqa: RUF012
+        PyBindMethod(name) for name in ("readings", "finish", "expectRestore")
+    ]
+
+    host_port = offering_port(
+        DRIVE, "To an NvmeSsd's or a FlashJob's drive_port"
+    )
+    channel_ports = using_ports(CHANNEL, "To the channels, in order")
+
+    timeline = Param.FlashTimeline(FlashTimeline(), "The model's event queue")
+    seed = Param.UInt64(1, "Seeds every random stream of the drive")
+    precondition = Param.String("fill", "The start: empty, fill or steady")
+    verify = Param.Bool(False, "Check that each read gets the last write")
+    image = Param.String("", "A drive image to start from")
+
+    vars().update(
+        setting_params(
+            "controller/settings.def", "ftl/settings.def", "drive/settings.def"
+        )
+    )
+
+    def createCCObject(self):
+        FlashPart.createCCObject(self)
+        folder = _checkpoint_to_restore()
+        if folder and Path(folder, f"{self.path()}.drive").exists():
+            self.expectRestore()

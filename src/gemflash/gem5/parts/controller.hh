@@ -1,0 +1,81 @@
+#pragma once
+
+#include "gemflash/drive/ssd.hh"
+#include "gemflash/gem5/part.hh"
+#include "gemflash/gem5/ports.hh"
+#include "gemflash/gem5/timeline.hh"
+#include "params/FlashController.hh"
+
+namespace gem5
+{
+
+class FlashChannel;
+
+/** The host link, the controller and the FTL. */
+class FlashController : public FlashPart, private FlashTimeline::Member
+{
+  public:
+    PARAMS(FlashController);
+    explicit FlashController(const Params &p);
+
+    /** Starts the drive if need be, since init() calls come in any order. */
+    gemflash::BlockDevice &device();
+    /** Before any init(): replaces the DRAM of the settings. */
+    void useMemory(gemflash::Memory &memory)
+    {
+        ssd.useMemory(memory);
+        usesGem5Memory = true;
+    }
+    FlashTimeline &timeline() const { return *params().timeline; }
+    /** Of the whole drive, channels and dies included. */
+    flash::NamedValues readings();
+    /**
+     * Ends the run as the standalone drive does, by emptying the write
+     * buffer. It takes none of gem5's time.
+     */
+    void finish();
+    /** Before any init(): a checkpoint will replace the starting state. */
+    void expectRestore() { restoring = true; }
+
+    Port &getPort(const std::string &port, PortID index) override;
+    void init() override { device(); }
+    void resetStats() override;
+    void serialize(CheckpointOut &cp) const override;
+    void unserialize(CheckpointIn &cp) override;
+    /** Its host may call this early; later calls do nothing. */
+    void loadState(CheckpointIn &cp) override;
+
+  private:
+    /** The drive has one log, which this parts by layer. */
+    class Layers : public gemflash::Log
+    {
+      public:
+        Layers(flash::DebugLog &whole, const std::string &owner);
+        bool enabled() const override
+        {
+            return whole.enabled() || ftl.enabled();
+        }
+        void write(const std::string &line) override;
+
+      private:
+        flash::DebugLog &whole;
+        flash::DebugLog ftl;
+    };
+
+    void park() override { ssd.drain(); }
+    bool quiet() const override { return ssd.drained(); }
+    void unpark() override { ssd.resume(); }
+    gemflash::Readings ownReadings() override { return ssd.ownReadings(); }
+
+    /** Mutable because one visit() both saves and loads. */
+    mutable gemflash::Ssd ssd;
+    Layers layers;
+    flash::OfferingPort<FlashController> hostPort;
+    flash::UsingPorts<FlashChannel> channelPorts;
+    bool started = false;
+    bool restoring = false;
+    bool loaded = false;
+    bool usesGem5Memory = false;
+};
+
+} // namespace gem5

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "gemflash/gem5/syscalls/folder.hh"
+#include "gemflash/gem5/syscalls/syscalls.hh"
+#include "sim/process.hh"
+
+namespace gem5::flash
+{
+
+/** Thrown to fail a call with an errno. */
+struct GuestError
+{
+    int code;
+};
+
+/** Throws unless `holds`. */
+inline void
+require(bool holds, int code)
+{
+    if (!holds) {
+        throw GuestError{code};
+    }
+}
+
+/** The result of the host's own call, unless that failed. */
+template <class Result>
+Result
+checked(Result result)
+{
+    require(result >= 0, errno);
+    return result;
+}
+
+/** x86-64's, which may not be the host's. */
+constexpr int GuestDirect = 040000;
+
+/**
+ * Our marks among a descriptor's flags. gem5 copies them in dup and fork, and
+ * keeps them in checkpoints, and the host's open() ignores them.
+ */
+constexpr int DirectMark = 1 << 30;
+constexpr int DeviceMarkShift = 24;
+constexpr int DeviceMarks = 0x3F << DeviceMarkShift;
+
+/** A file, and where it is on a drive, if it is on one. */
+struct HostFile
+{
+    struct stat status;
+    FlashFolder *folder = nullptr;
+    gemflash::FileId id = 0;
+};
+
+/** A system call under way: its thread's registers, memory and files. */
+class GuestCall
+{
+  public:
+    using Arguments = std::array<uint64_t, 6>;
+
+    GuestCall(FlashSyscalls &workload, ThreadContext *caller);
+
+    /** Lets gem5 emulate the call, and gives its result. */
+    int64_t passOn();
+    /** Lets gem5 emulate another call in its place. */
+    int64_t passOn(uint64_t other, const Arguments &given);
+    void reply(int64_t result);
+    static void setResult(ThreadContext *thread, int64_t result);
+
+    /** These throw EFAULT. */
+    void checkMemory(Addr address, uint64_t bytes) const;
+    void read(Addr address, void *into, uint64_t bytes) const;
+    void write(Addr address, const void *from, uint64_t bytes) const;
+    std::string text(Addr address) const;
+
+    /** Throws EBADF. */
+    std::shared_ptr<HBFDEntry> descriptor(int fd) const;
+    /** The first that is free, from `least` up. Throws EMFILE. */
+    int freeDescriptor(int least = 0) const;
+    HostFile file(const HBFDEntry &entry) const;
+    HostFile file(const struct stat &status) const;
+    /** Where the host has it. Only a link in the last part is kept. */
+    FlashFolder::Path hostPath(int folderFd, Addr path) const;
+    FlashFolder *folderHolding(const FlashFolder::Path &path) const;
+
+    /** Sleeps through `work`, and fails with EIO if the drive does. */
+    void moveData(FlashFolder &folder, const FlashFolder::Work &work);
+    /** Sleeps through `work`, whatever comes of it. */
+    void tidy(FlashFolder &folder, const FlashFolder::Work &work);
+
+    FlashSyscalls &kernel;
+    ThreadContext *const thread;
+    Process &process;
+    const uint64_t number;
+    const Arguments args;
+
+  private:
+    bool passedOn = false;
+};
+
+} // namespace gem5::flash

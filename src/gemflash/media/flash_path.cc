@@ -1,0 +1,112 @@
+#include "gemflash/media/flash_path.hh"
+
+namespace gemflash
+{
+
+void
+FlashPath::attach(uint32_t index, Channel &channel)
+{
+    if (index >= channels.size()) {
+        refuseSetting("geometry.channels",
+                      format("the controller has no place for channel %u; "
+                             "use at least %u",
+                             index, index + 1));
+    }
+    channels[index] = &channel;
+}
+
+void
+FlashPath::checkWiring() const
+{
+    for (const Channel *channel : channels) {
+        if (!channel) {
+            refuseSetting("geometry.channels",
+                          format("the controller needs %zu channels; connect "
+                                 "them all, or lower the count",
+                                 channels.size()));
+        }
+        channel->checkWiring();
+        const Channel &first = *channels.front();
+        if (channel->settings().ways != first.settings().ways ||
+            channel->settings().dies != first.settings().dies) {
+            refuseSetting("geometry.ways",
+                          "two channels differ in their ways or dies; give "
+                          "all the same");
+        }
+        first.die(0).settings().checkSameShape(channel->die(0).settings());
+    }
+}
+
+void
+FlashPath::start(EventQueue &events, uint64_t seed, bool verify)
+{
+    for (uint32_t i = 0; i < channels.size(); ++i) {
+        channels[i]->start(events, *this, i, seed,
+                           verify ? Contents::Tags : Contents::Nothing,
+                           !verify);
+    }
+}
+
+void
+FlashPath::reportTo(TransactionSink &ftl)
+{
+    sink = &ftl;
+    for (Channel *channel : channels) {
+        channel->reportTo(observer ? *this : ftl);
+    }
+}
+
+void
+FlashPath::showTo(FlashObserver &one)
+{
+    observer = &one;
+    reportTo(*sink);
+}
+
+Time
+FlashPath::lastActivity() const
+{
+    Time last = 0;
+    for (const Channel *channel : channels) {
+        last = std::max(last, channel->lastActivity());
+    }
+    return last;
+}
+
+void
+FlashPath::enqueue(FlashOp &op)
+{
+    Channel *channel = channels[op.channel];
+    channel->enqueue(op);
+    if (observer) {
+        observer->enqueued(op);
+    }
+    if (channel->needsDispatch()) {
+        stirred.push_back(channel);
+    }
+}
+
+void
+FlashPath::dispatch()
+{
+    for (Channel *channel : stirred) {
+        channel->dispatch();
+    }
+    stirred.clear();
+}
+
+void
+FlashPath::finished(Transaction &transaction)
+{
+    observer->finished(static_cast<FlashOp &>(transaction));
+    sink->finished(transaction);
+}
+
+Die &
+FlashPath::die(uint32_t index) const
+{
+    const uint32_t perChannel = channels.front()->dieCount();
+    return channels[index / perChannel]->die(index % perChannel);
+}
+
+} // namespace gemflash

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gemflash/channel/channel.hh"
+#include "gemflash/media/backend.hh"
+
+namespace gemflash
+{
+
+/** Sees each operation go to its channel and come back. */
+class FlashObserver
+{
+  public:
+    virtual ~FlashObserver() = default;
+    virtual void enqueued(const FlashOp &op) = 0;
+    virtual void finished(const FlashOp &op) = 0;
+};
+
+/** Carries the FTL's operations to their channels, and the results back. */
+class FlashPath : public Backend, private TransactionSink
+{
+  public:
+    explicit FlashPath(uint32_t count) : channels(count) {}
+
+    void attach(uint32_t index, Channel &channel);
+    /** Throws InputError unless all channels are there, and of one shape. */
+    void checkWiring() const;
+    void start(EventQueue &events, uint64_t seed, bool verify);
+    /** These two come after start(). */
+    void reportTo(TransactionSink &ftl);
+    void showTo(FlashObserver &one);
+
+    void enqueue(FlashOp &op) override;
+    void dispatch() override;
+    void expect(uint32_t channel, uint32_t die) const override
+    {
+        channels[channel]->expect(die);
+    }
+    Die &die(uint32_t index) const override;
+
+    const std::vector<Channel *> &all() const { return channels; }
+    /** When the last operation ended. */
+    Time lastActivity() const;
+
+  private:
+    /** Only with an observer do the results come back through here. */
+    void finished(Transaction &transaction) override;
+
+    std::vector<Channel *> channels;
+    TransactionSink *sink = nullptr;
+    FlashObserver *observer = nullptr;
+    /** Those that the next dispatch must wake. */
+    std::vector<Channel *> stirred;
+};
+
+} // namespace gemflash
