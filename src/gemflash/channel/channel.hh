@@ -36,14 +36,6 @@ class Channel final : public Process
     /** Nothing starts until dispatch(), so that planes can be joined. */
     void enqueue(Transaction &transaction);
     void dispatch();
-    /** A transaction for that die comes soon. Saves only time. */
-    void expect(uint32_t die) const
-    {
-        const Sequencer *sequencer = &sequencers[die];
-        fetchSoon(sequencer, sizeof *sequencer);
-        fetchSoon(&chains[size_t(die) * chainsPerDie], 2 * sizeof(Chain));
-        dies[die]->expect();
-    }
     /** If not, dispatch() would do nothing. */
     bool needsDispatch() const
     {

@@ -65,7 +65,6 @@ Channel::expressOpen(Chain &chain, Time now)
     sizeBurst(one.bytes, out ? Direction::Out : Direction::In);
     burstMattersAt = burst.end;
     if (!out && !chain.sequencer->suspends()) {
-        chain.target.die->cells().expect(one.at);
         burstMattersAt += bus.confirming.length +
                           chain.target.die->programTime(one.at.page, one.slc);
     }

@@ -60,10 +60,6 @@ class Flash
         backend.expect(die / layout.diesPerChannel,
                        die % layout.diesPerChannel);
     }
-    void expectBlock(uint32_t die, PageAddress at) const
-    {
-        backend.die(die).cells().expect(at);
-    }
     void send(FlashOp &op, Transaction::Priority priority);
     void dispatch()
     {

@@ -31,10 +31,6 @@ class FlashPath : public Backend, private TransactionSink
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
-    void expect(uint32_t channel, uint32_t die) const override
-    {
-        channels[channel]->expect(die);
-    }
     Die &die(uint32_t index) const override;
 
     const std::vector<Channel *> &all() const { return channels; }

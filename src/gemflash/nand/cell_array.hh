@@ -98,8 +98,6 @@ class CellArray
         uncounted = &state->reads;
     }
 
-    void expect(PageAddress at) const { fetchSoon(&blocks[indexOf(at)]); }
-
     /** Calls visit(erases, blocks) for all that left the factory good. */
     void countWear(const std::function<void(uint32_t, uint64_t)> &visit) const;
 

@@ -55,8 +55,6 @@ class alignas(CacheLine) Die
     /** Programs those word lines, and returns when that ends. */
     Time programTrusted(Time now, uint32_t page, uint32_t width, bool slc,
                         uint64_t failedPlanes);
-    /** Fetches what those need into the cache. */
-    void expect() const { fetchSoon(&_stats, 6 * CacheLine); }
     Time programTime(uint32_t page, bool slc) const
     {
         return slc ? _settings.t_prog_slc : times.program(page);

@@ -148,7 +148,6 @@ FlashStages::issue(Batch &batch)
             op->passage.issued = issued;
         }
     }
-    path.expect(batch.ops.front()->channel, batch.ops.front()->die);
     const bool hasData = batch.ops.front()->kind == Kind::Program;
     continueAt(batch, hasData ? Step::Fetch : Step::Send, issued);
 }

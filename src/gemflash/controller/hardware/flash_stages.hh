@@ -30,10 +30,6 @@ class FlashStages : public Backend,
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
-    void expect(uint32_t channel, uint32_t die) const override
-    {
-        path.expect(channel, die);
-    }
     Die &die(uint32_t index) const override { return path.die(index); }
     void finished(Transaction &transaction) override;
 

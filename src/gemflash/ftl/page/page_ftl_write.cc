@@ -77,9 +77,6 @@ PageFtl::program(const UnitWrite *units, size_t count, Owner owner)
             flash.addMember(site, op, i - first, one.unit,
                             one.token | (one.lost ? LostFlag : 0), one.tags);
         }
-        if (manyDies) {
-            flash.expectBlock(die, op.at);
-        }
         flash.send(op, Transaction::Priority::Ordered);
     }
     collector.serveNeedyDies();
