@@ -13,23 +13,20 @@ from pathlib import Path
 import pybind11
 from SCons.Script import Environment, SetOption, VariantDir
 
-# The files that every request passes through. They are compiled as one, and
-# then again with a profile, so their private names must not collide.
-HOT = {
-    "core": "alarms event_queue timing_wheel",
-    "nand": "cell_array die die_read die_trusted die_write",
-    "channel": "bus channel channel_polling commands die_queue express "
-    "sequencer status_monitor",
-    "media": "flash_path",
-    "ftl": "collector flash page_ftl page_ftl_demand page_ftl_read "
-    "page_ftl_write space space_victims steady_start stripe unit_map "
-    "victim_index",
-    "controller": "code controller controller_read dram ecc fabric "
-    "flash_stages host_stages read_cache "
-    "write_buffer",
-    "drive": "host_stats latency_bands link ssd",
-    "workload": "fields generator offsets record runner source text_parser",
-}
+# The code that requests pass through, as patterns under src/gemflash. A tuned
+# build compiles it as one file, so its private names must not collide. Every
+# other file, such as a policy or another FTL, is compiled by itself.
+HOT = [
+    *("nand/**/*", "channel/**/*", "media/**/*"),
+    *("ftl/*", "ftl/parts/**/*", "ftl/page/**/*"),
+    *("controller/**/*", "drive/**/*"),
+    *("core/alarms", "core/event_queue", "core/timing_wheel"),
+    *("workload/generator", "workload/offsets", "workload/runner"),
+    *("workload/source", "workload/record"),
+    *("workload/fields", "workload/text_parser"),
+]
+# Folders and files that are left out wherever they are.
+NEVER_HOT = {"bench", "policies", "layout", "parameter_page"}
 INLINE_FREELY = [
     "-O3",
     "--param=max-inline-insns-auto=200",
@@ -120,11 +117,12 @@ def tuned(hot: list[Path], others: list) -> list:
     return result
 
 
-hot = [
-    source
-    for source in sources
-    if source.stem in HOT.get(source.parts[1], "").split()
-]
+hot = sorted(
+    path.relative_to("src")
+    for pattern in HOT
+    for path in Path("src/gemflash").glob(f"{pattern}.cc")
+    if NEVER_HOT.isdisjoint(path.with_suffix("").parts)
+)
 if os.environ.get("GEMFLASH_TUNE") == "0" or not can_tune():
     hot = []
 objects = [
