@@ -138,6 +138,6 @@ def test_an_unknown_version_is_refused(host, tmp_path):
     path = tmp_path / "newer"
     host.bench.save_checkpoint(str(path))
     whole = path.read_bytes()
-    path.write_bytes(whole[:20] + b"\2" + whole[21:])
-    with pytest.raises(InputError, match=r"version 2.*upgrade gemflash"):
+    path.write_bytes(whole[:20] + b"\x09" + whole[21:])
+    with pytest.raises(InputError, match=r"version 9.*upgrade gemflash"):
         Host().bench.restore_checkpoint(str(path))

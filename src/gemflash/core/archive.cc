@@ -1,5 +1,7 @@
 #include "gemflash/core/archive.hh"
 
+#include <algorithm>
+
 #include "gemflash/core/errors.hh"
 
 namespace gemflash
@@ -7,27 +9,40 @@ namespace gemflash
 namespace
 {
 
-class TextArchive : public Archive
+/** The body of a section, which is stored as one string. */
+class SectionArchive : public Archive
 {
   public:
-    TextArchive(std::string &held, bool load) : text(held), reads(load) {}
+    SectionArchive(const Archive &outer, const std::string &name,
+                   std::string &text)
+        : Archive(outer.version()), key(name), body(text)
+    {
+        if (outer.loading()) {
+            buffer = {body.data(), body.data() + body.size(), true};
+        }
+    }
 
-    bool loading() const override { return reads; }
+    bool loading() const override { return buffer.loading; }
 
     void bytes(void *data, size_t size) override
     {
-        if (!reads) {
-            text.append(static_cast<const char *>(data), size);
+        if (!loading()) {
+            body.append(static_cast<const char *>(data), size);
             return;
         }
-        GEMFLASH_CHECK(size <= text.size() - taken);
-        taken += text.copy(static_cast<char *>(data), size, taken);
+        if (size > buffer.left()) {
+            throw InputError(format("the checkpoint holds less state for "
+                                    "'%s' than its visit() lists; restore it "
+                                    "with the code that saved it",
+                                    key.c_str()));
+        }
+        std::copy_n(buffer.next, size, static_cast<char *>(data));
+        buffer.next += size;
     }
 
   private:
-    std::string &text;
-    bool reads;
-    size_t taken = 0;
+    const std::string &key;
+    std::string &body;
 };
 
 } // namespace
@@ -38,12 +53,13 @@ Archive::section(const std::string &key,
 {
     std::string storedKey = key;
     std::string body;
-    TextArchive inner(body, loading());
     if (!loading()) {
+        SectionArchive inner(*this, key, body);
         visit(inner);
     }
     (*this)(storedKey, body);
     if (loading() && storedKey == key) {
+        SectionArchive inner(*this, key, body);
         visit(inner);
     }
 }

@@ -104,7 +104,7 @@ template <class Value> class FormulaTable
             chunks.clear();
         }
         if (dense) {
-            archive.bytes(dense, count * sizeof(Value));
+            archive.span(dense, count);
         }
         for (size_t i = 0; !dense && i < count; ++i) {
             Value value = peek(i);

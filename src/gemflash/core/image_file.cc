@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -23,20 +24,26 @@ struct Closer
 };
 using File = std::unique_ptr<FILE, Closer>;
 
+/** How every file starts. Its layout is the same in all versions. */
 struct Header
 {
-    explicit Header(const ImageFormat &kind) : version(kind.version)
+    explicit Header(const ImageFormat &kind)
     {
         std::string_view(kind.magic).copy(magic.data(), magic.size() - 1);
     }
 
     std::array<char, 20> magic{};
-    uint32_t version;
+    uint32_t version = ArchiveVersion;
+    /** Of the whole file, in bytes. */
     uint64_t length = 0;
+    /** Of everything after the header. */
     uint64_t checksum = 0;
 };
+static_assert(sizeof(Header) == 40);
 
-/** Of the rest of the file, by 64-bit words: a CRC would be the bottleneck. */
+constexpr size_t FileBufferBytes = 1 << 16;
+
+/** Sums the rest of the file by 64-bit words. A CRC would be too slow. */
 uint64_t
 checksumOf(FILE *file)
 {
@@ -52,28 +59,75 @@ checksumOf(FILE *file)
     return sum;
 }
 
-class FileArchive : public Archive
+/** A failed write shows in the file's ferror(). */
+class FileWriter : public Archive
 {
   public:
-    FileArchive(FILE *opened, bool load) : file(opened), reads(load) {}
+    explicit FileWriter(FILE *opened) : file(opened)
+    {
+        buffer = {storage.data(), storage.data() + storage.size(), false};
+    }
 
-    bool loading() const override { return reads; }
+    bool loading() const override { return false; }
 
     void bytes(void *data, size_t size) override
     {
+        flush();
         if (size > 0) {
-            whole &= size == (reads ? std::fread(data, 1, size, file)
-                                    : std::fwrite(data, 1, size, file));
-            length += size;
+            std::fwrite(data, 1, size, file);
         }
     }
 
-    bool whole = true;
-    uint64_t length = 0;
+    void flush()
+    {
+        std::fwrite(storage.data(), 1, buffer.next - storage.data(), file);
+        buffer.next = storage.data();
+    }
 
   private:
     FILE *file;
-    bool reads;
+    std::vector<char> storage = std::vector<char>(FileBufferBytes);
+};
+
+class FileReader : public Archive
+{
+  public:
+    /** Throws `error` if asked for more than the file holds. */
+    FileReader(FILE *opened, uint32_t version, const InputError &error)
+        : Archive(version), file(opened), tooShort(error)
+    {
+        refill();
+    }
+
+    bool loading() const override { return true; }
+
+    void bytes(void *data, size_t size) override
+    {
+        const size_t buffered = std::min(size, buffer.left());
+        char *rest =
+            std::copy_n(buffer.next, buffered, static_cast<char *>(data));
+        buffer.next += buffered;
+        const size_t missing = size - buffered;
+        if (missing > 0 && std::fread(rest, 1, missing, file) != missing) {
+            throw InputError(tooShort);
+        }
+        if (buffer.left() == 0) {
+            refill();
+        }
+    }
+
+    bool atEnd() { return buffer.left() == 0 && std::fgetc(file) == EOF; }
+
+  private:
+    void refill()
+    {
+        const size_t got = std::fread(storage.data(), 1, storage.size(), file);
+        buffer = {storage.data(), storage.data() + got, true};
+    }
+
+    FILE *file;
+    const InputError &tooShort;
+    std::vector<char> storage = std::vector<char>(FileBufferBytes);
 };
 
 bool
@@ -81,15 +135,19 @@ writeImage(FILE *file, const std::function<void(Archive &)> &visit,
            const ImageFormat &kind)
 {
     Header header(kind);
-    FileArchive archive(file, false);
-    archive(header);
+    std::fwrite(&header, sizeof header, 1, file);
+    FileWriter archive(file);
     visit(archive);
-    header.length = archive.length;
+    archive.flush();
+    if (std::fflush(file) != 0 || std::ferror(file)) {
+        return false;
+    }
+    header.length = std::ftell(file);
     std::fseek(file, sizeof header, SEEK_SET);
     header.checksum = checksumOf(file);
     std::fseek(file, 0, SEEK_SET);
-    archive(header);
-    return archive.whole && std::fflush(file) == 0 && !std::ferror(file) &&
+    std::fwrite(&header, sizeof header, 1, file);
+    return std::fflush(file) == 0 && !std::ferror(file) &&
            fsync(fileno(file)) == 0;
 }
 
@@ -124,20 +182,20 @@ loadImage(const std::string &path, const std::function<void(Archive &)> &visit,
     }
     Header header(kind);
     header.magic = {};
-    FileArchive archive(file.get(), true);
-    archive(header);
+    const bool hasHeader =
+        std::fread(&header, 1, sizeof header, file.get()) == sizeof header;
     if (header.magic != Header(kind).magic) {
         refuse(
             format("this is not a gemflash %s; %s", kind.name, kind.origin));
     }
-    if (archive.whole && header.version > kind.version) {
+    if (hasHeader && header.version > ArchiveVersion) {
         refuse(format("the %s has version %u, but this gemflash reads "
                       "only up to %u; upgrade gemflash",
-                      kind.shortName, header.version, kind.version));
+                      kind.shortName, header.version, ArchiveVersion));
     }
     std::error_code unknown;
     const uint64_t length = std::filesystem::file_size(path, unknown);
-    if (!archive.whole || length < header.length) {
+    if (!hasHeader || length < header.length) {
         refuse(format("the %s is truncated, at %lu bytes; copy or save it "
                       "again",
                       kind.shortName, length));
@@ -149,9 +207,12 @@ loadImage(const std::string &path, const std::function<void(Archive &)> &visit,
                       kind.shortName));
     }
     std::fseek(file.get(), sizeof header, SEEK_SET);
+    const InputError unread(format("%s: the %s could not be read in full",
+                                   path.c_str(), kind.shortName));
+    FileReader archive(file.get(), header.version, unread);
     visit(archive);
-    if (!archive.whole || archive.length != header.length) {
-        refuse(format("the %s could not be read in full", kind.shortName));
+    if (!archive.atEnd()) {
+        throw InputError(unread);
     }
 }
 

@@ -7,26 +7,22 @@
 namespace gemflash
 {
 
-constexpr uint32_t ImageVersion = 1;
-
 /** A kind of file that holds an archive. */
 struct ImageFormat
 {
-    /** At most 19 characters, with which the file starts. */
+    /** The text that starts the file, of at most 19 characters. */
     const char *magic;
-    /** Raise it when any visit() changes, and keep old versions loading. */
-    uint32_t version;
-    /** These three are for messages. */
+    /** What error messages call such a file, in full and for short. */
     const char *name;
     const char *shortName;
+    /** Tells a user who gave the wrong file where to get the right one. */
     const char *origin;
 };
 
-constexpr ImageFormat DriveImage{"gemflash drive\n", ImageVersion,
-                                 "drive image", "image",
+constexpr ImageFormat DriveImage{"gemflash drive\n", "drive image", "image",
                                  "--save-image makes one"};
-constexpr ImageFormat DriveCheckpoint{"gemflash state\n", 1,
-                                      "drive checkpoint", "checkpoint",
+constexpr ImageFormat DriveCheckpoint{"gemflash state\n", "drive checkpoint",
+                                      "checkpoint",
                                       "gem5 writes one for each drive"};
 
 /** Writes beside `path` and renames, so a failure leaves the old file. */

@@ -10,7 +10,7 @@ namespace gemflash
 namespace
 {
 
-constexpr ImageFormat NvmeCheckpoint{"gemflash nvme\n", 1, "NVMe checkpoint",
+constexpr ImageFormat NvmeCheckpoint{"gemflash nvme\n", "NVMe checkpoint",
                                      "checkpoint",
                                      "gem5 writes one for each NvmeSsd"};
 

@@ -9,7 +9,7 @@ namespace
 {
 
 constexpr gemflash::ImageFormat Checkpoint{
-    "gemflash memory\n", 1, "checkpoint of a FlashMemory", "checkpoint",
+    "gemflash memory\n", "checkpoint of a FlashMemory", "checkpoint",
     "gem5 writes one for each"};
 
 gemflash::SettingTexts

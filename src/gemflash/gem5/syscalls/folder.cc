@@ -14,7 +14,7 @@ namespace
 namespace fs = std::filesystem;
 
 constexpr gemflash::ImageFormat Checkpoint{
-    "gemflash folder\n", 1, "checkpoint of a FlashFolder", "checkpoint",
+    "gemflash folder\n", "checkpoint of a FlashFolder", "checkpoint",
     "gem5 writes one for each"};
 
 /** Inodes differ from one copy of a folder to the next, so paths are kept. */
