@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 # As tests/drive/test_reference.py works them out.
 PAGE_US = 8192 / 333

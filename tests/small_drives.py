@@ -3,7 +3,7 @@
 import re
 
 from gemflash import Drive, InputError, Job
-from gemflash.native import core
+from gemflash.support.native import core
 
 KIB = 1024
 

@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 
-from gemflash.paths import ROOT
+from gemflash.support.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

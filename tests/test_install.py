@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gemflash.paths import ROOT
+from gemflash.support.paths import ROOT
 
 
 @pytest.mark.slow

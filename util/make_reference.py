@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gemflash import Drive
-from gemflash.native import core
-from gemflash.schema import Setting, drive_settings
+from gemflash.settings.schema import Setting, drive_settings
+from gemflash.support.native import core
 
 UNITS = ("count", "bytes", "ps", "J", "ratio")
 HEAD = """\

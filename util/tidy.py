@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pybind11
 
-from gemflash.cache import job_count
-from gemflash.errors import InputError
 from gemflash.launch.binary import find_gem5
+from gemflash.support.cache import job_count
+from gemflash.support.errors import InputError
 
 ROOT = Path(__file__).resolve().parents[1]
 FLAGS = [

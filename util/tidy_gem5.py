@@ -12,11 +12,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src/python"))
 
-from gemflash.cache import job_count
-from gemflash.errors import InputError, RunError
 from gemflash.launch.binary import find_gem5
 from gemflash.launch.plugin import adapter_flags
 from gemflash.launch.sources import adapter_sources
+from gemflash.support.cache import job_count
+from gemflash.support.errors import InputError, RunError
 
 
 def main() -> int:

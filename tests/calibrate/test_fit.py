@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gemflash import Drive, InputError, Job
-from gemflash.calibrate import Point, calibrate
-from gemflash.calibrate.knobs import amount, usual_choice
-from gemflash.calibrate.measurements import held_out
+from gemflash.studies.calibrate import Point, calibrate
+from gemflash.studies.calibrate.knobs import amount, usual_choice
+from gemflash.studies.calibrate.measurements import held_out
 
 BASE = """extends = "reference"
 [geometry]

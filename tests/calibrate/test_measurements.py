@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from gemflash import InputError
-from gemflash.calibrate import read_measurements
+from gemflash.studies.calibrate import read_measurements
 
 HEADER = "workload,block_size_bytes,queue_depth,iops,mean_lat_us,p99_us"
 ROW = "randread,4096,2,20000,99.5,150"

@@ -9,7 +9,7 @@ from statistics import median
 import pytest
 
 from gemflash import Drive, Job
-from gemflash.config import presets
+from gemflash.settings.config import presets
 
 HARDWARE = Path(__file__).resolve().parents[3] / "shared" / "hardware"
 FILES = {"wd-zn540": "wd_zn540.csv", "samsung-980pro": "samsung_980pro.csv"}

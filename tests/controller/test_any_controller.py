@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from small_drives import mixed_jobs, random_hardware, random_settings
 
 from gemflash import Drive, InputError, Job
-from gemflash.schema import drive_settings
+from gemflash.settings.schema import drive_settings
 
 
 def run(seed, *, waf=False, failures=False):

@@ -4,7 +4,7 @@ import pytest
 from small_drives import small
 
 from gemflash import Job
-from gemflash.schema import drive_settings
+from gemflash.settings.schema import drive_settings
 
 BASE = {"geometry.planes": 2, "geometry.ways": 2, "geometry.blocks": 16}
 BASE |= {"geometry.page_size": "8KiB", "ftl.over_provisioning": 0.6}

@@ -17,7 +17,7 @@ from small_drives import (
 )
 
 from gemflash import Drive, InputError, Job
-from gemflash.native import core
+from gemflash.support.native import core
 
 
 def native(drive):

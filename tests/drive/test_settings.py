@@ -7,9 +7,9 @@ import pytest
 from small_drives import small
 
 from gemflash import Drive, InputError, Job
-from gemflash.config import presets
-from gemflash.paths import MODEL
-from gemflash.schema import declared_in, drive_settings
+from gemflash.settings.config import presets
+from gemflash.settings.schema import declared_in, drive_settings
+from gemflash.support.paths import MODEL
 
 
 @pytest.mark.parametrize(

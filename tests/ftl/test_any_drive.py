@@ -17,7 +17,7 @@ from small_drives import (
 )
 
 from gemflash import Drive, Job
-from gemflash.native import core
+from gemflash.support.native import core
 
 
 def run_random_drive(seed, requests, *sizes, **kinds):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 GRID = ("--page-sizes", "2KiB,8KiB,32KiB", "--block-pages", "64,256")
 

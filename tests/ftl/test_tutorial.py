@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from gemflash.paths import ROOT
+from gemflash.support.paths import ROOT
 
 
 def block(language):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 # Aged, so that collection is always under way.
 SETTINGS = {

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 SCRIPT = """
 from m5.objects import *

@@ -10,7 +10,7 @@ from linux_guests import TINY, interrupts
 
 from gemflash.guest.kernel import default_kernel
 from gemflash.guest.tools import default_tools
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 ROUND_TRIP = """
 set -e

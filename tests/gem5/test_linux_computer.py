@@ -9,7 +9,7 @@ from linux_guests import TINY, interrupts
 
 from gemflash.guest.kernel import default_kernel
 from gemflash.launch.plan import KERNEL_ARGUMENTS
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 EXAMPLES = CONFIGS / "gem5"
 # One program, since each costs seconds on a detailed CPU.

@@ -6,8 +6,8 @@ import re
 import pytest
 from se_programs import READ_US, TWO_DIES, WRITE_US, program
 
-from gemflash.paths import CONFIGS, MODEL
-from gemflash.schema import declared_in
+from gemflash.settings.schema import declared_in
+from gemflash.support.paths import CONFIGS, MODEL
 
 PAGE = 8192
 BASE = TWO_DIES | {"memory.page_size": "8KiB"}

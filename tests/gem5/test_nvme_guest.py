@@ -10,7 +10,7 @@ import pytest
 
 from gemflash.guest.tools import default_tools
 from gemflash.launch.linux import doubts
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 pytestmark = pytest.mark.slow
 

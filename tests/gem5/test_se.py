@@ -17,8 +17,8 @@ from se_calls import FD, buffer, halves, outcomes, script
 from se_programs import READ_US, TWO_DIES, TWO_DIES_BYTES, WRITE_US, program
 
 from gemflash import Drive, Job
-from gemflash.paths import CONFIGS, MODEL
-from gemflash.schema import declared_in
+from gemflash.settings.schema import declared_in
+from gemflash.support.paths import CONFIGS, MODEL
 
 BLOCK = 8192
 NEW = O_RDWR | O_CREAT

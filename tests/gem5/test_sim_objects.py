@@ -7,9 +7,10 @@ import random
 import re
 
 import pytest
+import released_names
 
-from gemflash.config import nested, resolve
-from gemflash.paths import CONFIGS
+from gemflash.settings.config import nested, resolve
+from gemflash.support.paths import CONFIGS
 
 SMALL = {
     "geometry.channels": 2,
@@ -226,3 +227,8 @@ def test_example_wired_by_hand(needs_gem5, gemflash, tmp_path, read_stats):
         stats["ssd.host.latency.p50"]
     )
     assert spread == pytest.approx(400e6, rel=0.001)
+
+
+def test_the_released_import_paths_work(needs_gem5, gemflash, tmp_path):
+    done = gemflash("gem5", "-q", "-d", tmp_path, released_names.__file__)
+    assert f"{len(released_names.IN_GEM5)} modules" in done.stdout, done.stderr

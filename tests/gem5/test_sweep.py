@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gemflash import Sweep
-from gemflash.sweep import Linux
+from gemflash.studies.sweep import Linux
 
 pytestmark = pytest.mark.usefixtures("needs_gem5")
 

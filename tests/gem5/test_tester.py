@@ -5,7 +5,7 @@ import json
 from nand_parts import CACHED, PART, SUSPENDS
 
 from gemflash.nand import Bench
-from gemflash.paths import CONFIGS
+from gemflash.support.paths import CONFIGS
 
 SETTINGS = PART | CACHED | SUSPENDS | {"channel.status": "pcs"}
 STEPS = """

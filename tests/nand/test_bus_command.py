@@ -11,7 +11,7 @@ from nand_parts import PART, SUSPENDS, bench
 from vcd.reader import TokenKind, tokenize
 
 from gemflash.nand import Address as At
-from gemflash.paths import PACKAGE
+from gemflash.support.paths import PACKAGE
 
 DRIVE = ["--drive=reference", *(f"--set={k}={v}" for k, v in PART.items())]
 

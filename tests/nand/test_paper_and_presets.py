@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from gemflash import Drive, Job
-from gemflash.config import presets, resolve
 from gemflash.nand.checker import check
 from gemflash.papers import _nandflashsim_runs as runs
+from gemflash.settings.config import presets, resolve
 
 
 def test_every_claim_holds(command, tmp_path):

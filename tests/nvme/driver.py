@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from gemflash.native import core
+from gemflash.support.native import core
 
 PAGE = 4096
 ALL = 0xFFFFFFFF

@@ -25,7 +25,7 @@ from nvme.driver import (
     number,
 )
 
-from gemflash.errors import InputError
+from gemflash.support.errors import InputError
 
 
 def test_the_probe_of_linux_draws_no_warning():

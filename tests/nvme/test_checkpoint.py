@@ -21,7 +21,7 @@ from nvme.driver import (
 )
 from nvme.fuzz import any_host, dawdle, misbehave
 
-from gemflash.errors import InputError
+from gemflash.support.errors import InputError
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nvme.driver import PAGE, Admin, Host, Io, extent, noise
 
-from gemflash.errors import InputError, RunError
+from gemflash.support.errors import InputError, RunError
 
 # It ends within a block.
 IMAGE = noise(5 * PAGE + 700, 9)

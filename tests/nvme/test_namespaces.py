@@ -16,7 +16,7 @@ from nvme.driver import (
     number,
 )
 
-from gemflash.errors import InputError
+from gemflash.support.errors import InputError
 
 
 @pytest.fixture

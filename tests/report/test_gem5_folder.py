@@ -6,8 +6,8 @@ import pytest
 from small_drives import small
 
 from gemflash import InputError, Job
-from gemflash.native import core
 from gemflash.report.gem5_folder import read_folder
+from gemflash.support.native import core
 from gemflash.workload import play
 
 INI = """\

@@ -7,7 +7,7 @@ from small_drives import small
 
 from gemflash import Job
 from gemflash.report import Report
-from gemflash.sweep import Failure, Results
+from gemflash.studies.sweep import Failure, Results
 
 HOSTILE = (
     "<img src=x onerror=window.hit=1>",

@@ -13,7 +13,7 @@ from small_drives import small
 
 from gemflash import InputError, Job, Result
 from gemflash.report import Report
-from gemflash.sweep.store import Store
+from gemflash.studies.sweep.store import Store
 
 JOB = Job(rw="randrw", bs="4k", iodepth=4, requests=1000)
 TWO_BY_TWO = {"geometry.channels": 2, "geometry.ways": 2}
@@ -28,7 +28,7 @@ def result():
 def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Only a browser needs it, and it is most of a page.
-    monkeypatch.setattr("gemflash.report.page.get_plotlyjs", lambda: "")
+    monkeypatch.setattr("gemflash.results.html.page.get_plotlyjs", lambda: "")
 
 
 def charts(page):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gemflash import Drive, Job
-from gemflash.paths import PACKAGE
+from gemflash.support.paths import PACKAGE
 
 SMALL = {
     "geometry.channels": 2,

@@ -15,7 +15,7 @@ from small_drives import (
 )
 
 from gemflash import Drive, Job, Trace
-from gemflash.paths import INCLUDE, MODEL
+from gemflash.support.paths import INCLUDE, MODEL
 
 
 def outcome(drive, jobs, log, warmup=None):

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from gemflash.paths import PACKAGE
+from gemflash.support.paths import PACKAGE
 
 
 @pytest.fixture(autouse=True)

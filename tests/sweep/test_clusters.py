@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from gemflash import Job, Sweep, __version__
-from gemflash.paths import CONFIGS, MODEL, PACKAGE
-from gemflash.sweep import load
+from gemflash.studies.sweep import load
+from gemflash.support.paths import CONFIGS, MODEL, PACKAGE
 
 ENDLESS = 10**12
 SWEEP = ("-m", "gemflash", "sweep", "--outdir", "out", "--json")
@@ -158,8 +158,8 @@ def test_a_worker_with_another_version_says_so(cluster, tmp_path):
     other = tmp_path / "other/src/python/gemflash"
     shutil.copytree(PACKAGE, other)
     (tmp_path / "other/src/gemflash").symlink_to(MODEL)
-    text = (other / "__init__.py").read_text()
-    (other / "__init__.py").write_text(text.replace(__version__, "9.9"))
+    version = other / "support/version.py"
+    version.write_text(version.read_text().replace(__version__, "9.9"))
     address, add_worker = cluster
     add_worker(path=other.parent)
     study = Sweep({"requests": [3]})
@@ -167,6 +167,6 @@ def test_a_worker_with_another_version_says_so(cluster, tmp_path):
     assert failure.error.startswith("tcp://127.0.0.1:")
     assert "gemflash is 9.9 (build" in failure.error
 
-    shutil.rmtree(other / "sweep")
+    shutil.rmtree(other / "studies")
     [failure] = study.run("out", scheduler=address).failures
     assert "has no gemflash, or too old a one" in failure.error

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import gemflash
 from gemflash import InputError, Job, Sweep, Trace
 from gemflash.cli._grid import _values
-from gemflash.sweep import identity, load, plan
+from gemflash.studies.sweep import identity, load, plan
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gemflash.designs import undominated
-from gemflash.sweep import Results, pareto_front, summarise
+from gemflash.studies.designs import undominated
+from gemflash.studies.sweep import Results, pareto_front, summarise
 
 
 def result(iops=1.0, cost=1, energy=1.0, failed=0, p99=1.0, **point):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from gemflash.paths import PACKAGE, ROOT
-from gemflash.sweep import load
+from gemflash.studies.sweep import load
+from gemflash.support.paths import PACKAGE, ROOT
 
 
 def run_page(name):

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gemflash import Drive, InputError, Job, Trace
-from gemflash.workload.convert import convert
-from gemflash.workload.records import RECORD
-from gemflash.workload.spool import Spool
+from gemflash.workload.traces.convert import convert
+from gemflash.workload.traces.records import RECORD
+from gemflash.workload.traces.spool import Spool
 
 MS = 10**9
 MIB = 1 << 20

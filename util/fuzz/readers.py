@@ -13,13 +13,13 @@ from pathlib import Path
 atheris = importlib.import_module("atheris")
 
 with atheris.instrument_imports(include=["gemflash"]):
-    from gemflash.errors import InputError
+    from gemflash.support.errors import InputError
     from gemflash.workload import Job, Trace, read_fio, request_length
-    from gemflash.workload.formats import NAMES
-    from gemflash.workload.replay import Replay
+    from gemflash.workload.traces.formats import NAMES
+    from gemflash.workload.traces.replay import Replay
 
-    importlib.import_module("gemflash.workload.files")
-    importlib.import_module("gemflash.workload.scan")
+    importlib.import_module("gemflash.workload.traces.files")
+    importlib.import_module("gemflash.workload.traces.scan")
 
 _SECTORS = 1 << 22
 

@@ -22,7 +22,7 @@ raise(const char *name, const char *message)
     // A message may quote a user's file, in any encoding.
     const py::object text =
         py::bytes(message).attr("decode")("utf-8", "backslashreplace");
-    PyErr_SetObject(py::module_::import("gemflash.errors").attr(name).ptr(),
+    PyErr_SetObject(py::module_::import("gemflash").attr(name).ptr(),
                     text.ptr());
 }
 

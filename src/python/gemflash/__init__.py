@@ -3,18 +3,19 @@
 import importlib
 from typing import Any
 
-__version__ = "0.1.0"
+from . import _released
+from .support.version import __version__ as __version__
 
 # Loaded on first use: gem5's interpreter imports this package too, and has
 # neither the compiled model nor any library but the standard one.
 _HOMES = {
     "Drive": "drive",
-    "InputError": "errors",
+    "InputError": "support.errors",
     "Job": "workload",
     "Report": "report",
-    "Result": "result",
-    "RunError": "errors",
-    "Sweep": "sweep",
+    "Result": "results.result",
+    "RunError": "support.errors",
+    "Sweep": "studies.sweep",
     "Trace": "workload",
 }
 __all__ = list(_HOMES)
@@ -22,5 +23,5 @@ __all__ = list(_HOMES)
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
-        raise AttributeError(f"module 'gemflash' has no attribute '{name}'")
+        return _released.former_member(__name__, name)
     return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

@@ -8,11 +8,12 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import config
-from .errors import InputError, RunError
-from .native import core
-from .result import Result
-from .sizes import describe
+from .results.capacity import describe
+from .results.result import Result
+from .settings import config
+from .support.errors import InputError, RunError
+from .support.files import PathLike, check_writable
+from .support.native import core
 
 if TYPE_CHECKING:
     from .timeline import Timeline
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 PRECONDITIONS = ("empty", "fill", "steady")
 # A smaller drive reaches its steady state in a second or two.
 _LEAST_UNITS_TO_CACHE = 1 << 23
-
-PathLike = str | os.PathLike[str]
 
 
 class Candidate(NamedTuple):
@@ -178,7 +177,7 @@ class Drive:
             )
 
     def _steady_image(self, progress: bool) -> Path:
-        from .cache import cached, fingerprint
+        from .support.cache import cached, fingerprint
 
         # Times do not matter to a steady start, so a sweep of them shares one.
         shaping = (
@@ -240,22 +239,6 @@ def _check_outputs(
         for part in parts:
             if isinstance(part, Trace):
                 part.refuse_to_overwrite(path)
-
-
-def check_writable(name: str, path: PathLike | None) -> None:
-    """Finds out before a long run, not after it."""
-    if path is None:
-        return
-    target = Path(path)
-    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
-        raise InputError(
-            f"{name}: cannot write in {target.parent}; make that folder, or "
-            "name another"
-        )
-    if target.exists() and not target.is_file():
-        raise InputError(f"{name}: {target} is not a plain file; name one")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"{name}: cannot write {target}; name another file")
 
 
 def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:

@@ -7,10 +7,8 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from .. import __version__
-from ..errors import InputError, RunError
-
-INTERRUPTED = 130
+from ..support.errors import INTERRUPTED, InputError, RunError
+from ..support.version import __version__
 
 
 def _parser(wanted: str | None) -> argparse.ArgumentParser:

@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 # Brackets keep a value's own commas, as in [40us,60us],[50us,70us].
 _VALUE = re.compile(r"\s*(?:\[([^][]*)\]\s*|([^,]*))(?:,|$)")

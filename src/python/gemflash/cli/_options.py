@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 if TYPE_CHECKING:
     from ..drive import Drive
-    from ..result import Result
+    from ..results.result import Result
 
 
 def add_setting_option(parser: argparse._ActionsContainer) -> None:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 if TYPE_CHECKING:
     from ..workload import Job, Trace
@@ -145,7 +145,7 @@ def workload_from(args: argparse.Namespace) -> "list[Job | Trace]":
         keys = (*_READING, *_REPLAY, "iodepth", "loops")
         return [Trace(args.trace, **_given(args, *keys))]
     if args.job:
-        from ..workload.fio import read_fio
+        from ..workload.jobs.fio import read_fio
 
         _refuse(args, [*_READING, "speed"], "is for --trace; drop it")
         overrides = _given(args, *_SYNTHETIC, "iodepth", "loops")

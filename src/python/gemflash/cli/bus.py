@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from ..errors import InputError
+from ..support.errors import InputError
 from ._options import add_json_option, add_setting_option, settings_from
 
 _SHOWN = 20

@@ -9,7 +9,7 @@ import json
 import re
 from pathlib import Path
 
-from ..errors import InputError
+from ..support.errors import InputError
 from ._options import add_json_option, add_setting_option, settings_from, warn
 
 
@@ -88,7 +88,7 @@ def _hold_out(given: list[str]) -> float | list[str]:
 
 
 def _output(args: argparse.Namespace) -> Path:
-    from ..calibrate.outcome import SIGNATURE, check_output
+    from ..studies.calibrate.outcome import SIGNATURE, check_output
 
     named = args.output is not None
     stem = Path(args.measurements[0]).stem
@@ -107,7 +107,7 @@ def _output(args: argparse.Namespace) -> Path:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..calibrate import calibrate, read_measurements
+    from ..studies.calibrate import calibrate, read_measurements
 
     points = read_measurements(args.measurements)
     output = _output(args)

@@ -11,7 +11,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..support.errors import InputError
 from ._grid import add_grid_options, prices_from, varied_from
 from ._options import add_drive_options, drive_from, warn
 from ._workload import (
@@ -22,9 +22,9 @@ from ._workload import (
 )
 
 if TYPE_CHECKING:
-    from ..cheapest import Design
     from ..drive import Drive
-    from ..result import Result
+    from ..results.result import Result
+    from ..studies.cheapest import Design
 
 _TARGETS = {
     "min_iops": "the fewest requests a second",
@@ -62,7 +62,7 @@ def _targets(args: argparse.Namespace) -> dict[str, float]:
 
 
 def _figures(result: "Result") -> dict[str, Any]:
-    from ..cheapest import sustained_share
+    from ..studies.cheapest import sustained_share
 
     return {
         "iops": result.iops * sustained_share(result),
@@ -112,7 +112,7 @@ def _row(design: "Design") -> dict[str, Any]:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..cheapest import grid, search
+    from ..studies.cheapest import grid, search
 
     def build(changes: Mapping[str, object]) -> "Drive":
         varied = [f"{key}={value}" for key, value in changes.items()]

@@ -9,9 +9,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..errors import InputError
-from ..sizes import size_text
-from ..summary import table
+from ..support.errors import InputError
+from ..support.sizes import size_text
+from ..support.tables import table
 from ._options import add_json_option, add_setting_option, settings_from
 
 
@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..config import FORMAT, presets
     from ..drive import Drive
+    from ..settings.config import FORMAT, presets
 
     if args.name is not None:
         described = Drive(args.name, settings_from(args)).describe()

@@ -6,7 +6,7 @@ Usage: gemflash gem5 [--gem5 BINARY] [gem5's options] SCRIPT [ARGUMENTS]
 import argparse
 import os
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
-from ..summary import table
+from ..support.errors import InputError
+from ..support.tables import table
 from ._options import (
     add_json_option,
     add_setting_option,
@@ -23,7 +23,7 @@ from ._options import (
 from ._workload import add_workload_options, workload_from, workload_options
 
 if TYPE_CHECKING:
-    from ..recommend import Design
+    from ..studies.recommend import Design
 
 _SEARCHED = ("geometry.page_size", "geometry.pages", "geometry.blocks")
 
@@ -42,7 +42,7 @@ def _sizes(text: str) -> list[int]:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    from ..recommend import BLOCK_PAGES, GOALS, PAGE_SIZES
+    from ..studies.recommend import BLOCK_PAGES, GOALS, PAGE_SIZES
 
     group = parser.add_argument_group("designs")
     group.add_argument(
@@ -90,7 +90,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from .. import recommend
+    from ..studies import recommend
     from ..workload import request_length
 
     settings, bases = settings_from(args), args.drive or recommend.BASES

@@ -7,7 +7,7 @@ folder. Several are shown side by side.
 import argparse
 import sys
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ With no workload options: 100,000 random reads of 4 KiB at depth 32.
 
 import argparse
 
-from . import INTERRUPTED
+from ..support.errors import INTERRUPTED
 from ._options import (
     add_drive_options,
     add_run_options,

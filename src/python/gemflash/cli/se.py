@@ -12,9 +12,14 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..sizes import PS_PER_S, size_text
-from ._in_gem5 import add_binary_option, add_log_option, memory_size, start_of
+from ..launch.arguments import (
+    add_binary_option,
+    add_log_option,
+    memory_size,
+    start_of,
+)
+from ..support.errors import InputError
+from ..support.sizes import PS_PER_S, size_text
 from ._options import (
     add_drive_options,
     drive_from,
@@ -150,7 +155,7 @@ def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.se import run_program
     from ..launch.se_plan import SePlan
-    from ..result import Result
+    from ..results.result import Result
     from ..workload.request_log import csv_for
 
     file_settings = _take_file_settings(args)

@@ -12,8 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
-from . import INTERRUPTED
+from ..support.errors import INTERRUPTED, InputError
 from ._grid import add_grid_options, prices_from, varied_from
 from ._options import add_drive_options, made_folder, settings_from, warn
 from ._workload import (
@@ -26,13 +25,13 @@ from ._workload import (
 )
 
 if TYPE_CHECKING:
-    from ..sweep import Results, Sweep
+    from ..studies.sweep import Results, Sweep
 
 _MOST_WARNINGS = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    from ..sweep.hosts import LINUX_OPTIONS, LINUX_SWITCHES
+    from ..studies.sweep.hosts import LINUX_OPTIONS, LINUX_SWITCHES
 
     group = parser.add_argument_group("grid")
     add_grid_options(
@@ -129,7 +128,7 @@ def _varied(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _host(args: argparse.Namespace) -> Any:
-    from ..sweep.hosts import LINUX_OPTIONS, Gem5, Linux
+    from ..studies.sweep.hosts import LINUX_OPTIONS, Gem5, Linux
 
     options = {key: getattr(args, key) for key in LINUX_OPTIONS}
     if args.command:
@@ -143,8 +142,8 @@ def _host(args: argparse.Namespace) -> Any:
 
 
 def _workload(args: argparse.Namespace, varied: dict[str, Any]) -> Any:
-    from ..sweep.loads import Load
-    from ..sweep.plan import DRIVE_KEYS, unknown_key
+    from ..studies.sweep.loads import Load
+    from ..studies.sweep.plan import DRIVE_KEYS, unknown_key
 
     if args.command:
         add_workload_options(parser := argparse.ArgumentParser())
@@ -167,7 +166,7 @@ def _workload(args: argparse.Namespace, varied: dict[str, Any]) -> Any:
 
 
 def _sweep(args: argparse.Namespace) -> "Sweep":
-    from ..sweep import Sweep
+    from ..studies.sweep import Sweep
 
     varied = _varied(args)
     if args.precondition and "image" in varied:
@@ -189,8 +188,8 @@ def _sweep(args: argparse.Namespace) -> "Sweep":
 
 
 def _check_outputs(args: argparse.Namespace, sweep: "Sweep") -> None:
-    from ..sweep.store import MANIFEST
-    from ..sweep.tables import check_output
+    from ..studies.sweep.store import MANIFEST
+    from ..studies.sweep.tables import check_output
 
     taken = {
         Path(name).resolve()

@@ -5,7 +5,7 @@ import json
 import sys
 from typing import Any
 
-from ..errors import InputError
+from ..support.errors import InputError
 from ._options import add_json_option
 from ._workload import add_reading_options, reading_options
 
@@ -36,10 +36,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..summary import table
+    from ..results.workload_summary import trace_rows
+    from ..support.tables import table
     from ..workload import Trace
-    from ..workload.convert import convert
-    from ..workload.summary import trace_rows
+    from ..workload.traces.convert import convert
 
     trace = Trace(args.files, **reading_options(args))
     losses = []

@@ -6,8 +6,8 @@ from typing import Any
 
 from m5.objects import NvmeSsd
 
-from ..config import resolve
-from ..errors import InputError
+from ..settings.config import resolve
+from ..support.errors import InputError
 from .drive import wire
 
 # The I/O APIC's pins from 16 up serve PCI, and IDE has the first.

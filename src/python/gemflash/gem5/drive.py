@@ -6,9 +6,9 @@ from typing import Any
 
 from m5.objects import FlashChannel, FlashController, FlashDie, NvmeSsd
 
-from ..config import resolve
-from ..errors import InputError
-from ..result import Result
+from ..results.result import Result
+from ..settings.config import resolve
+from ..support.errors import InputError
 
 
 def wire(texts: Mapping[str, str], **start: Any) -> Any:

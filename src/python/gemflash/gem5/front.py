@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..config import resolve
-from ..errors import InputError
+from ..settings.config import resolve
+from ..support.errors import InputError
 from .drive import wire
 
 

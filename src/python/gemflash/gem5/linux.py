@@ -13,11 +13,11 @@ from typing import Any
 
 import m5
 
-from ..errors import InputError
 from ..launch import plan as files
 from ..launch.plan import Plan
+from ..support.errors import InputError
 from .board import attach_resolved, drives_of
-from .machine import make_board
+from .platforms.x86.machine import make_board
 
 MILLISECOND = 10**9
 SHORTEST_SLICE = MILLISECOND // 50

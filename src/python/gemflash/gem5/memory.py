@@ -8,7 +8,7 @@ from gem5.components.memory.abstract_memory_system import AbstractMemorySystem
 from m5.objects import AddrRange, FlashMemory
 from m5.util.convert import toMemorySize
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .front import add_numbered, with_drive
 from .syscalls import syscalls_of
 

@@ -22,7 +22,7 @@ from m5 import objects
 from ..launch.plan import ENDING
 from ..launch.se_plan import SePlan
 from .front import joined, take_settings
-from .machine import CPUS
+from .platforms.x86.machine import CPUS
 from .syscalls import mount
 
 SLICE_TICKS = 10**8

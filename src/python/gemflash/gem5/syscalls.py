@@ -7,7 +7,7 @@ from typing import Any
 from m5 import objects
 from m5.objects import FlashFolder, FlashSyscalls
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .front import add_numbered, with_drive
 
 

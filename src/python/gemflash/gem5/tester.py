@@ -7,9 +7,9 @@ from typing import Any
 import m5
 from m5.objects import FlashChannel, FlashDie, FlashTester
 
-from ..config import resolve
-from ..errors import InputError, RunError
 from ..nand import Bench
+from ..settings.config import resolve
+from ..support.errors import InputError, RunError
 
 
 def make_tester(

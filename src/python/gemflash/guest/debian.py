@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..cache import run_step
-from ..errors import InputError
+from ..support.cache import run_step
+from ..support.errors import InputError
 
 # What the guest's builds need from the host, and the package that has it.
 HOST_NEEDS = {

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from ..cache import cached, fingerprint, job_count, run_step
-from ..errors import RunError
+from ..support.cache import cached, fingerprint, job_count, run_step
+from ..support.errors import RunError
 from .debian import Archive, untar
 
 CONFIG = Path(__file__).with_name("kernel.config")

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 STAMP = b"gemflash parcel\n"
 # The mode, and the sizes of the name and data that follow.

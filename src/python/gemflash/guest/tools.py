@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ..cache import cached, fingerprint, job_count, run_step
-from ..errors import RunError
+from ..support.cache import cached, fingerprint, job_count, run_step
+from ..support.errors import RunError
 from .debian import Archive
 
 PACKAGES = ["busybox", "e2fsprogs", "nvme-cli"]

@@ -7,9 +7,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..cache import cached, fingerprint
-from ..errors import InputError
-from ..paths import PACKAGE
+from ..support.cache import cached, fingerprint
+from ..support.errors import InputError
+from ..support.paths import PACKAGE
 
 STARTUP = PACKAGE / "gem5" / "startup"
 PROBE = STARTUP / "probe.py"

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..cache import cached, fingerprint
-from ..errors import InputError
 from ..guest import initramfs
 from ..guest.tools import default_tools
+from ..support.cache import cached, fingerprint
+from ..support.errors import InputError
 from . import plan as files
 from .plan import Plan
 from .session import Session, clear

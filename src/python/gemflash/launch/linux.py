@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import InputError
 from ..guest import parcel
 from ..guest.kernel import default_kernel
+from ..support.errors import InputError
 from . import plan as files
 from .binary import REMEDY, Gem5
 from .checkpoints import booted, check_restorable, linked, manifest_of

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
-from ..cache import cache_root, fingerprint, job_count, progress_bar
-from ..errors import RunError
-from ..paths import INCLUDE
+from ..support.cache import cache_root, fingerprint, job_count, progress_bar
+from ..support.errors import RunError
+from ..support.paths import INCLUDE
 
 
 class Unit(NamedTuple):

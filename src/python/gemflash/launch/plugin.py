@@ -5,9 +5,9 @@ import os
 import shutil
 from pathlib import Path
 
-from ..cache import cached, fingerprint
-from ..errors import InputError
-from ..paths import INCLUDE, MODEL
+from ..support.cache import cached, fingerprint
+from ..support.errors import InputError
+from ..support.paths import INCLUDE, MODEL
 from . import sources
 from .binary import REMEDY, STARTUP, Gem5
 from .objects import Unit, compile_all, compiler, run_tool, with_includes

@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import InputError, RunError
+from ..support.errors import InputError, RunError
 from .binary import REMEDY, Gem5
 from .plan import GEM5_LOG
 from .plugin import environment

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import InputError, RunError
+from ..support.errors import InputError, RunError
 from . import plan as files
 from .binary import Gem5
 from .plan import Plan

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..paths import MODEL, PACKAGE
-from ..schema import declared_in
+from ..settings.schema import declared_in
+from ..support.paths import MODEL, PACKAGE
 
 ADAPTERS = MODEL / "gem5"
 DECLARED_MODULE = "FlashDeclared.py"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from ..cache import progress_bar
+from ..support.cache import progress_bar
 from .plan import BOOTED, CONSOLE, GUEST_ERR, GUEST_FILES, GUEST_OUT, PROGRESS
 
 POLL_SECONDS = 0.2

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from .. import config
-from ..errors import InputError
+from ..settings import config
+from ..support.errors import InputError
 from .onfi import OnfiPort
 from .values import (
     Address,
@@ -40,7 +40,7 @@ class Bench:
         keep_data: bool = True,
         bus_trace: str | os.PathLike[str] | None = None,
     ) -> None:
-        from ..native import core
+        from ..support.native import core
 
         resolved = config.resolve(drive, settings)
         trace = os.fsencode(bus_trace or "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .values import (
     Address,
     Geometry,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 VERSION = 1
 KINDS = ("cmd", "addr", "din", "dout", "status", "busy", "pause")

@@ -4,7 +4,7 @@ import operator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 
 class Address(NamedTuple):

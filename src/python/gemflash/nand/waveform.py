@@ -8,8 +8,8 @@ from typing import Any
 
 from vcd import VCDWriter
 
-from .. import __version__
-from ..errors import InputError
+from ..support.errors import InputError
+from ..support.version import __version__
 from .trace import BusTrace, Row, Shape
 
 

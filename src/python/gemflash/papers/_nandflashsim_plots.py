@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..support.plots import panels
 from . import _nandflashsim_runs as runs
-from ._plots import panels
 
 COUNTS = (1, 2, 4, 8)
 TRANSFER_KIB = (2, 4, 8, 16, 32, 64, 128)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from .. import cheapest
 from ..drive import Drive
-from ..result import Result
+from ..results.result import Result
+from ..studies import cheapest
+from ..support.plots import panels
 from ..workload import Job
 from ._claims import Claim, reported
-from ._plots import panels
 
 # Channels, each with a DRAM buffer; ways; and dies of a way.
 DESIGNS = {

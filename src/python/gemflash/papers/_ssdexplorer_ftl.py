@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..drive import Drive
-from ..result import Result
+from ..results.result import Result
+from ..support.plots import panels
 from ..workload import Job
 from ._claims import Claim, reported
-from ._plots import panels
 
 CLOCKS_MHZ = (5, 10, 20, 50, 100, 200, 600)
 PAPER_FACTOR = 1.2

@@ -4,12 +4,12 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from .. import endurance
 from ..drive import Drive
-from ..result import Result
+from ..results import endurance
+from ..results.result import Result
+from ..support.plots import panels
 from ..workload import Job
 from ._claims import Claim, within
-from ._plots import panels
 
 PRESET = "ssdexplorer-table4"
 # Channels, and ways of each.

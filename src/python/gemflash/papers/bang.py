@@ -4,13 +4,13 @@ import math
 from itertools import pairwise
 from pathlib import Path
 
-from .. import recommend
 from ..drive import Drive
-from ..result import Result
-from ..sizes import size_text
+from ..results.result import Result
+from ..studies import recommend
+from ..support.plots import panels
+from ..support.sizes import size_text
 from ..workload import Job
 from ._claims import Claim, reported
-from ._plots import panels
 
 KIB = 1024
 BASE_PAGE, BASE_BLOCK = 16 * KIB, 512

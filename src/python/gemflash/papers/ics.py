@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..drive import Drive
-from ..paths import CONFIGS
-from ..result import Result
+from ..results.result import Result
+from ..support.paths import CONFIGS
+from ..support.plots import panels
 from ..workload import Job, read_fio
 from . import _ics_scenes
 from ._claims import Claim, reported, within
-from ._plots import panels
 
 RIVALS = ("ics", "wocs", "pcs")
 DIES = (2, 4, 8)

@@ -3,30 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..sweep.store import replacing
-from . import flash, history, latency, overview, page, sources
-from .charts import COLOURS
-from .markup import Html, note
-from .run import Run, value_text
+from .._released import former_member
+from ..results.html import overview, page
+from ..results.html.charts import COLOURS
+from ..results.html.markup import Html, note
+from ..results.html.run import Run, value_text
+from ..results.html.sections import sections_of
+from ..support.errors import InputError
+from . import sources
 from .study import Grid
 
 __all__ = ["Report"]
-
-_SECTIONS = (
-    ("Bottleneck", overview.summary),
-    ("Latency", latency.distribution),
-    ("The slowest 1%", latency.tail),
-    ("Over time", history.over_time),
-    ("Utilisation", flash.utilisation),
-    ("Wear", flash.wear),
-    ("Energy", flash.energy),
-    ("Settings", overview.settings),
-)
 
 
 class Report:
@@ -86,17 +76,11 @@ class Report:
             several = len(self._grids) > 1
             yield "Sweep" + f" {grid.name}" * several, grid.section()
         runs = _distinct([*self._runs, *self._points])
-        shown = [
-            replace(run, colour=colour)
-            for run, colour in zip(runs, COLOURS, strict=False)
-        ]
-        if len(self._runs) > len(shown):
+        shown = min(len(runs), len(COLOURS))
+        if len(self._runs) > shown:
             yield "All runs", [overview.listing(runs[: len(self._runs)])]
-        for heading, section in _SECTIONS if shown else ():
-            parts = list(section(shown))
-            if section is overview.summary:
-                parts[:0] = self._scope(len(shown), len(runs))
-            yield heading, parts
+        if shown:
+            yield from sections_of(runs, self._scope(shown, len(runs)))
 
     def _scope(self, shown: int, total: int) -> Iterator[Html]:
         if self._points:
@@ -109,24 +93,7 @@ class Report:
             yield note(f"From here on, only the first {shown} runs are shown.")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        target = Path(path)
-        if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
-            raise InputError(
-                f"{path}: cannot write in {target.parent}; make that folder, "
-                "or name another"
-            )
-        if target.exists() and not _may_replace(target):
-            raise InputError(
-                f"{path}: exists, and is not a web page; name another file"
-            )
-        with replacing(target) as partial:
-            partial.write_text(self.html, encoding="utf-8")
-
-
-def _may_replace(path: Path) -> bool:
-    """A slip such as `-o *.json` must not cost a result."""
-    is_page = path.suffix.lower() in (".html", ".htm")
-    return path.is_file() and (is_page or not path.stat().st_size)
+        page.save(self.html, path)
 
 
 def _without_shared_folder(runs: list[Run]) -> list[Run]:
@@ -149,3 +116,7 @@ def _distinct(runs: list[Run]) -> list[Run]:
         run.renamed(f"{run.name} ({number})") if counts[run.name] > 1 else run
         for number, run in enumerate(runs, 1)
     ]
+
+
+def __getattr__(name: str) -> object:
+    return former_member(__name__, name)

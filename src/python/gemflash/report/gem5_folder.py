@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import config
-from ..errors import InputError
 from ..launch.plan import ENDING
-from ..native import core
-from ..result import Result
-from ..schema import drive_settings
-from .run import Run, value_text
+from ..results.html.run import Run, value_text
+from ..results.result import Result
+from ..settings import config
+from ..settings.schema import drive_settings
+from ..support.errors import InputError
+from ..support.native import core
 
 STATS = "stats.txt"
 _BEGIN = "---------- Begin Simulation Statistics"

@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..result import SCHEMA, Result
-from ..sweep import Results, load
-from ..sweep.store import FORMAT, MANIFEST
-from ..sweep.summary import default_performance
+from ..results.html.run import REMEDY, Run, checked_run
+from ..results.result import Result
+from ..studies.sweep import Results, load
+from ..studies.sweep.store import FORMAT, MANIFEST
+from ..studies.sweep.summary import default_performance
+from ..support.errors import InputError
 from .gem5_folder import STATS, read_folder
-from .run import Run
 
-_REMEDY = "give what --json printed, or a gem5 or sweep output folder"
 _HEAD_BYTES = 4096
 
 
@@ -91,19 +90,19 @@ def _json(path: Path) -> Any:
         # A trace, given by mistake, may be larger than memory.
         head = file.read(_HEAD_BYTES)
         if not head.strip():
-            raise InputError(f"{path}: is empty; {_REMEDY}")
+            raise InputError(f"{path}: is empty; {REMEDY}")
         marks = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"
         if head.lstrip(marks)[:1] not in (b"{", b"["):
-            raise InputError(f"{path}: not a result; {_REMEDY}")
+            raise InputError(f"{path}: not a result; {REMEDY}")
         try:
             return json.loads(head + file.read())
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{path}:{error.lineno}: not valid JSON ({error.msg}); "
-                + _REMEDY
+                + REMEDY
             ) from None
         except (ValueError, RecursionError):
-            raise InputError(f"{path}: not a result; {_REMEDY}") from None
+            raise InputError(f"{path}: not a result; {REMEDY}") from None
 
 
 def _documents(name: str, found: Any) -> Iterator[Run | Study]:
@@ -113,7 +112,7 @@ def _documents(name: str, found: Any) -> Iterator[Run | Study]:
         yield _run(name, found["result"] if kept else found)
         return
     if not found:
-        raise InputError(f"{name}: the list holds no result; {_REMEDY}")
+        raise InputError(f"{name}: the list holds no result; {REMEDY}")
     runs = _runs(name, found)
     if all(run.has("point") for run in runs):
         documents = [dict(run.document) for run in runs]
@@ -137,11 +136,4 @@ def _study(name: str, results: Results) -> Study:
 def _run(name: str, document: Any) -> Run:
     if isinstance(document, Result):
         document = document.to_dict()
-    if not isinstance(document, Mapping) or "schema" not in document:
-        raise InputError(f"{name}: not a result; {_REMEDY}")
-    if document["schema"] != SCHEMA:
-        raise InputError(
-            f"{name}: this gemflash reads results of schema {SCHEMA}, not "
-            f"{document['schema']!r:.20}; upgrade gemflash"
-        )
-    return Run(name, document, name)
+    return checked_run(name, document)

@@ -4,13 +4,19 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..errors import InputError
-from ..sweep.summary import ENERGY, INTERVAL, Row, design_of, performance_sign
-from . import charts
-from .charts import COLOURS, GREY, MICRO, Trace
-from .markup import Html, figure_text, folded, note, table, tag
-from .overview import FIGURES, bottleneck, cautions
-from .run import Run, value_text
+from ..results.html import charts
+from ..results.html.charts import COLOURS, GREY, MICRO, Trace
+from ..results.html.markup import Html, figure_text, folded, note, table, tag
+from ..results.html.overview import FIGURES, bottleneck, cautions
+from ..results.html.run import Run, value_text
+from ..studies.sweep.summary import (
+    ENERGY,
+    INTERVAL,
+    Row,
+    design_of,
+    performance_sign,
+)
+from ..support.errors import InputError
 from .sources import Study
 
 _TITLES = {**FIGURES, ENERGY: f"Energy, {MICRO}J a request"}

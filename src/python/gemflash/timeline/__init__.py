@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import RunError
 from ..nand.trace import BusTrace
-from ..native import core
+from ..support.errors import RunError
+from ..support.native import core
 from .formats import write_json, write_protobuf
 from .slices import Operation, tracks_of
 

@@ -2,9 +2,9 @@
 
 from typing import Any, TypeAlias
 
-from ..errors import InputError
-from .job import Job
-from .trace import Trace
+from ..support.errors import InputError
+from .jobs.job import Job
+from .traces.trace import Trace
 
 # A Job, a Trace, a list of those, or a table of requests as Trace takes it.
 Workload: TypeAlias = Any

@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..native import core
-from .job import Job
-from .lengths import length_statistics
+from ..results.lengths import length_statistics
+from ..support.errors import InputError
+from ..support.native import core
+from .jobs.job import Job
 from .parts import Workload, parts_of
 from .queues import Queue, describe_queues
-from .trace import Trace, whole_number
+from .traces.source import whole_number
+from .traces.trace import Trace
 
 # About a twentieth of a second's work between looks for Ctrl-C.
 _EVENTS_AT_A_TIME = 200_000
@@ -105,7 +106,7 @@ def _add(
             for name in names if part.copies > 1 else [part.name]:
                 queues.append(Queue(name, group, part.paced))
         else:
-            from .replay import Replay
+            from .traces.replay import Replay
 
             replay = Replay(part, player.capacity_sectors())
             player.add_list(
@@ -156,7 +157,7 @@ def _run(
                 abandoned = hasty and time.monotonic() > deadline
             if progress and sys.stderr.isatty():
                 if bar is None:
-                    from .progress import progress_bar
+                    from ..support.progress import progress_bar
 
                     bar = progress_bar(expected, " requests", shown=True)
                 bar.update(player.submitted() - bar.n)

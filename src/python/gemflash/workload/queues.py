@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from ..native import core
+from ..support.native import core
 
 _SECOND = 10**12
 # A backlog shorter than this is ordinary latency.

@@ -8,8 +8,8 @@ judged too.
 import os
 from collections.abc import Iterator, Mapping
 
-from ... import config
-from ...errors import InputError
+from ...settings import config
+from ...support.errors import InputError
 from ..trace import BusTrace
 from .datasheet import Datasheet
 from .decoder import Decoder

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...errors import InputError
+from ...support.errors import InputError
 
 NS = 1000
 _UNITS: dict[str, int | Fraction] = {

@@ -1,0 +1,179 @@
+"""The options of `gemflash linux`, which a sweep also checks its points by."""
+
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from ..guest.parcel import Copy
+from ..support.errors import InputError
+from .arguments import add_binary_option, add_log_option
+
+# Pairs of options that cannot go together, each with the reason.
+CLASHES = [
+    ("--root", "--disk", "the command has one root"),
+    ("--ruby", "--checkpoint", "gem5 cannot save MESI_Two_Level's caches"),
+    ("--restore", "--copy-in", "the command has already started"),
+    ("--restore", "--fresh-boot", "the checkpoint replaces the boot"),
+]
+
+
+def add_linux_options(parser: argparse.ArgumentParser) -> None:
+    """Adds all but the options that describe the drive."""
+    add = parser.add_argument_group("the computer").add_argument
+    add_binary_option(add)
+    add(
+        "--cpu",
+        choices=["atomic", "timing", "o3"],
+        default="atomic",
+        help="gem5's CPU model for the command (default: atomic)",
+    )
+    add(
+        "--ruby",
+        action="store_true",
+        help="use Ruby's MESI_Two_Level caches, with --cpu timing or o3",
+    )
+    add("--cores", type=int, choices=range(1, 9), default=1, metavar="1..8")
+    add(
+        "--memory",
+        default="256MiB",
+        metavar="SIZE",
+        help="128MiB to 3GiB (default: 256MiB)",
+    )
+    add("--kernel", type=Path, metavar="VMLINUX", help="your own kernel")
+    add("--append", default="", metavar="TEXT", help="more kernel arguments")
+    add(
+        "--disk",
+        type=Path,
+        metavar="IMAGE",
+        help="a raw image to run the command in; it is never changed",
+    )
+    add(
+        "--script",
+        type=Path,
+        metavar="FILE",
+        help="Python whose configure(board) changes the board, as by adding "
+        "a drive",
+    )
+    add(
+        "--outdir",
+        type=Path,
+        metavar="FOLDER",
+        help="keep gem5's stats.txt, config.ini and logs here",
+    )
+    add(
+        "--gem5-option",
+        action="append",
+        default=[],
+        metavar="OPTION",
+        help="pass one on, as in --gem5-option=--debug-flags=NvmeSsd",
+    )
+    add(
+        "--stall-limit",
+        type=float,
+        default=600,
+        metavar="SECONDS",
+        help="give up after this much host CPU time with no output and no "
+        "I/O; 0 never does (default: 600)",
+    )
+    _add_file_options(parser.add_argument_group("files").add_argument)
+    _add_checkpoint_options(
+        parser.add_argument_group("checkpoints").add_argument
+    )
+    parser.add_argument("command", nargs="*", metavar="COMMAND")
+
+
+def _add_file_options(add: Callable[..., object]) -> None:
+    add(
+        "--contents",
+        type=Path,
+        metavar="IMAGE",
+        help="a raw image for the drive to hold, copy-on-write",
+    )
+    add(
+        "--write-through",
+        action="store_true",
+        help="let the guest's writes change that image",
+    )
+    add(
+        "--root",
+        action="store_true",
+        help="run the command in that image's file system",
+    )
+    add(
+        "--copy-in",
+        action="append",
+        default=[],
+        metavar="PATH[:FOLDER]",
+        help="copy a file or folder into the guest's FOLDER (default: /); "
+        "repeatable",
+    )
+    add(
+        "--copy-out",
+        action="append",
+        default=[],
+        metavar="PATH[:FOLDER]",
+        help="afterwards, copy one of the guest's into FOLDER (default: .); "
+        "repeatable",
+    )
+    add_log_option(add)
+
+
+def _add_checkpoint_options(add: Callable[..., object]) -> None:
+    add(
+        "--fresh-boot",
+        action="store_true",
+        help="boot again, and leave the cached boot alone",
+    )
+    add(
+        "--checkpoint",
+        type=Path,
+        metavar="FOLDER",
+        help="save the computer here when the guest runs `m5 checkpoint`",
+    )
+    add(
+        "--restore",
+        type=Path,
+        metavar="FOLDER",
+        help="go on from such a checkpoint, in place of a command",
+    )
+
+
+def check_together(args: argparse.Namespace) -> None:
+    def given(option: str) -> bool:
+        return bool(getattr(args, option[2:].replace("-", "_")))
+
+    if bool(args.command) == bool(args.restore):
+        raise InputError("give either a command, after --, or --restore")
+    for option in ("--write-through", "--root"):
+        if given(option) and not args.contents:
+            raise InputError(f"{option}: name an image with --contents")
+    for one, other, reason in CLASHES:
+        if given(one) and given(other):
+            raise InputError(f"{one}: leave out {other}; {reason}")
+    for option in ("--checkpoint", "--restore"):
+        folder = getattr(args, option[2:])
+        if (
+            args.outdir
+            and folder
+            and folder.resolve() == args.outdir.resolve()
+        ):
+            raise InputError(f"{option}: use another folder than --outdir")
+    if args.ruby and args.cpu == "atomic":
+        raise InputError("--ruby: add --cpu timing or --cpu o3")
+
+
+def in_guest(path: str) -> PurePosixPath:
+    """The command starts in /."""
+    return PurePosixPath(os.path.normpath("/" + path.lstrip("/")))
+
+
+def copy_in_of(text: str) -> Copy:
+    path, colon, folder = text.rpartition(":")
+    if not colon or os.path.lexists(text):
+        path, folder = text, "/"
+    # Without resolving links, so that the copy has the name that was given.
+    name = Path(os.path.normpath(Path(path).absolute())).name
+    if not path or not name:
+        raise InputError(f"--copy-in {text}: name a file or folder")
+    return Copy(Path(path), in_guest(folder) / name)

@@ -1,0 +1,1 @@
+"""A run's result document, and its forms as text and as a web page."""

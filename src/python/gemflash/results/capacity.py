@@ -1,0 +1,34 @@
+"""A drive's capacity, spare and ceilings, from the model's plain facts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..support.sizes import MB, PS_PER_S
+
+
+def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
+    working, mapped = facts["working_bytes"], facts["mapped_bytes"]
+    page_on_each_die = facts["dies"] * facts["page_bytes"] * PS_PER_S / MB
+    pages_per_program = facts["planes_per_command"] * facts["word_line_pages"]
+    return {
+        "capacity_bytes": facts["capacity_bytes"],
+        "physical_bytes": facts["physical_bytes"],
+        "program_unit_bytes": facts["program_unit_bytes"],
+        "dram_bytes": facts["dram_bytes"],
+        "rated_cycles": facts["rated_cycles"],
+        "units_per_group": facts["group_bytes"] // facts["unit_bytes"],
+        # Of the flash that takes part in collection: the closed forms for
+        # write amplification need these, not the nominal figure.
+        "effective_over_provisioning": (working - mapped) / mapped,
+        "effective_spare_factor": (working - mapped) / working,
+        "ceilings_mb_per_s": {
+            "die_read": page_on_each_die
+            * facts["planes_reading"]
+            / facts["t_read_ps"],
+            "die_program": page_on_each_die
+            * pages_per_program
+            / facts["t_prog_ps"],
+            "channel": facts["channels"] * facts["channel_bytes_per_s"] / MB,
+            "link": facts["link_bytes_per_s"] / MB or None,
+        },
+    }

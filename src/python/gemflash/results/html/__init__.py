@@ -1,0 +1,1 @@
+"""Draws results as one web page. `gemflash.report` adds sweeps and files."""

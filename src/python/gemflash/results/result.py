@@ -1,0 +1,231 @@
+"""The result document, made the same way whichever host ran the model."""
+
+import copy
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..settings import config
+from ..support.errors import InputError
+from ..support.sizes import MB, PS_PER_S
+from ..support.version import SCHEMA, __version__
+from . import bang, endurance, series, utilisation
+from .capacity import describe
+from .series import PS_PER_US
+
+_LATENCY_POINTS = ("mean", "p50", "p99", "p999", "p9999", "max")
+_REQUEST_COUNTS = (
+    *("submitted", "completed", "reads", "writes", "trims", "flushes"),
+    *("fua_writes", "unmapped_reads", "failed", "bytes_read", "bytes_written"),
+)
+
+
+class Section(dict[str, Any]):
+    """A dictionary whose keys can be read as attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return _wrapped(self[name])
+        except KeyError:
+            raise AttributeError(f"the result has no '{name}'") from None
+
+
+def _wrapped(value: Any) -> Any:
+    return Section(value) if isinstance(value, dict) else value
+
+
+class Result:
+    """A run's results: `result.iops`, `result.latency_us.p99` and so on."""
+
+    def __init__(self, document: Mapping[str, Any]) -> None:
+        self._document = Section(document)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._document, name)
+
+    def __getitem__(self, name: str) -> Any:
+        return _wrapped(self._document[name])
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def to_dict(self) -> dict[str, Any]:
+        return copy.deepcopy(dict(self._document))
+
+    def to_json(self) -> str:
+        return json.dumps(self._document, indent=2, allow_nan=False)
+
+    def summary(self) -> str:
+        from .summary import summarise
+
+        return summarise(self._document)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page that `gemflash report` does."""
+        from .html import page
+        from .html.run import checked_run
+        from .html.sections import sections_of
+
+        run = checked_run("result 1", self.to_dict()).renamed("this run")
+        page.save(page.render("gemflash run", sections_of([run])), path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Result":
+        """Reads what `--json` printed."""
+        try:
+            document = json.loads(Path(path).read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{path}: cannot read a result: {error}"
+            ) from None
+        if not isinstance(document, dict) or document.get("schema") != SCHEMA:
+            raise InputError(
+                f"{path}: not a result of schema {SCHEMA}; save one with "
+                "--json, or upgrade gemflash"
+            )
+        return cls(document)
+
+    @classmethod
+    def from_readings(
+        cls,
+        readings: Mapping[str, float],
+        settings: Mapping[str, str],
+        *,
+        seed: int,
+        precondition: str,
+        image: str | None = None,
+        extra: Mapping[str, Any] | None = None,
+    ) -> "Result":
+        """`extra` is the host's own part, such as the workload's."""
+        stats = _tree(readings)
+        facts = stats.pop("facts")
+        tables = series.outputs(stats.pop("series", {}), stats["host"])
+        document = {
+            "schema": SCHEMA,
+            "version": __version__,
+            "seed": seed,
+            "precondition": "image" if image else precondition,
+            "image": image,
+            "drive": config.nested(settings),
+            "capacity": describe(facts),
+            **_performance(stats),
+            **_flash_work(facts, stats),
+            **utilisation.outputs(facts, stats),
+            **(extra or {}),
+            "series": tables,
+            "stats": stats,
+        }
+        document["warnings"] = [
+            *document.get("warnings", []),
+            *_warnings(stats),
+            *_idle_settings(settings),
+        ]
+        return cls(document)
+
+
+def _tree(readings: Mapping[str, float]) -> dict[str, Any]:
+    """Nests dotted names; "channel3" becomes item 3 of a list "channels"."""
+    tree: dict[str, Any] = {}
+    for name, value in readings.items():
+        *sections, leaf = name.split(".")
+        table = tree
+        for section in sections:
+            if numbered := re.fullmatch(r"(channel|die)(\d+)", section):
+                items = table.setdefault(f"{numbered[1]}s", [])
+                items += [{} for _ in range(len(items), int(numbered[2]) + 1)]
+                table = items[int(numbered[2])]
+            else:
+                table = table.setdefault(section, {})
+        table[leaf] = int(value) if value == int(value) else value
+    return tree
+
+
+def _performance(stats: Mapping[str, Any]) -> dict[str, Any]:
+    host = stats["host"]
+    seconds = host["time"] / PS_PER_S
+    moved = host["bytes_read"] + host["bytes_written"]
+
+    def latency(points: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: points[name] / PS_PER_US for name in _LATENCY_POINTS}
+
+    return {
+        "requests": {name: host[name] for name in _REQUEST_COUNTS},
+        "seconds": seconds,
+        "iops": host["completed"] / seconds if seconds else 0.0,
+        "mb_per_s": moved / MB / seconds if seconds else 0.0,
+        "latency_us": {
+            **latency(host["latency"]),
+            "read": latency(host["latency"]["read"]),
+            "write": latency(host["latency"]["write"]),
+        },
+        # A gem5 that was built with an earlier release has no tail.
+        **{
+            f"{name}_us": {
+                stage: time / PS_PER_US for stage, time in host[name].items()
+            }
+            for name in ("breakdown", "tail_breakdown")
+            if name in host
+        },
+    }
+
+
+def _flash_work(
+    facts: Mapping[str, Any], stats: Mapping[str, Any]
+) -> dict[str, Any]:
+    written = stats["host"]["bytes_written"]
+    programmed = stats["ftl"]["programmed_bytes"]
+    dies = [die for channel in stats["channels"] for die in channel["dies"]]
+    for channel in stats["channels"]:
+        channel["energy"] = _energy_by_stage(channel["dies"])
+    energy = _energy_by_stage(dies)
+    idle = sum(die["time"]["idle"] for die in dies) / PS_PER_S
+    waf = programmed / written if written else None
+    return {
+        "waf": waf,
+        "endurance": endurance.rating(facts, waf),
+        "energy_j": sum(energy.values()),
+        "energy_by_stage_j": energy,
+        "design": bang.outputs(facts, stats, idle),
+    }
+
+
+def _energy_by_stage(dies: list[Any]) -> dict[str, float]:
+    return {
+        stage: float(sum(die["energy"][stage] for die in dies))
+        for stage in dies[0]["energy"]
+    }
+
+
+def _warnings(stats: Mapping[str, Any]) -> list[str]:
+    host = stats["host"]
+    found = []
+    if host["unmapped_reads"]:
+        found.append(
+            f"{host['unmapped_reads']:,} of {host['reads']:,} reads were of "
+            "addresses that hold nothing; they skip flash and flatter the "
+            "result (--precondition fill maps every address)"
+        )
+    if stats["ftl"].get("read_only"):
+        found.append("the drive ran out of spare blocks and is read-only")
+    if lost := stats["ecc"]["uncorrectable_reads"]:
+        found.append(f"{lost:,} reads of flash could not be corrected")
+    if host["failed"]:
+        found.append(f"{host['failed']:,} requests ended in an error")
+    if host["completed"] and not host["time"]:
+        found.append("the requests took no simulated time, so rates show as 0")
+    return found
+
+
+def _idle_settings(settings: Mapping[str, str]) -> list[str]:
+    aged = re.match(r"[0.]*[1-9]", settings["wear.retention"])
+    if aged and settings["errors.model"] in ("none", "fixed"):
+        return [
+            "wear.retention changes nothing, as errors.model is "
+            f"{settings['errors.model']}; use formula or table"
+        ]
+    return []

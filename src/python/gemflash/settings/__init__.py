@@ -1,0 +1,1 @@
+"""A drive's settings: their declarations, and the files that set them."""

@@ -1,0 +1,223 @@
+"""Resolves a preset or drive file, and overrides, into every setting."""
+
+import codecs
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..support.errors import InputError
+from ..support.paths import CONFIGS
+from .schema import drive_settings
+
+DEFAULT_PRESET = "tlc-nvme"
+# The newest version of the drive file format. A file may state its own.
+FORMAT = 1
+_ABOUT_THE_FILE = ("format", "extends", "description")
+_LONGEST_FILE = 1 << 22
+
+DriveSource = str | os.PathLike[str] | None
+
+
+class Settings(dict[str, str]):
+    """Each setting's text by key, remembering where it was given."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            (key, setting.default) for key, setting in drive_settings().items()
+        )
+        self.origins: dict[str, str] = {}
+        self.description = ""
+
+    def put(self, key: str, value: object, origin: str = "") -> None:
+        place = f"{origin}: " if origin else ""
+        if key not in self:
+            raise InputError(
+                f"{place}{key}: no such setting; {_nearest_key(key)}"
+            )
+        self[key] = _as_text(value, f"{place}{key}")
+        self.origins[key] = place
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Adds the file and line to the model's "KEY: problem" errors."""
+        try:
+            yield
+        except InputError as error:
+            key = str(error).partition(":")[0]
+            raise InputError(f"{self.origins.get(key, '')}{error}") from None
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(CONFIGS.glob("drives/*.toml"))}
+
+
+def resolve(
+    drive: DriveSource = None, overrides: Mapping[str, object] | None = None
+) -> Settings:
+    """`overrides` has dotted keys, or is nested as a result's `drive` is."""
+    settings = Settings()
+    name = DEFAULT_PRESET if drive is None else drive
+    _apply_file(settings, _locate(name, Path(), ""), [])
+    for key, value in _flatten(overrides or {}):
+        settings.put(key, value)
+    return settings
+
+
+def nested(settings: Mapping[str, str]) -> dict[str, Any]:
+    """Valid settings as a drive file would hold them."""
+    tree: dict[str, Any] = {}
+    for key, text in settings.items():
+        *sections, name = key.split(".")
+        table = tree
+        for section in sections:
+            table = table.setdefault(section, {})
+        table[name] = _typed(drive_settings()[key].kind, text)
+    return tree
+
+
+def _typed(kind: str, text: str) -> object:
+    if kind in ("counts", "reals", "durations"):
+        parts = text.split(",") if text.strip() else []
+        values = [_typed(kind[:-1], part.strip()) for part in parts]
+        return values[0] if kind == "durations" and len(parts) == 1 else values
+    if kind in ("count", "bigCount"):
+        return int(float(text))
+    if kind == "real" and "%" not in text:
+        return float(text)
+    return text == "true" if kind == "flag" else text
+
+
+def _as_text(value: object, place: str) -> str:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        value = value.tolist()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return ",".join(_as_text(item, place) for item in value)
+    if not isinstance(value, str | int | float):
+        raise InputError(
+            f"{place}: cannot use {value!r}; give text, a number or a list"
+        )
+    text = str(value).strip()
+    if not text.isprintable():
+        raise InputError(f"{place}: {text!r} holds a control character")
+    return text
+
+
+def _flatten(
+    table: Mapping[str, object], prefix: str = ""
+) -> Iterator[tuple[str, object]]:
+    for name, value in table.items():
+        key = f"{prefix}{name}"
+        if isinstance(value, Mapping) and key not in drive_settings():
+            yield from _flatten(value, f"{key}.")
+        else:
+            yield key, value
+
+
+def _nearest(word: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word, known, 1, 0.5)), None)
+
+
+def _nearest_key(key: str) -> str:
+    keys = drive_settings()
+    last = key.rpartition(".")[2]
+    same_name = [other for other in keys if other.endswith(f".{last}")]
+    if guess := _nearest(key.lower(), same_name) or (
+        same_name[0] if same_name else _nearest(key.lower(), keys)
+    ):
+        return f"did you mean {guess}?"
+    return "`gemflash drives reference` lists them all"
+
+
+def _locate(name: str | os.PathLike[str], folder: Path, place: str) -> Path:
+    if isinstance(name, str) and name in presets():
+        return presets()[name]
+    path = folder / name
+    if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on odd names)
+        return path
+    guess = _nearest(str(name), presets())
+    raise InputError(
+        f"{place}{name}: no such preset or file; "
+        + (f"did you mean {guess}?" if guess else "see `gemflash drives`")
+    )
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LONGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from None
+    if len(data) > _LONGEST_FILE:
+        raise InputError(f"{path}: over 4 MiB, so not a drive file")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8; save it so") from None
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _lines_of_keys(text: str) -> dict[str, int]:
+    """tomllib keeps no positions, so they are found again for errors."""
+    lines: dict[str, int] = {}
+    section = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = re.sub(r"""[\s"']""", "", line)
+        if header := re.match(r"\[+([\w.-]+)\]", bare):
+            section = f"{header[1]}."
+            lines.setdefault(header[1], number)
+        elif assignment := re.match(r"([\w.-]+)=", bare):
+            lines.setdefault(section + assignment[1], number)
+    return lines
+
+
+def _apply_file(settings: Settings, path: Path, extending: list[Path]) -> None:
+    text = _read(path)
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        at = re.search(r" \(at line (\d+).*", str(error))
+        line = at[1] if at else text.count("\n") + 1
+        raise InputError(
+            f"{path}:{line}: not valid TOML: {str(error).split(' (at ')[0]}; "
+            'note that a value with a unit needs quotes, as in "75us"'
+        ) from None
+    if not table:
+        raise InputError(
+            f'{path}: sets nothing; start it with extends = "{DEFAULT_PRESET}"'
+        )
+    lines = _lines_of_keys(text)
+
+    def origin(key: str) -> str:
+        while key and key not in lines:
+            key = key.rpartition(".")[0]
+        return f"{path}:{lines[key]}" if key else str(path)
+
+    if table.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"{origin('format')}: format: this gemflash reads version "
+            f"{FORMAT}, not {table['format']!r}; upgrade gemflash"
+        )
+    if "extends" in table:
+        place = f"{origin('extends')}: extends: "
+        base = _locate(str(table["extends"]), path.parent, place)
+        chain = [*extending, path.resolve()]
+        if base.resolve() in chain:
+            raise InputError(f"{place}{base} leads back here; break the loop")
+        _apply_file(settings, base, chain)
+    settings.description = str(table.get("description", ""))
+    for key, value in _flatten(table):
+        if key.endswith(".extends"):
+            raise InputError(
+                f"{origin(key)}: extends: move it above the first [section]"
+            )
+        if key not in _ABOUT_THE_FILE:
+            settings.put(key, value, origin(key))

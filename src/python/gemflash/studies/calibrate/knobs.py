@@ -1,0 +1,230 @@
+"""The settings that a fit may turn, and how far."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ...settings.config import Settings
+from ...settings.schema import drive_settings
+from ...support.errors import InputError
+from ...support.opening import shown
+from .point import Point
+
+# What parts on sale span, with a margin.
+PHYSICAL_BOUNDS = {
+    "nand.t_read": "2us..300us",
+    "nand.t_read_4k": "2us..300us",
+    "nand.t_read_4k_share": "0.4..1",
+    "nand.t_prog": "50us..15ms",
+    "nand.t_erase": "500us..30ms",
+    "channel.rate": "33MT/s..4800MT/s",
+    "host.efficiency": "0.7..1",
+    "host.prp_fetch": "100ns..10us",
+    "host.latency": "100ns..10us",
+    "firmware.read_latency": "200ns..200us",
+    "firmware.write_latency": "200ns..200us",
+    "firmware.command_cycles": "100..50000",
+    "firmware.lookup_cycles": "10..5000",
+    "firmware.flash_cycles": "50..20000",
+    "buffer.read_staging": "64KiB..16MiB",
+}
+# Any other setting stays within this factor of where it starts.
+_LEEWAY = 4
+# Whole numbers that span less are each tried, as they have no slope.
+_FEW = 16
+# The units of each kind of setting, from the least.
+_TIMES = {"ps": 1, "ns": 1e3, "us": 1e6, "ms": 1e9, "s": 1e12}
+_UNITS: dict[str, Mapping[str, float]] = {
+    **dict.fromkeys(("duration", "durations", "autoDuration"), _TIMES),
+    **{"count": {"": 1}, "bigCount": {"": 1}, "real": {"%": 0.01, "": 1}},
+    "size": {"": 1, "B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+    | {"TiB": 2**40},
+    "rate": {"MT/s": 1e6, "GT/s": 1e9},
+    "frequency": {"kHz": 1e3, "MHz": 1e6, "GHz": 1e9},
+    "age": {"s": 1, "h": 3600, "d": 86400, "y": 365 * 86400},
+}
+
+Wanted = Mapping[str, object] | Iterable[str]
+
+
+def amount(key: str, text: str) -> float:
+    """A setting's value as a number, in the least unit that the model has."""
+    units = _UNITS[drive_settings()[key].kind]
+    found = re.fullmatch(
+        r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(\S*)\s*",
+        text.replace("\N{MICRO SIGN}", "u"),
+    )
+    if not found or (found[2] not in units and float(found[1])):
+        raise InputError(
+            f"fit: {key}: cannot read '{shown(text)}'; write it like "
+            + PHYSICAL_BOUNDS.get(key, drive_settings()[key].range)
+        )
+    return float(found[1]) * units.get(found[2], 0)
+
+
+def _text(key: str, value: float) -> str:
+    kind = drive_settings()[key].kind
+    if kind in ("count", "bigCount"):
+        return str(round(value))
+    if kind == "real":
+        return f"{value:.4g}"
+    if kind == "size":
+        kib = round(value / 1024)
+        return f"{kib}KiB" if kib >= 16 else f"{round(value)}B"
+    units = _UNITS[kind]
+    fitting = [unit for unit, scale in units.items() if scale <= value]
+    unit = fitting[-1] if fitting else next(iter(units))
+    number = round(value) if unit == "ps" else value / units[unit]
+    return f"{number:.4g}{unit}"
+
+
+class Dial(NamedTuple):
+    """A setting that varies smoothly, on a log scale from 0 to 1."""
+
+    key: str
+    low: float
+    high: float
+    # A list has a value for each page type; those that start equal stay so.
+    starts: list[float]
+    pattern: list[int]
+
+    def position(self, value: float) -> float:
+        share = math.log(value / self.low) / math.log(self.high / self.low)
+        return min(1, max(0, share))
+
+    def text(self, positions: Sequence[float]) -> str:
+        return ",".join(
+            _text(self.key, self.low * (self.high / self.low) ** positions[i])
+            for i in self.pattern
+        )
+
+    def bounds(self) -> str:
+        return f"{_text(self.key, self.low)}..{_text(self.key, self.high)}"
+
+
+class Knobs(NamedTuple):
+    dials: list[Dial]
+    # The values to try of each setting that has only a few.
+    switches: dict[str, list[str]]
+
+
+def usual_choice(
+    settings: Settings,
+    points: Sequence[Point],
+    given: Collection[str],
+    *,
+    shaped: bool,
+) -> Wanted:
+    """What sets a drive's least latency and its ceilings, unless `given`.
+
+    `shaped` says that the user has chosen a geometry.
+    """
+    reads = any(point.does("read") for point in points)
+    writes = any(point.does("write") for point in points)
+    sizes = {job.get("bs") for point in points for job in point.jobs}
+    cores = amount("firmware.cores", settings["firmware.cores"]) > 0
+    wanted = {
+        "nand.t_read": reads,
+        "nand.t_prog": writes,
+        "channel.rate": True,
+        "host.efficiency": settings["host.link"] != "ideal",
+        "host.prp_fetch": settings["host.link"].startswith("pcie")
+        and len(sizes) > 1,
+        "firmware.read_latency": reads,
+        "firmware.write_latency": writes,
+        "firmware.command_cycles": cores,
+        "firmware.lookup_cycles": cores,
+    }
+    choice: dict[str, object] = {
+        key: None for key in wanted if wanted[key] and key not in given
+    }
+    depths = {point.depth for point in points if point.does("read")}
+    if not shaped and len(depths) > 2:
+        choice["geometry.ways"] = [1, 2, 4]
+    return choice
+
+
+def knobs_for(wanted: Wanted, settings: Settings) -> Knobs:
+    if isinstance(wanted, str):
+        wanted = [wanted]
+    if not isinstance(wanted, Mapping):
+        wanted = dict.fromkeys(wanted)
+    knobs = Knobs([], {})
+    for key, limits in wanted.items():
+        # This refuses an unknown key, and names the nearest.
+        Settings().put(key, "", "fit")
+        if isinstance(limits, str) and ".." not in limits:
+            limits = [part.strip() for part in limits.split(",")]
+        if isinstance(limits, list | tuple | range):
+            if len(limits) < 2:
+                raise InputError(
+                    f"fit: {key}: give bounds as LOW..HIGH, or several values "
+                    "to try"
+                )
+            knobs.switches[key] = [_as_given(key, one) for one in limits]
+        else:
+            _add(knobs, key, limits, settings[key])
+    if not knobs.dials and not knobs.switches:
+        raise InputError("fit: it names no setting")
+    return knobs
+
+
+def _as_given(key: str, value: object) -> str:
+    settings = Settings()
+    settings.put(key, value, "fit")
+    return settings[key]
+
+
+def _add(knobs: Knobs, key: str, limits: object, start: str) -> None:
+    setting = drive_settings()[key]
+    if setting.kind in ("flag", "choice") and limits is None:
+        knobs.switches[key] = (setting.range or "false|true").split("|")
+        return
+    if setting.kind not in _UNITS:
+        raise InputError(
+            f"fit: {key}: it has no scale to search; list values to try, as "
+            f"{key}=A,B"
+        )
+    values = [
+        0 if part == "auto" else amount(key, part) for part in start.split(",")
+    ]
+    low, high = _bounds(key, limits or PHYSICAL_BOUNDS.get(key), values)
+    if setting.kind == "count" and high - low < _FEW:
+        whole = range(math.ceil(low), math.floor(high) + 1)
+        if len(whole) < 2:
+            raise InputError(
+                f"fit: {key}: its bounds hold no two whole numbers; widen them"
+            )
+        knobs.switches[key] = list(map(str, whole))
+        return
+    low = low or high / 1000
+    distinct = list(dict.fromkeys(values))
+    starts = [value or math.sqrt(low * high) for value in distinct]
+    pattern = list(map(distinct.index, values))
+    knobs.dials.append(Dial(key, low, high, starts, pattern))
+
+
+def _bounds(
+    key: str, limits: object, values: Sequence[float]
+) -> tuple[float, float]:
+    declared = drive_settings()[key].range
+    least, most = (amount(key, end) for end in declared.split(".."))
+    if limits is None:
+        if not min(values):
+            raise InputError(
+                f"fit: {key}: it starts at 0 or auto, which suggests no "
+                f"bounds; give them, as {key}=LOW..HIGH"
+            )
+        return (
+            max(least, min(values) / _LEEWAY),
+            min(most, max(values) * _LEEWAY),
+        )
+    first, _, last = str(limits).partition("..")
+    low, high = amount(key, first), amount(key, last)
+    if not least <= low < high <= most:
+        raise InputError(
+            f"fit: {key}: cannot search {shown(str(limits))}; give a low and "
+            f"then a high bound, within {declared}"
+        )
+    return low, high

@@ -1,0 +1,85 @@
+"""Reads files of measurements, and parts the points to fit from the rest."""
+
+import os
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ...support.errors import InputError
+from ...support.opening import as_text, shown
+from .fio_output import points_of_fio
+from .point import Point, short_size
+from .spreadsheet import points_of_csv
+
+Source = str | os.PathLike[str] | Point
+_LONGEST_FILE = 1 << 28
+
+
+def read_measurements(sources: Source | Iterable[Source]) -> list[Point]:
+    """The points in fio's JSON output and in CSV files, in order."""
+    if isinstance(sources, str | os.PathLike | Point):
+        sources = [sources]
+    points = []
+    for source in sources:
+        points += [source] if isinstance(source, Point) else _read(source)
+    if not points:
+        raise InputError("no measurements: give a file of them")
+    return points
+
+
+def _read(path: str | os.PathLike[str]) -> list[Point]:
+    name = shown(os.fspath(path))
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(_LONGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{name}: cannot read it: {reason}") from None
+    if len(data) > _LONGEST_FILE:
+        raise InputError(f"{name}: over 256 MiB, so not a file of results")
+    text = b"".join(as_text(iter([data]))).decode("utf-8-sig", "replace")
+    is_json = re.search(r'^[\s\[]*\{\s*"', text, re.MULTILINE)
+    return (points_of_fio if is_json else points_of_csv)(text, name)
+
+
+def held_out(
+    points: Sequence[Point], choice: float | str | Iterable[str], seed: int
+) -> set[str]:
+    """The names of the points to leave out: a share, or those named."""
+    if isinstance(choice, int | float):
+        return _drawn(points, choice, seed)
+    known = dict.fromkeys(point.name for point in points)
+    names = {
+        re.sub(r"(?<=:)\d+(?=:)", lambda size: short_size(size[0]), name)
+        for name in map(
+            str.lower, [choice] if isinstance(choice, str) else choice
+        )
+    }
+    if unknown := sorted(names - known.keys()):
+        raise InputError(
+            f"hold-out: no point is named {shown(unknown[0])}; use one of "
+            + ", ".join(known)
+        )
+    if names == known.keys():
+        raise InputError("hold-out: it names every point; leave some to fit")
+    return names
+
+
+def _drawn(points: Sequence[Point], share: float, seed: int) -> set[str]:
+    """Repeats of a workload stay together, and each kind keeps a point."""
+    if not 0 <= share < 1:
+        raise InputError(
+            f"hold-out: cannot leave out a share of {share:g}; use at least "
+            "0 and less than 1"
+        )
+    kinds = {point.name: point.kind for point in points}
+    left = Counter(kinds.values())
+    wanted = max(round(share * len(kinds)), share > 0)
+    chosen: set[str] = set()
+    for name in random.Random(seed).sample(sorted(kinds), len(kinds)):
+        if len(chosen) < wanted and left[kinds[name]] > 1:
+            left[kinds[name]] -= 1
+            chosen.add(name)
+    return chosen

@@ -1,0 +1,225 @@
+"""What a fit found, as a document, a table and a drive file."""
+
+import json
+import os
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...drive import Drive
+from ...settings import config
+from ...support.errors import InputError
+from ...support.files import PathLike, check_writable
+from ...support.opening import shown
+from ...support.tables import table
+from ...support.version import __version__
+from .point import FIGURES, Point
+
+# The version of the document. Fields are only ever added.
+SCHEMA = 1
+SIGNATURE = "# Fitted by gemflash calibrate"
+_GROUPS = {"held_out": "held out", "fitted": "fitted", "all": "all"}
+
+
+def compared(
+    point: Point, simulated: Mapping[str, float], held_out: bool
+) -> dict[str, Any]:
+    return {
+        "name": point.name,
+        "place": point.place,
+        "jobs": point.jobs,
+        "latency_of": point.latency_of,
+        "held_out": held_out,
+        "measured": point.measured,
+        "simulated": simulated,
+        "error": {
+            figure: simulated[figure] / measured - 1
+            for figure, measured in point.measured.items()
+        },
+    }
+
+
+def _spread(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    spread: dict[str, Any] = {"points": len(points)}
+    for figure in FIGURES:
+        sizes = [
+            abs(p["error"][figure]) for p in points if figure in p["error"]
+        ]
+        spread[figure] = (
+            {"median": statistics.median(sizes), "worst": max(sizes)}
+            if sizes
+            else None
+        )
+    return spread
+
+
+@dataclass
+class Calibration:
+    base: config.DriveSource
+    settings: dict[str, str]
+    """What was set before the fit."""
+    fitted: dict[str, dict[str, str]]
+    """The `value`, `start` and `bounds` of each fitted setting."""
+    points: list[dict[str, Any]]
+    warnings: list[str]
+    seed: int
+    precondition: str
+
+    @property
+    def changes(self) -> dict[str, str]:
+        """All that differs from the base."""
+        values = {key: one["value"] for key, one in self.fitted.items()}
+        return self.settings | values
+
+    @property
+    def errors(self) -> dict[str, Any]:
+        """The median and worst size of each figure's relative error."""
+        return {
+            "held_out": _spread([p for p in self.points if p["held_out"]]),
+            "fitted": _spread([p for p in self.points if not p["held_out"]]),
+            "all": _spread(self.points),
+        }
+
+    def drive(self) -> Drive:
+        return Drive(
+            self.base,
+            self.changes,
+            seed=self.seed,
+            precondition=self.precondition,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "version": __version__,
+            "seed": self.seed,
+            "precondition": self.precondition,
+            "base": os.fspath(self.base or config.DEFAULT_PRESET),
+            "settings": self.settings,
+            "fitted": self.fitted,
+            "points": self.points,
+            "errors": self.errors,
+            "warnings": self.warnings,
+        }
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def summary(self) -> str:
+        settings = [
+            (key, f"{one['value']}  (from {one['start']}, in {one['bounds']})")
+            for key, one in self.fitted.items()
+        ]
+        parts = [table(settings)] if settings else []
+        parts += [_columns(self._point_rows()), _columns(self._error_rows())]
+        return "\n\n".join(parts)
+
+    def _point_rows(self) -> Iterator[list[str]]:
+        yield [
+            *("Point", "", "IOPS", "model", "error"),
+            *("p99 us", "model", "error"),
+        ]
+        for point in sorted(self.points, key=lambda p: p["held_out"]):
+            row = [shown(point["name"]), "held out" * point["held_out"]]
+            for figure, form in ("iops", ",.0f"), ("p99_us", ",.1f"):
+                row += (
+                    [
+                        format(point["measured"][figure], form),
+                        format(point["simulated"][figure], form),
+                        f"{point['error'][figure]:+.1%}",
+                    ]
+                    if figure in point["error"]
+                    else ["-"] * 3
+                )
+            yield row
+
+    def _error_rows(self) -> Iterator[list[str]]:
+        yield [
+            *("Errors", "points", "IOPS median", "worst"),
+            *("p99 median", "worst"),
+        ]
+        errors = self.errors
+        for group in _GROUPS if errors["held_out"]["points"] else ["fitted"]:
+            spread = errors[group]
+            yield [_GROUPS[group], str(spread["points"])] + [
+                f"{spread[figure][which]:.1%}" if spread[figure] else "-"
+                for figure in ("iops", "p99_us")
+                for which in ("median", "worst")
+            ]
+
+    def save(self, path: PathLike) -> None:
+        """Writes a drive file that extends the base."""
+        target = Path(path)
+        check_output(target, self.base)
+        try:
+            target.write_text(
+                "\n".join(self._lines(target.parent)) + "\n", "utf-8"
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"{target}: cannot write it: {error}") from None
+
+    def _lines(self, folder: Path) -> Iterator[str]:
+        depths: dict[str, list[str]] = {}
+        for name in dict.fromkeys(
+            shown(p["name"]) for p in self.points if not p["held_out"]
+        ):
+            load, _, depth = name.rpartition(":")
+            depths.setdefault(load, []).append(depth)
+        yield f"{SIGNATURE}. The fit saw these workloads, and no other:"
+        for load, each in depths.items():
+            yield f"#   {load} at depth {', '.join(each)}"
+        yield "# A setting that is not marked as fitted is assumed."
+        for line in _columns(self._error_rows()).splitlines():
+            yield f"#   {line}"
+        yield f"format = {config.FORMAT}"
+        yield f"extends = {_toml(_reference(self.base, folder))}"
+        yield ""
+        for key, text in self.changes.items():
+            value: Any = config.nested({key: text})
+            for name in key.split("."):
+                value = value[name]
+            fitted = self.fitted.get(key)
+            yield f"{key} = {_toml(value)}" + (
+                f"  # fitted, in {fitted['bounds']}" if fitted else ""
+            )
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _reference(base: config.DriveSource, folder: Path) -> str:
+    """How a file in `folder` names the base, so both can move together."""
+    if base is None or base in config.presets():
+        return str(base or config.DEFAULT_PRESET)
+    path = Path(base).resolve()
+    if not path.is_relative_to(folder.resolve()):
+        return str(path)
+    return f"./{path.relative_to(folder.resolve())}"
+
+
+def check_output(target: Path, base: config.DriveSource) -> None:
+    """Can be called before the fit, so that its work is not lost."""
+    check_writable("output", target)
+    origins = config.resolve(base).origins.values()
+    sources = {Path(place.rsplit(":", 2)[0]).resolve() for place in origins}
+    if base is not None and base not in config.presets():
+        sources.add(Path(base).resolve())
+    if target.resolve() in sources:
+        raise InputError(
+            f"output: the fitted drive extends {target}; name another file"
+        )
+
+
+def _columns(rows: Iterator[list[str]]) -> str:
+    cells = list(rows)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(width) if i else cell.ljust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in cells
+    )

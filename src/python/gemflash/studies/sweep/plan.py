@@ -1,0 +1,236 @@
+"""Turns a grid into points, and checks them all before any runs."""
+
+import difflib
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...drive import Drive
+from ...settings import config
+from ...settings.schema import drive_settings
+from ...support.cache import fingerprint
+from ...support.errors import InputError
+from ...workload import Workload
+from ..designs import check_prices, cost, grid
+from .axes import Choice, Label
+from .hosts import Standalone
+from .identity import Digests, model_identity
+from .loads import Load, LoadMaker, load_for, workload_keys
+
+DRIVE_KEYS = ("drive", "precondition", "image", "seed")
+
+
+@dataclass
+class Point:
+    labels: dict[str, Label]
+    refusal: str | None = None
+    """Why it cannot run. It then has none of the rest."""
+    key: str = ""
+    cost: float = 0
+    order: dict[str, Any] = field(default_factory=dict)
+    """All that decides its result."""
+    workload: bytes = b""
+
+
+@dataclass
+class _Checked:
+    """A workload that is sound in itself."""
+
+    load: Load
+    pickled: bytes
+    description: dict[str, Any]
+    files: dict[str, str]
+    refusals: dict[object, str | None] = field(default_factory=dict)
+    """By the shape of the drive that it was tried on."""
+
+
+@dataclass
+class Planner:
+    axes: Mapping[str, list[Choice]]
+    workload: Workload | LoadMaker
+    run_options: Mapping[str, Any]
+    drive_options: Mapping[str, Any]
+    settings: Mapping[str, object]
+    host: Standalone
+    prices: Mapping[str, float]
+
+    def __post_init__(self) -> None:
+        self.sample: dict[str, Any] | None = None
+        """A dry run's result, which shows the fields that results have."""
+        self._digests = Digests()
+        self._loads: dict[object, _Checked | InputError] = {}
+        self._drives: list[Drive] = []
+        others = [k for k in self.axes if "." not in k and k not in DRIVE_KEYS]
+        self._host_keys = [key for key in others if self.host.takes(key)]
+        self._load_keys = [key for key in others if not self.host.takes(key)]
+        for key in self._load_keys:
+            self._check_key(key)
+
+    def _check_key(self, key: str) -> None:
+        if not self.host.takes_workload:
+            raise InputError(
+                f"{key}: the command does not use it; write ${key} there, "
+                "and put the whole command in single quotes"
+            )
+        if not callable(self.workload) and key not in workload_keys():
+            raise unknown_key(key, workload_keys())
+
+    def points(self) -> list[Point]:
+        """A value that is wrong in itself raises; a bad mix is a refusal."""
+        points, suspects = [], []
+        for choices in grid(self.axes):
+            point = Point({key: each.label for key, each in choices.items()})
+            blamed: list[str] = []
+            try:
+                self._fill(point, choices, blamed)
+            except InputError as error:
+                point.refusal = str(error)
+                suspects += [(key, point) for key in blamed]
+            points.append(point)
+        sound = [point for point in points if not point.refusal]
+        accepted = {pair for point in sound for pair in point.labels.items()}
+        for key, point in suspects:
+            if (key, point.labels[key]) not in accepted:
+                raise InputError(point.refusal)
+        if not sound:
+            raise InputError(points[0].refusal)
+        check_prices(self.prices, self._drives)
+        return points
+
+    def _fill(
+        self, point: Point, choices: Mapping[str, Choice], blamed: list[str]
+    ) -> None:
+        """On an error, `blamed` holds the keys whose values may be wrong."""
+        values = {key: each.value for key, each in choices.items()}
+        blamed[:] = values.keys() & {"drive"}
+        config.resolve(values.get("drive", self.drive_options["drive"]))
+        blamed[:] = self._load_keys
+        checked = self._checked(point, values)
+        blamed[:] = self._host_keys
+        changes = {key: values[key] for key in self._host_keys}
+        host = self.host.order(checked.load, changes)
+        files = {
+            name: self._digests.of(name) for name in host.get("files", ())
+        }
+        try:
+            drive = self._drive(values)
+        except InputError as error:
+            # The model starts a message with the setting at fault.
+            blamed[:] = values.keys() & {str(error).partition(":")[0]}
+            raise
+        blamed[:] = values.keys() & {"image"}
+        if drive.image is not None:
+            files[drive.image] = self._digests.of(drive.image, folders=False)
+        blamed.clear()
+        self._try(checked, drive)
+        self._drives.append(drive)
+        point.cost = cost(drive, self.prices)
+        point.workload = checked.pickled
+        point.order = {
+            "model": model_identity(),
+            "settings": dict(drive.settings),
+            "start": {
+                name: getattr(drive, name)
+                for name in ("precondition", "seed", "verify", "image")
+            },
+            "workload": checked.description,
+            "host": host,
+            "files": files | checked.files,
+        }
+        point.key = fingerprint([json.dumps(point.order, default=str)])
+
+    def _drive(self, values: Mapping[str, Any]) -> Drive:
+        options = {**self.drive_options}
+        options |= {key: values[key] for key in DRIVE_KEYS if key in values}
+        if re.fullmatch("[0-9]{1,30}", str(options["seed"])):
+            options["seed"] = int(options["seed"])
+        if options["image"] is not None and "precondition" in values:
+            raise InputError(
+                "precondition: an image replaces it; give only one of them"
+            )
+        varied = {key: value for key, value in values.items() if "." in key}
+        return Drive(settings={**self.settings, **varied}, **options)
+
+    def _checked(self, point: Point, values: Mapping[str, Any]) -> _Checked:
+        which = tuple(point.labels[key] for key in self._load_keys)
+        if which not in self._loads:
+            try:
+                self._loads[which] = self._check_load(values)
+            except InputError as error:
+                self._loads[which] = error
+        if isinstance(found := self._loads[which], InputError):
+            raise found
+        return found
+
+    def _check_load(self, values: Mapping[str, Any]) -> _Checked:
+        load = Load([], {})
+        if self.host.takes_workload:
+            changes = {key: values[key] for key in self._load_keys}
+            load = load_for(self.workload, changes, self.run_options)
+        files = {
+            name: self._digests.of(name, folders=False)
+            for trace in load.traces
+            for name in trace.paths
+        }
+        pickled = load.pickled()
+        description = {
+            "parts": [(part.to_dict(), part.notes) for part in load.parts],
+            "options": load.options,
+        }
+        if not all(trace.paths for trace in load.traces):
+            description["requests"] = hashlib.sha256(pickled).hexdigest()
+        # A copy, as the user's own trace may hold an earlier reading.
+        load = Load.unpickled(pickled)
+        for trace in load.traces:
+            trace.scan(progress=True)
+        return _Checked(load, pickled, description, files)
+
+    def _try(self, checked: _Checked, drive: Drive) -> None:
+        """Whether the workload, and any image, fit the drive."""
+        if not checked.load.parts:
+            return
+        shape: object = drive.capacity
+        if drive.image is not None:
+            shape = (
+                drive.image,
+                *(
+                    text
+                    for key, text in drive.settings.items()
+                    if key.startswith(("geometry.", "ftl.", "nand.cell"))
+                ),
+            )
+        if shape not in checked.refusals:
+            checked.refusals[shape] = None
+            trial = Drive(
+                settings=drive.settings,
+                precondition="empty",
+                image=drive.image,
+            )
+            try:
+                result = trial.run(
+                    checked.load.parts, dry_run=True, **checked.load.options
+                )
+            except InputError as error:
+                checked.refusals[shape] = str(error)
+            else:
+                if result.partial:
+                    raise KeyboardInterrupt
+                self.sample = result.to_dict()
+        if refusal := checked.refusals[shape]:
+            raise InputError(refusal)
+
+
+def unknown_key(key: str, known: list[str]) -> InputError:
+    settings = [name for name in drive_settings() if name.endswith(f".{key}")]
+    near = settings or difflib.get_close_matches(key, [*known, *DRIVE_KEYS], 1)
+    return InputError(
+        f"{key}: there is no such key to vary; "
+        + (
+            f"did you mean {near[0]}?"
+            if near
+            else f"use a setting, or one of {', '.join([*DRIVE_KEYS, *known])}"
+        )
+    )

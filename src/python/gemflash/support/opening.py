@@ -1,0 +1,187 @@
+"""Opens a user's file: compressed or not, in whatever encoding."""
+
+import codecs
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .errors import InputError
+from .paths import CONFIGS
+
+Chunks: TypeAlias = Iterator[bytes]
+
+CHUNK_BYTES = 1 << 20
+_MOST_LAYERS = 4
+
+
+class _Stream(io.RawIOBase):
+    """Chunks as a file, which is what the decompressors take."""
+
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        count = min(len(buffer), len(self._rest))
+        buffer[:count] = self._rest[:count]
+        self._rest = self._rest[count:]
+        return count
+
+
+def _chunks_of(file: Any) -> Chunks:
+    return iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
+def _unpack_with(opener: Callable[[Any], Any]) -> Callable[[Chunks], Chunks]:
+    return lambda chunks: _chunks_of(
+        opener(io.BufferedReader(_Stream(chunks)))
+    )
+
+
+def _unzstd(chunks: Chunks) -> Chunks:
+    import zstandard
+
+    # Unlike the library's reader, this notices a file that is cut short.
+    # Small pieces bound what one of them can expand to.
+    stream = io.BufferedReader(_Stream(chunks))
+    unpacker = zstandard.ZstdDecompressor(max_window_size=2**31)
+    frame = None
+    unpacked = bytearray()
+    try:
+        while piece := stream.read(1024):
+            while piece:
+                frame = frame or unpacker.decompressobj()
+                unpacked += frame.decompress(piece)
+                piece = frame.unused_data if frame.eof else b""
+                frame = None if frame.eof else frame
+            if len(unpacked) >= CHUNK_BYTES:
+                yield from _chunks_of(io.BytesIO(unpacked))
+                unpacked.clear()
+    except zstandard.ZstdError as error:
+        raise EOFError(error) from None
+    if frame:
+        raise EOFError("it is cut short")
+    yield from _chunks_of(io.BytesIO(unpacked))
+
+
+def _unbzip2(chunks: Chunks) -> Chunks:
+    import bz2
+
+    return _unpack_with(bz2.open)(chunks)
+
+
+_UNPACKERS: dict[bytes, Callable[[Chunks], Chunks]] = {
+    b"\x1f\x8b": _unpack_with(gzip.open),
+    b"\xfd7zXZ\0": _unpack_with(lzma.open),
+    b"\x28\xb5\x2f\xfd": _unzstd,
+    # pzstd starts with a frame to skip.
+    b"\x50\x2a\x4d\x18": _unzstd,
+    b"BZh": _unbzip2,
+}
+
+
+def peek(
+    chunks: Chunks, count: int = CHUNK_BYTES // 4
+) -> tuple[bytes, Chunks]:
+    """At least `count` bytes if there are so many, and all the chunks."""
+    head = b""
+    while len(head) < count and (chunk := next(chunks, b"")):
+        head += chunk
+    return head, chain([head] if head else [], chunks)
+
+
+def _unpacked(chunks: Chunks, name: str) -> Chunks:
+    try:
+        for _ in range(_MOST_LAYERS):
+            head, chunks = peek(chunks)
+            for magic, unpack in _UNPACKERS.items():
+                if head.startswith(magic):
+                    chunks = unpack(chunks)
+        head, chunks = peek(chunks)
+        if head[257:262] == b"ustar" or head.startswith(b"PK\3\4"):
+            raise InputError(
+                f"{name}: it is an archive or a workbook; unpack it, or save "
+                "it as CSV, and give the files in it"
+            )
+        yield from chunks
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(
+            f"{name}: cannot read all of it ({error}); make or fetch it again"
+        ) from None
+
+
+def _shipped(samples: str) -> dict[str, Path]:
+    return {each.stem: each for each in sorted((CONFIGS / samples).iterdir())}
+
+
+def located(path: str, samples: str) -> Path:
+    """A bare name that no file has may be one of configs/`samples`."""
+    shipped = _shipped(samples)
+    ours = path in shipped and not Path(path).is_file()
+    return shipped[path] if ours else Path(path)
+
+
+@contextmanager
+def opened(path: str, samples: str) -> Iterator[Chunks]:
+    """The bytes of a file or a sample, unpacked; "-" is standard input."""
+    with ExitStack() as stack:
+        try:
+            file = (
+                sys.stdin.buffer
+                if path == "-"
+                else stack.enter_context(located(path, samples).open("rb"))
+            )
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(
+                f"{path}: cannot open it ({reason}); check the name, or try "
+                f"one of the samples: {', '.join(_shipped(samples))}"
+            ) from None
+        yield _unpacked(_chunks_of(file), path)
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = head[:200:2], head[1:200:2]
+    if odd and odd.count(0) > 0.8 * len(odd) and 0 not in even:
+        return "utf-16-le"
+    if odd and even.count(0) > 0.8 * len(even) and 0 not in odd:
+        return "utf-16-be"
+    return None
+
+
+def as_text(chunks: Chunks) -> Chunks:
+    """Recodes to UTF-8 lines that end in LF or CRLF."""
+    head, chunks = peek(chunks)
+    if encoding := _wide_encoding(head):
+        texts = codecs.iterdecode(chunks, encoding, "replace")
+        head, chunks = peek(text.encode() for text in texts)
+    if b"\n" not in head.rstrip() and b"\r" in head.rstrip():
+        return (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    return chunks
+
+
+def shown(text: bytes | str) -> str:
+    """A line from a user's file, safe to print."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    text = text.strip().replace("\t", " ")
+    safe = "".join(
+        letter if letter.isprintable() else ascii(letter)[1:-1]
+        for letter in text[:200]
+    )
+    return safe if len(safe) <= 160 else safe[:157] + "..."

@@ -1,0 +1,1 @@
+"""Synthetic jobs, and the fio job files that describe them."""

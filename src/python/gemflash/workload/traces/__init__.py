@@ -1,0 +1,1 @@
+"""Recorded traces: recognising, reading, converting and replaying them."""

@@ -1,0 +1,75 @@
+"""Where a trace is, and the options that say how to read and replay it."""
+
+import math
+import operator
+import os
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from ...support.errors import InputError
+
+
+def whole_number(key: str, value: Any, most: int = 10**15) -> int:
+    """Checks a count that may be left out, and gives 0 if it was."""
+    if value is None:
+        return 0
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not hasattr(value, "__index__") or not 1 <= value <= most:
+        raise InputError(
+            f"{key}: {value!r} will not do; use a whole number from 1 to "
+            f"{most:,}"
+        )
+    return operator.index(value)
+
+
+@dataclass(eq=False)
+class TraceSource:
+    """The checked arguments of a `Trace`, which are all that readers need."""
+
+    source: Any
+    _: KW_ONLY
+    format: str | None = None
+    time_unit: str | None = None
+    address_unit: str | None = None
+    size_unit: str | None = None
+    columns: str | None = None
+    read_flag: int | None = None
+    action: str | None = None
+    device: str | int | None = None
+    skip_bad_lines: bool = False
+    wrap: bool = False
+    speed: float = 1
+    iodepth: int | None = None
+    loops: int = 1
+    requests: int | None = None
+    stonewall: bool = False
+    name: str = ""
+    notes: tuple[str, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        self.loops = whole_number("loops", self.loops) or 1
+        self.iodepth = whole_number("iodepth", self.iodepth, 65536) or None
+        self.requests = whole_number("requests", self.requests) or None
+        if not (math.isfinite(self.speed) and self.speed > 0):
+            raise InputError(
+                f"speed: {self.speed} will not do; use a factor above 0, "
+                "such as 2 for twice as fast"
+            )
+        if self.iodepth and self.speed != 1:
+            raise InputError(
+                "speed: a replay at a fixed depth ignores times; give either "
+                "--speed or --iodepth"
+            )
+        if self.read_flag not in (None, 0, 1):
+            raise InputError("read_flag: give 0 or 1, whichever means a read")
+        self.name = self.name or ", ".join(self.paths) or "requests"
+
+    @property
+    def paths(self) -> list[str]:
+        """The files named; none if the requests are in memory."""
+        many = isinstance(self.source, list | tuple)
+        sources = self.source if many else [self.source]
+        if all(isinstance(each, str | os.PathLike) for each in sources):
+            return [os.fspath(each) for each in sources]
+        return []
