@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <cstring>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -201,5 +203,32 @@ class Archive
 
     uint32_t fileVersion;
 };
+
+/** Stores an optional number as the number, then whether it is present. */
+template <class Number>
+void
+visitOptional(Archive &archive, std::optional<Number> &optional)
+{
+    Number number = optional.value_or(Number());
+    bool present = optional.has_value();
+    archive(number, present);
+    archive.version1Padding(sizeof number - sizeof present);
+    optional = present ? std::optional(number) : std::nullopt;
+}
+
+/** Stores a bitset eight bits to a byte, lowest bit first. */
+template <size_t Size>
+void
+visitBits(Archive &archive, std::bitset<Size> &bits)
+{
+    std::array<uint8_t, (Size + 7) / 8> packed{};
+    for (size_t i = 0; i < Size; ++i) {
+        packed[i / 8] |= bits[i] << i % 8;
+    }
+    archive(packed);
+    for (size_t i = 0; i < Size; ++i) {
+        bits[i] = (packed[i / 8] >> i % 8 & 1) != 0;
+    }
+}
 
 } // namespace gemflash

@@ -11,6 +11,8 @@ struct IndexLink
 {
     uint32_t previous = NoIndex;
     uint32_t next = NoIndex;
+
+    void visit(Archive &archive) { archive(previous, next); }
 };
 
 /**

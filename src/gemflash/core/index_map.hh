@@ -98,6 +98,13 @@ template <class Value, class Key = uint64_t> class IndexMap
     {
         Key key = Vacant;
         Value value{};
+
+        void visit(Archive &archive)
+        {
+            archive(key, value);
+            // Version 1 held only 64-bit keys, so any padding came last.
+            archive.version1Padding(sizeof(Cell) - sizeof key - sizeof value);
+        }
     };
 
     /** Fibonacci hashing. */

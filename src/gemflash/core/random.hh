@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/types.hh"
 
 namespace gemflash
@@ -60,6 +61,8 @@ class Random
     uint64_t below(uint64_t bound) { return Wide((*this)()) * bound >> 64; }
     /** Uniform in [0, 1). */
     double fraction() { return double((*this)() >> 11) * 0x1p-53; }
+
+    void visit(Archive &archive) { archive(state); }
 
   private:
     static constexpr uint64_t Step = 0x9e3779b97f4a7c15;

@@ -55,6 +55,12 @@ template <class Kind> struct Address
     bool operator==(Address other) const { return value == other.value; }
     bool operator!=(Address other) const { return value != other.value; }
     bool operator<(Address other) const { return value < other.value; }
+
+    /** A template, so that this header need not include archive.hh. */
+    template <class AnyArchive> void visit(AnyArchive &archive)
+    {
+        archive(value);
+    }
 };
 
 /** 512 bytes of the host's address space. */

@@ -36,8 +36,13 @@ struct BlockState
     uint8_t programs = 0;
     bool slc = false;
     bool factoryBad = false;
-    /** Fills the padding, which drive images hold too. */
-    std::array<uint8_t, 3> unused{};
+
+    void visit(Archive &archive)
+    {
+        archive(erases, reads, programmedAt, nextPage, programs, slc,
+                factoryBad);
+        archive.version1Padding(3);
+    }
 };
 
 /** A die's cells: what they hold, and the rules for changing them. */

@@ -41,6 +41,8 @@ class Dram : public Memory
         Time readyAt = 0;
         /** 0 with no row. */
         Time mayCloseAt = 0;
+
+        void visit(Archive &archive) { archive(row, readyAt, mayCloseAt); }
     };
 
     struct Buffer

@@ -66,6 +66,11 @@ class Ecc
     {
         PageAddress first;
         uint32_t programmedAt;
+
+        void visit(Archive &archive)
+        {
+            archive(first.plane, first.block, first.page, programmedAt);
+        }
     };
 
     std::vector<Addition> &additionsFor(const FlashOp &op)

@@ -146,6 +146,12 @@ FileMap::visit(Archive &archive)
     {
         FileId file;
         FileExtent extent;
+
+        void visit(Archive &own)
+        {
+            own(file, extent.fileBlock, extent.onDrive.first,
+                extent.onDrive.end);
+        }
     };
     std::vector<Row> rows;
     for (const auto &known : tables->files) {

@@ -28,6 +28,8 @@ class Coalescer final : public Process
     {
         uint64_t entries = 0;
         Time deadline = Never;
+
+        void visit(Archive &archive) { archive(entries, deadline); }
     };
 
     void handle(uint8_t kind, uint32_t vector) override;

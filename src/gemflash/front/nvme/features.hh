@@ -34,7 +34,8 @@ class Features
 
     void visit(Archive &archive)
     {
-        archive(values, underTemperature, uncoalesced);
+        archive(values, underTemperature);
+        visitBits(archive, uncoalesced);
     }
 
   private:

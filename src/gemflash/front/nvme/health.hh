@@ -79,6 +79,12 @@ class Health
         uint64_t block;
         uint32_t nsid;
         std::array<uint8_t, 36> reserved;
+
+        void visit(Archive &archive)
+        {
+            archive(count, queue, commandId, status, parameter, block, nsid,
+                    reserved);
+        }
     };
     static_assert(sizeof(ErrorEntry) == 64);
 
@@ -86,6 +92,12 @@ class Health
     {
         std::optional<uint8_t> information;
         bool masked = false;
+
+        void visit(Archive &archive)
+        {
+            visitOptional(archive, information);
+            archive(masked);
+        }
     };
 
     enum EventType : uint8_t

@@ -44,8 +44,10 @@ class Interrupts
 
     void visit(Archive &archive)
     {
-        archive(config, table, active, pending, maskedPin, pinDisabled,
-                pinAsserted);
+        archive(config, table);
+        visitBits(archive, active);
+        visitBits(archive, pending);
+        archive(maskedPin, pinDisabled, pinAsserted);
     }
 
   private:

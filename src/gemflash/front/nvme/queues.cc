@@ -324,8 +324,9 @@ Queues::visit(Archive &archive)
                 queue.closing, queue.broken);
     }
     for (CompletionQueue &queue : completions) {
-        archive(queue.base, queue.size, queue.head, queue.tail, queue.vector,
-                queue.phase, queue.unread, queue.waiting);
+        archive(queue.base, queue.size, queue.head, queue.tail);
+        visitOptional(archive, queue.vector);
+        archive(queue.phase, queue.unread, queue.waiting);
     }
     arbiter.visit(archive);
 }

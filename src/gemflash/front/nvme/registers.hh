@@ -67,7 +67,7 @@ class Registers
     Shutdown shutdown = Shutdown::None;
     uint32_t configuration = 0;
     /** AQA, then ASQ and ACQ in halves. */
-    uint32_t admin[5] = {};
+    std::array<uint32_t, 5> admin{};
 };
 
 } // namespace gemflash::nvme

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "gemflash/core/archive.hh"
 #include "gemflash/core/types.hh"
 
 namespace gemflash::nvme
@@ -89,6 +90,12 @@ struct Command
     uint64_t prp1;
     uint64_t prp2;
     uint32_t cdw10, cdw11, cdw12, cdw13, cdw14, cdw15;
+
+    void visit(Archive &archive)
+    {
+        archive(opcode, flags, id, nsid, reserved, metadata, prp1, prp2, cdw10,
+                cdw11, cdw12, cdw13, cdw14, cdw15);
+    }
 };
 static_assert(sizeof(Command) == 64);
 
@@ -101,6 +108,11 @@ struct CompletionEntry
     uint16_t commandId;
     /** The phase tag is bit 0. */
     uint16_t status;
+
+    void visit(Archive &archive)
+    {
+        archive(result, reserved, queueHead, queue, commandId, status);
+    }
 };
 static_assert(sizeof(CompletionEntry) == 16);
 
