@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gemflash/core/errors.hh"
+#include "gemflash/core/notation.hh"
 
 namespace gemflash
 {
@@ -16,6 +17,7 @@ binders()
     return all;
 }
 
+/** Sets the Python exception gemflash.NAME. */
 void
 raise(const char *name, const char *message)
 {
@@ -24,6 +26,18 @@ raise(const char *name, const char *message)
         py::bytes(message).attr("decode")("utf-8", "backslashreplace");
     PyErr_SetObject(py::module_::import("gemflash").attr(name).ptr(),
                     text.ptr());
+}
+
+/** Python reads sizes and times through these, and has no parser. */
+void
+bindNotation(py::module_ &module)
+{
+    module.def("amount", [](std::string_view kind, std::string_view text) {
+        return Notation::of(kind).read(text);
+    });
+    module.def("units",
+               [](std::string_view kind) { return Notation::of(kind).units; });
+    module.def("fio_amount", &readFioAmount);
 }
 
 } // namespace
@@ -62,6 +76,7 @@ PYBIND11_MODULE(_core, module)
             gemflash::raise("RunError", error.what());
         }
     });
+    gemflash::bindNotation(module);
     for (const auto bind : gemflash::binders()) {
         bind(module);
     }

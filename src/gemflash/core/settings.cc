@@ -1,8 +1,9 @@
 #include "gemflash/core/settings.hh"
 
-#include <charconv>
 #include <cmath>
 #include <string_view>
+
+#include "gemflash/core/notation.hh"
 
 namespace gemflash
 {
@@ -32,27 +33,6 @@ namespace setting
 namespace
 {
 
-/** How one kind of number is written. */
-struct Notation
-{
-    const char *advice;
-    /** The least step, if the value must be a whole number of them. */
-    const char *step;
-    std::vector<std::pair<std::string_view, double>> units;
-};
-
-constexpr double Ki = 1024;
-
-std::string_view
-trimmed(std::string_view text)
-{
-    const size_t first = text.find_first_not_of(" \t");
-    if (first == std::string_view::npos) {
-        return {};
-    }
-    return text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
-
 std::vector<std::string>
 split(const std::string &text, const std::string &separator)
 {
@@ -61,43 +41,25 @@ split(const std::string &text, const std::string &separator)
     size_t to = 0;
     do {
         to = text.find(separator, from);
-        parts.emplace_back(trimmed(text.substr(from, to - from)));
+        parts.emplace_back(withoutBlanks(text.substr(from, to - from)));
         from = to + separator.size();
     } while (to != std::string::npos);
     return parts;
 }
 
-std::optional<double>
-scaled(std::string_view text, const Notation &notation)
-{
-    text = trimmed(text);
-    double number = 0;
-    const auto [rest, error] =
-        std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || !std::isfinite(number)) {
-        return {};
-    }
-    const std::string_view unit = trimmed(text.substr(rest - text.data()));
-    for (const auto &[name, scale] : notation.units) {
-        if (name == unit) {
-            return number * scale;
-        }
-    }
-    // Zero is zero in any unit.
-    return number == 0 && unit.empty() ? std::optional(0.0) : std::nullopt;
-}
-
+/** Reads a number of some kind of Notation, and checks its range. */
 double
-number(const Text &text, const Notation &notation)
+number(const Text &text, std::string_view kind)
 {
-    const std::optional<double> value = scaled(text.value, notation);
+    const Notation &notation = Notation::of(kind);
+    const std::optional<double> value = notation.read(text.value);
     if (!value) {
         refuseSetting(text.key, "cannot read '" + text.value + "'; write " +
                                     notation.advice);
     }
     const std::vector<std::string> bounds = split(text.range, "..");
-    if (value < scaled(bounds.front(), notation) ||
-        value > scaled(bounds.back(), notation)) {
+    if (value < notation.read(bounds.front()) ||
+        value > notation.read(bounds.back())) {
         refuseSetting(text.key, text.value + " is out of range; use " +
                                     bounds.front() + " to " + bounds.back());
     }
@@ -118,7 +80,7 @@ std::vector<Value>
 listOf(const Text &text, Value (*parse)(const Text &))
 {
     std::vector<Value> values;
-    if (!trimmed(text.value).empty()) {
+    if (!withoutBlanks(text.value).empty()) {
         for (const std::string &part : split(text.value, ",")) {
             values.push_back(parse({part, text.key, text.range}));
         }
@@ -131,7 +93,7 @@ listOf(const Text &text, Value (*parse)(const Text &))
 uint64_t
 bigCount(const Text &text)
 {
-    return uint64_t(number(text, {"a whole number", "", {{"", 1}}}));
+    return uint64_t(number(text, "count"));
 }
 
 uint32_t
@@ -149,9 +111,7 @@ counts(const Text &text)
 double
 real(const Text &text)
 {
-    return number(
-        text,
-        {"a number, such as 0.07 or 7%", nullptr, {{"", 1}, {"%", 0.01}}});
+    return number(text, "real");
 }
 
 std::vector<double>
@@ -189,28 +149,13 @@ words(const Text &text)
 uint64_t
 size(const Text &text)
 {
-    return uint64_t(number(text, {"a size in B, KiB, MiB, GiB or TiB, such "
-                                  "as 16KiB",
-                                  " of bytes",
-                                  {{"", 1},
-                                   {"B", 1},
-                                   {"KiB", Ki},
-                                   {"MiB", Ki * Ki},
-                                   {"GiB", Ki * Ki * Ki},
-                                   {"TiB", Ki * Ki * Ki * Ki}}}));
+    return uint64_t(number(text, "size"));
 }
 
 Time
 duration(const Text &text)
 {
-    return Time(number(text, {"a time in ps, ns, us, ms or s, such as 75us",
-                              " of picoseconds",
-                              {{"ps", 1},
-                               {"ns", 1e3},
-                               {"us", 1e6},
-                               {"\u00b5s", 1e6},
-                               {"ms", 1e9},
-                               {"s", 1e12}}}));
+    return Time(number(text, "duration"));
 }
 
 std::vector<Time>
@@ -228,43 +173,31 @@ autoDuration(const Text &text)
 double
 age(const Text &text)
 {
-    return number(
-        text, {"an age in s, h, d or y, such as 365d",
-               nullptr,
-               {{"s", 1}, {"h", 3600}, {"d", 86400}, {"y", 365 * 86400.0}}});
+    return number(text, "age");
 }
 
 uint64_t
 rate(const Text &text)
 {
-    return uint64_t(number(text, {"a rate in MT/s or GT/s, such as 333MT/s",
-                                  " of transfers a second",
-                                  {{"MT/s", 1e6}, {"GT/s", 1e9}}}));
+    return uint64_t(number(text, "rate"));
 }
 
 uint64_t
 frequency(const Text &text)
 {
-    return uint64_t(
-        number(text, {"a clock in kHz, MHz or GHz, such as 800MHz",
-                      " of hertz",
-                      {{"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}}}));
+    return uint64_t(number(text, "frequency"));
 }
 
 double
 current(const Text &text)
 {
-    return number(text, {"a current in uA, mA or A, such as 20mA",
-                         nullptr,
-                         {{"uA", 1e-6}, {"mA", 1e-3}, {"A", 1}}});
+    return number(text, "current");
 }
 
 double
 voltage(const Text &text)
 {
-    return number(text, {"a voltage in mV or V, such as 3.3V",
-                         nullptr,
-                         {{"mV", 1e-3}, {"V", 1}}});
+    return number(text, "voltage");
 }
 
 } // namespace setting

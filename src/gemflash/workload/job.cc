@@ -1,11 +1,10 @@
 #include "gemflash/workload/job.hh"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "gemflash/core/notation.hh"
 #include "gemflash/drive/block_device.hh"
-#include "gemflash/workload/fields.hh"
 
 namespace gemflash
 {
@@ -45,26 +44,15 @@ forDirection(const char *key, const std::string &text, size_t direction)
 uint64_t
 amount(const char *key, const std::string &text)
 {
-    constexpr double Most = 0x1p62;
-    double number = -1;
-    const char *end = text.data() + text.size();
-    std::string unit(std::from_chars(text.data(), end, number).ptr, end);
-    for (char &letter : unit) {
-        letter = lowered(letter);
-    }
-    const size_t power = std::string_view("kmgtp").find(unit[0]);
-    if (power != std::string_view::npos) {
-        number = std::ldexp(number, int(power + 1) * 10);
-        unit.erase(0, unit[1] == 'i' ? 2 : 1);
-    }
-    if (!(number >= 0 && number <= Most) || !(unit.empty() || unit == "b")) {
+    const std::optional<double> number = readFioAmount(text);
+    if (!number) {
         refuseSetting(key, "cannot read '" + text +
                                "'; write an amount such as 512, 4k or 10g");
     }
-    if (number != std::floor(number)) {
+    if (*number != std::floor(*number)) {
         refuseSetting(key, text + " is not a whole number; round it");
     }
-    return uint64_t(number);
+    return uint64_t(*number);
 }
 
 uint64_t

@@ -57,7 +57,7 @@ _MODULES = {
 # Names that have left one of those modules, and the module that has each now.
 _NAMES = {
     "sizes": {"describe": "results.capacity"},
-    "workload.trace": {"whole_number": "workload.traces.source"},
+    "workload.trace": {"whole_number": "support.amounts"},
 }
 
 

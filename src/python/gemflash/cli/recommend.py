@@ -7,7 +7,6 @@ otherwise, and is judged by the equations of Bang et al.
 import argparse
 import dataclasses
 import json
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,12 +28,14 @@ _SEARCHED = ("geometry.page_size", "geometry.pages", "geometry.blocks")
 
 
 def _size(text: str) -> int:
-    found = re.fullmatch(r"([1-9]\d{0,14})(|B|KiB|MiB|GiB|TiB)", text.strip())
-    if not found:
+    from ..support.amounts import read_size
+
+    size = read_size(text)
+    if size is None or size < 1:
         raise argparse.ArgumentTypeError(
             f"cannot read '{text}'; write a whole number, such as 64 or 16KiB"
         )
-    return int(found[1]) << 10 * " KMGT".find(found[2].strip("B")[:1] or " ")
+    return size
 
 
 def _sizes(text: str) -> list[int]:

@@ -1,6 +1,5 @@
 """What the commands that build a computer in gem5 share."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,13 +27,11 @@ def add_log_option(add: Callable[..., object]) -> None:
 
 
 def memory_size(text: str) -> int:
-    match = re.fullmatch(r"(\d+) ?(MiB|GiB)", text)
-    size = (
-        int(match[1]) * MIB * (1024 if match[2] == "GiB" else 1)
-        if match
-        else 0
-    )
-    if not 128 * MIB <= size <= 3072 * MIB:
+    """The value of --memory, in bytes."""
+    from ..support.amounts import read_size
+
+    size = read_size(text) or 0
+    if size % MIB or not 128 * MIB <= size <= 3072 * MIB:
         raise InputError(
             f"--memory: cannot use '{text}'; give whole MiB or GiB, "
             "from 128MiB to 3GiB"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..settings.schema import declared_in
+from ..settings.schema import DRIVE_LAYERS, declared_in, options_in
 from ..support.paths import MODEL, PACKAGE
 
 ADAPTERS = MODEL / "gem5"
@@ -49,10 +49,10 @@ def declared_module() -> str:
         ]
         for file in sorted(MODEL.rglob("*.def"))
     }
-    policy_keys: dict[str, list[str]] = {}
-    for file in sorted(MODEL.glob("*/policies/*.cc")):
-        keys = policy_keys.setdefault(file.parents[1].name, [])
-        keys.extend(each.key for each in declared_in(file))
+    policy_keys = {
+        layer: [each.key for each in options_in(layer)]
+        for layer in DRIVE_LAYERS
+    }
     return (
         f"__all__ = []\nSETTINGS = {settings}\nPOLICY_KEYS = {policy_keys}\n"
     )

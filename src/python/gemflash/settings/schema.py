@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from ..support.paths import MODEL
 
-DRIVE_LAYERS = ("nand", "channel", "ftl", "controller", "front/nvme", "drive")
+DRIVE_LAYERS = (
+    *("nand", "channel", "media", "ftl", "controller"),
+    *("front/nvme", "drive"),
+)
 
 _STRINGS = r'((?:\s*"[^"]*")+)\s*'
 _DECLARATION = re.compile(
@@ -40,13 +43,29 @@ def declared_in(file: Path) -> list[Setting]:
     return settings
 
 
+def _matching(layer: str, *patterns: str) -> list[Setting]:
+    return [
+        setting
+        for pattern in patterns
+        for file in sorted((MODEL / layer).glob(pattern))
+        for setting in declared_in(file)
+    ]
+
+
+def options_in(layer: str) -> list[Setting]:
+    """The settings of what plugs into a layer: its policies, and its FTLs.
+
+    Each declares its own, so that adding one edits no other file. In gem5
+    they have no parameter, and travel in `policy_options`.
+    """
+    return _matching(layer, "policies/*.cc", "*/*.def")
+
+
 @cache
 def drive_settings() -> dict[str, Setting]:
-    """Every setting of a drive, policies' options included, by key."""
+    """Every setting of a drive, by key, options included."""
     return {
         setting.key: setting
         for layer in DRIVE_LAYERS
-        for pattern in ("*.def", "policies/*.cc")
-        for file in sorted((MODEL / layer).glob(pattern))
-        for setting in declared_in(file)
+        for setting in [*_matching(layer, "*.def"), *options_in(layer)]
     }

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from ..results.lengths import length_statistics
+from ..support.amounts import whole_number
 from ..support.errors import InputError
 from ..support.native import core
 from .jobs.job import Job
 from .parts import Workload, parts_of
 from .queues import Queue, describe_queues
-from .traces.source import whole_number
 from .traces.trace import Trace
 
 # About a twentieth of a second's work between looks for Ctrl-C.

@@ -1,12 +1,12 @@
 """The settings that a fit may turn, and how far."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...settings.config import Settings
 from ...settings.schema import drive_settings
+from ...support.amounts import read_amount, units_of
 from ...support.errors import InputError
 from ...support.opening import shown
 from .point import Point
@@ -33,16 +33,11 @@ PHYSICAL_BOUNDS = {
 _LEEWAY = 4
 # Whole numbers that span less are each tried, as they have no slope.
 _FEW = 16
-# The units of each kind of setting, from the least.
-_TIMES = {"ps": 1, "ns": 1e3, "us": 1e6, "ms": 1e9, "s": 1e12}
-_UNITS: dict[str, Mapping[str, float]] = {
-    **dict.fromkeys(("duration", "durations", "autoDuration"), _TIMES),
-    **{"count": {"": 1}, "bigCount": {"": 1}, "real": {"%": 0.01, "": 1}},
-    "size": {"": 1, "B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-    | {"TiB": 2**40},
-    "rate": {"MT/s": 1e6, "GT/s": 1e9},
-    "frequency": {"kHz": 1e3, "MHz": 1e6, "GHz": 1e9},
-    "age": {"s": 1, "h": 3600, "d": 86400, "y": 365 * 86400},
+# The kinds of setting that have a scale to search, and the notation of each.
+_NOTATIONS = {
+    **{kind: kind for kind in ("real", "size", "rate", "frequency", "age")},
+    **dict.fromkeys(("duration", "durations", "autoDuration"), "duration"),
+    **dict.fromkeys(("count", "bigCount"), "count"),
 }
 
 Wanted = Mapping[str, object] | Iterable[str]
@@ -50,17 +45,13 @@ Wanted = Mapping[str, object] | Iterable[str]
 
 def amount(key: str, text: str) -> float:
     """A setting's value as a number, in the least unit that the model has."""
-    units = _UNITS[drive_settings()[key].kind]
-    found = re.fullmatch(
-        r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(\S*)\s*",
-        text.replace("\N{MICRO SIGN}", "u"),
-    )
-    if not found or (found[2] not in units and float(found[1])):
+    value = read_amount(_NOTATIONS[drive_settings()[key].kind], text)
+    if value is None or value < 0:
         raise InputError(
             f"fit: {key}: cannot read '{shown(text)}'; write it like "
             + PHYSICAL_BOUNDS.get(key, drive_settings()[key].range)
         )
-    return float(found[1]) * units.get(found[2], 0)
+    return value
 
 
 def _text(key: str, value: float) -> str:
@@ -72,7 +63,7 @@ def _text(key: str, value: float) -> str:
     if kind == "size":
         kib = round(value / 1024)
         return f"{kib}KiB" if kib >= 16 else f"{round(value)}B"
-    units = _UNITS[kind]
+    units = units_of(_NOTATIONS[kind])
     fitting = [unit for unit, scale in units.items() if scale <= value]
     unit = fitting[-1] if fitting else next(iter(units))
     number = round(value) if unit == "ps" else value / units[unit]
@@ -181,7 +172,7 @@ def _add(knobs: Knobs, key: str, limits: object, start: str) -> None:
     if setting.kind in ("flag", "choice") and limits is None:
         knobs.switches[key] = (setting.range or "false|true").split("|")
         return
-    if setting.kind not in _UNITS:
+    if setting.kind not in _NOTATIONS:
         raise InputError(
             f"fit: {key}: it has no scale to search; list values to try, as "
             f"{key}=A,B"

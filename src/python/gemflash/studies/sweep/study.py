@@ -7,10 +7,10 @@ from contextlib import closing
 from typing import Any
 
 from ...settings import config
+from ...support.amounts import whole_number
 from ...support.cache import cache_root, job_count
 from ...support.errors import InputError
 from ...workload import Workload
-from ...workload.traces.source import whole_number
 from .axes import choices, name_of
 from .hosts import Standalone
 from .loads import LoadMaker

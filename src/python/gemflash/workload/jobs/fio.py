@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NoReturn
 
+from ...support.amounts import read_fio_size
 from ...support.errors import InputError
 from ...support.opening import shown
 from ..traces.trace import Trace
@@ -230,8 +231,9 @@ class Draft:
 
 
 def bytes_of(text: str) -> int | None:
-    match = re.fullmatch(r"([0-9]{1,19})([kmgtp]?)b?", text.strip().lower())
-    return match and int(match[1]) << 10 * " kmgtp".index(match[2] or " ")
+    """None unless it is digits and perhaps a unit: 4k, but not 1.5g or 50%."""
+    plain = re.fullmatch(r"\s*[0-9]+[a-zA-Z]*\s*", text)
+    return read_fio_size(text) if plain else None
 
 
 def _place_files(drafts: list[Draft]) -> list[str]:

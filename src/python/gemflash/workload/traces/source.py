@@ -1,26 +1,12 @@
 """Where a trace is, and the options that say how to read and replay it."""
 
 import math
-import operator
 import os
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from ...support.amounts import whole_number
 from ...support.errors import InputError
-
-
-def whole_number(key: str, value: Any, most: int = 10**15) -> int:
-    """Checks a count that may be left out, and gives 0 if it was."""
-    if value is None:
-        return 0
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if not hasattr(value, "__index__") or not 1 <= value <= most:
-        raise InputError(
-            f"{key}: {value!r} will not do; use a whole number from 1 to "
-            f"{most:,}"
-        )
-    return operator.index(value)
 
 
 @dataclass(eq=False)
