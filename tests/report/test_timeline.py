@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import pytest
+from perfetto.protos.perfetto.trace import perfetto_trace_pb2 as protos
 from small_drives import mixed_jobs, random_settings, small, writes
 
 from gemflash import Drive, Job
@@ -185,10 +186,6 @@ def test_any_drive_nests_and_a_window_is_a_cut_of_the_whole(seed, timeline):
 
 
 def test_perfetto_reads_the_same_slices(timeline, tmp_path):
-    protos = pytest.importorskip(
-        "perfetto.protos.perfetto.trace.perfetto_trace_pb2",
-        reason="needs Perfetto's Python package",
-    )
     drive = small({"nand.suspend": "all", "geometry.ways": 2})
     job = Job(rw="randrw", iodepth=8, requests=300)
     _, expected = timeline(drive, job, **WHOLE)

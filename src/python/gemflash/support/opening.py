@@ -1,12 +1,9 @@
 """Opens a user's file: compressed or not, in whatever encoding."""
 
 import codecs
-import gzip
 import io
-import lzma
 import sys
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -18,7 +15,17 @@ from .paths import CONFIGS
 Chunks: TypeAlias = Iterator[bytes]
 
 CHUNK_BYTES = 1 << 20
+# A file may have been compressed again, as a download often is.
 _MOST_LAYERS = 4
+# By a file's first bytes, since its name may mislead and a pipe has none.
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gz",
+    b"\xfd7zXZ\0": "xz",
+    b"BZh": "bz2",
+    b"\x28\xb5\x2f\xfd": "zst",
+    # pzstd starts with a frame that holds no data.
+    b"\x50\x2a\x4d\x18": "zst",
+}
 
 
 class _Stream(io.RawIOBase):
@@ -43,54 +50,6 @@ def _chunks_of(file: Any) -> Chunks:
     return iter(lambda: file.read(CHUNK_BYTES), b"")
 
 
-def _unpack_with(opener: Callable[[Any], Any]) -> Callable[[Chunks], Chunks]:
-    return lambda chunks: _chunks_of(
-        opener(io.BufferedReader(_Stream(chunks)))
-    )
-
-
-def _unzstd(chunks: Chunks) -> Chunks:
-    import zstandard
-
-    # Unlike the library's reader, this notices a file that is cut short.
-    # Small pieces bound what one of them can expand to.
-    stream = io.BufferedReader(_Stream(chunks))
-    unpacker = zstandard.ZstdDecompressor(max_window_size=2**31)
-    frame = None
-    unpacked = bytearray()
-    try:
-        while piece := stream.read(1024):
-            while piece:
-                frame = frame or unpacker.decompressobj()
-                unpacked += frame.decompress(piece)
-                piece = frame.unused_data if frame.eof else b""
-                frame = None if frame.eof else frame
-            if len(unpacked) >= CHUNK_BYTES:
-                yield from _chunks_of(io.BytesIO(unpacked))
-                unpacked.clear()
-    except zstandard.ZstdError as error:
-        raise EOFError(error) from None
-    if frame:
-        raise EOFError("it is cut short")
-    yield from _chunks_of(io.BytesIO(unpacked))
-
-
-def _unbzip2(chunks: Chunks) -> Chunks:
-    import bz2
-
-    return _unpack_with(bz2.open)(chunks)
-
-
-_UNPACKERS: dict[bytes, Callable[[Chunks], Chunks]] = {
-    b"\x1f\x8b": _unpack_with(gzip.open),
-    b"\xfd7zXZ\0": _unpack_with(lzma.open),
-    b"\x28\xb5\x2f\xfd": _unzstd,
-    # pzstd starts with a frame to skip.
-    b"\x50\x2a\x4d\x18": _unzstd,
-    b"BZh": _unbzip2,
-}
-
-
 def peek(
     chunks: Chunks, count: int = CHUNK_BYTES // 4
 ) -> tuple[bytes, Chunks]:
@@ -101,24 +60,38 @@ def peek(
     return head, chain([head] if head else [], chunks)
 
 
+def _decompressed(chunks: Chunks, compression: str) -> Chunks:
+    from xopen import xopen
+
+    stream = io.BufferedReader(_Stream(chunks))
+    # With no threads it starts no other program, and fails at the damage.
+    with xopen(stream, "rb", threads=0, format=compression) as file:
+        yield from _chunks_of(file)
+
+
 def _unpacked(chunks: Chunks, name: str) -> Chunks:
     try:
         for _ in range(_MOST_LAYERS):
             head, chunks = peek(chunks)
-            for magic, unpack in _UNPACKERS.items():
+            for magic, compression in _COMPRESSIONS.items():
                 if head.startswith(magic):
-                    chunks = unpack(chunks)
+                    chunks = _decompressed(chunks, compression)
         head, chunks = peek(chunks)
-        if head[257:262] == b"ustar" or head.startswith(b"PK\3\4"):
-            raise InputError(
-                f"{name}: it is an archive or a workbook; unpack it, or save "
-                "it as CSV, and give the files in it"
-            )
-        yield from chunks
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        is_archive = head[257:262] == b"ustar" or head.startswith(b"PK\3\4")
+        if not is_archive:
+            yield from chunks
+    except MemoryError:
+        raise
+    # Each decompressor has an error class of its own, and they share no base.
+    except Exception as error:
         raise InputError(
             f"{name}: cannot read all of it ({error}); make or fetch it again"
         ) from None
+    if is_archive:
+        raise InputError(
+            f"{name}: it is an archive or a workbook; unpack it, or save it "
+            "as CSV, and give the files in it"
+        )
 
 
 def _shipped(samples: str) -> dict[str, Path]:

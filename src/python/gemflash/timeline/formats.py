@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any, BinaryIO
 
 from .slices import Slice, Track
@@ -39,68 +38,40 @@ def write_json(tracks: Iterable[Track], file: BinaryIO) -> None:
     file.write(b"\n]}\n")
 
 
-# Field numbers and values of perfetto_trace.proto. So little of it is needed
-# that encoding by hand spares every user the protobuf runtime.
-_PACKET = 1
-_TIMESTAMP, _SEQUENCE, _EVENT, _DESCRIPTOR = 8, 10, 11, 60
-_UUID, _TRACK_NAME, _PARENT, _CHILD_ORDERING, _RANK = 1, 2, 5, 11, 12
-_ANNOTATION, _TYPE, _TRACK, _EVENT_NAME = 4, 9, 11, 23
-_UINT_VALUE, _STRING_VALUE, _ANNOTATION_NAME = 3, 6, 10
-_BEGIN, _END, _BY_RANK = 1, 2, 3
-
-
 def write_protobuf(tracks: Iterable[Track], file: BinaryIO) -> None:
-    """Perfetto's own track events."""
+    """Perfetto's own track events, with all tracks in one group."""
+    from perfetto.protos.perfetto.trace import perfetto_trace_pb2 as proto
 
-    def packet(fields: bytes) -> None:
-        file.write(_message(_PACKET, fields + _field(_SEQUENCE, 1)))
+    trace = proto.Trace()
 
-    def describe(uuid: int, name: str, fields: bytes) -> None:
-        fields += _field(_UUID, uuid) + _field(_TRACK_NAME, name)
-        packet(_message(_DESCRIPTOR, fields))
+    def packet(**fields: Any) -> Any:
+        return trace.packet.add(trusted_packet_sequence_id=1, **fields)
 
-    def event(time: int, kind: int, uuid: int, fields: bytes = b"") -> None:
-        fields += _field(_TYPE, kind) + _field(_TRACK, uuid)
-        stamp = _varint(_TIMESTAMP << 3) + _varint(time // _PS_PER_NS)
-        packet(stamp + _message(_EVENT, fields))
+    def event(time: int, kind: int, uuid: int) -> Any:
+        added = packet(timestamp=time // _PS_PER_NS).track_event
+        added.type, added.track_uuid = kind, uuid
+        return added
 
-    def write(slices: list[Slice], uuid: int) -> None:
-        for one in slices:
-            details = b"".join(_annotation(*d) for d in one.details.items())
-            name = _field(_EVENT_NAME, one.name)
-            event(one.start, _BEGIN, uuid, name + details)
-            write(one.children, uuid)
-            event(one.end, _END, uuid)
+    def add(one: Slice, uuid: int) -> None:
+        begin = event(one.start, proto.TrackEvent.TYPE_SLICE_BEGIN, uuid)
+        begin.name = one.name
+        for name, value in one.details.items():
+            if isinstance(value, str):
+                begin.debug_annotations.add(name=name, string_value=value)
+            else:
+                begin.debug_annotations.add(name=name, uint_value=value)
+        for child in one.children:
+            add(child, uuid)
+        event(one.end, proto.TrackEvent.TYPE_SLICE_END, uuid)
 
-    describe(1, _GROUP, _field(_CHILD_ORDERING, _BY_RANK))
+    group = {"uuid": 1, "name": _GROUP, "child_ordering": "EXPLICIT"}
+    packet(track_descriptor=group)
+    file.write(trace.SerializeToString())
     for uuid, track in enumerate(tracks, 2):
-        describe(uuid, track.name, _field(_PARENT, 1) + _field(_RANK, uuid))
-        write(track.slices, uuid)
-
-
-def _varint(value: int) -> bytes:
-    encoded = bytearray()
-    while value > 0x7F:
-        encoded.append(value & 0x7F | 0x80)
-        value >>= 7
-    encoded.append(value)
-    return bytes(encoded)
-
-
-def _message(number: int, content: bytes) -> bytes:
-    return _varint(number << 3 | 2) + _varint(len(content)) + content
-
-
-@lru_cache(maxsize=4096)
-def _field(number: int, value: int | str) -> bytes:
-    if isinstance(value, str):
-        return _message(number, value.encode())
-    return _varint(number << 3) + _varint(value)
-
-
-@lru_cache(maxsize=4096)
-def _annotation(name: str, value: int | str) -> bytes:
-    kind = _STRING_VALUE if isinstance(value, str) else _UINT_VALUE
-    return _message(
-        _ANNOTATION, _field(_ANNOTATION_NAME, name) + _field(kind, value)
-    )
+        # Traces join end to end, so only one track need be in memory.
+        trace = proto.Trace()
+        place = {"uuid": uuid, "parent_uuid": 1, "sibling_order_rank": uuid}
+        packet(track_descriptor={"name": track.name, **place})
+        for one in track.slices:
+            add(one, uuid)
+        file.write(trace.SerializeToString())

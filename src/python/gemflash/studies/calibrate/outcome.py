@@ -13,7 +13,7 @@ from ...settings import config
 from ...support.errors import InputError
 from ...support.files import PathLike, check_writable
 from ...support.opening import shown
-from ...support.tables import table
+from ...support.tables import columns, table
 from ...support.version import __version__
 from .point import FIGURES, Point
 
@@ -214,12 +214,6 @@ def check_output(target: Path, base: config.DriveSource) -> None:
 
 
 def _columns(rows: Iterator[list[str]]) -> str:
-    cells = list(rows)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if i else cell.ljust(width)
-            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in cells
-    )
+    """A name on the left of each row, and then its figures."""
+    head = next(rows)
+    return columns([head, *rows], ["left", *["right"] * (len(head) - 1)])

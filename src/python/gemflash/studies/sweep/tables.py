@@ -10,6 +10,7 @@ from typing import Any
 from ...support.errors import InputError
 from ...support.files import replacing
 from ...support.opening import shown
+from ...support.tables import columns
 from .axes import label_text
 from .summary import INTERVAL, Row
 
@@ -42,7 +43,7 @@ def _storable(cell: Any) -> Any:
     return cell
 
 
-def _write_parquet(columns: Mapping[str, list[Any]], file: Path) -> None:
+def _write_parquet(by_name: Mapping[str, list[Any]], file: Path) -> None:
     import pyarrow.parquet
 
     def typed(name: str, cells: list[Any]) -> Any:
@@ -51,7 +52,7 @@ def _write_parquet(columns: Mapping[str, list[Any]], file: Path) -> None:
         empty = all(cell is None for cell in cells)
         return pyarrow.array(cells, pyarrow.float64() if empty else None)
 
-    table = {name: typed(name, cells) for name, cells in columns.items()}
+    table = {name: typed(name, cells) for name, cells in by_name.items()}
     pyarrow.parquet.write_table(pyarrow.table(table), file)
 
 
@@ -59,17 +60,17 @@ def write(rows: Sequence[Row], file: str | os.PathLike[str]) -> None:
     """In the format that the file's name ends in."""
     path = check_output(file)
     names = dict.fromkeys(name for row in rows for name in row)
-    columns = {n: [_storable(row.get(n)) for row in rows] for n in names}
+    by_name = {n: [_storable(row.get(n)) for row in rows] for n in names}
     with replacing(path) as partial:
         if path.suffix.lower() == ".json":
             partial.write_text(json.dumps(rows, indent=2, allow_nan=False))
         elif path.suffix.lower() == ".parquet":
-            _write_parquet(columns, partial)
+            _write_parquet(by_name, partial)
         else:
             with partial.open("w", newline="", encoding="utf-8") as opened:
                 lines: list[Any] = [
                     names,
-                    *zip(*columns.values(), strict=True),
+                    *zip(*by_name.values(), strict=True),
                 ]
                 csv.writer(opened).writerows(map(_inert, x) for x in lines)
 
@@ -93,11 +94,5 @@ def _cell(row: Row, name: str) -> str:
 
 
 def as_text(rows: Sequence[Row], names: Iterable[str]) -> str:
-    columns = [[name, *(_cell(row, name) for row in rows)] for name in names]
-    padded = []
-    for column in columns:
-        width = max(map(len, column))
-        padded.append([cell.ljust(width) for cell in column])
-    return "\n".join(
-        "  ".join(line).rstrip() for line in zip(*padded, strict=True)
-    )
+    head = list(names)
+    return columns([head, *([_cell(r, name) for name in head] for r in rows)])
