@@ -130,17 +130,25 @@ class Drive:
             )
         if window:
             played["warnings"] += window.warnings
-        result = Result.from_readings(
-            native.readings(),
+        result = self.result_from(native.readings(), played)
+        if save_image is not None:
+            native.save(os.fsencode(save_image))
+        return result
+
+    def result_from(
+        self,
+        readings: Mapping[str, float],
+        extra: Mapping[str, Any] | None = None,
+    ) -> Result:
+        """The result of a run of this drive, here or in gem5."""
+        return Result.from_readings(
+            readings,
             self.settings,
             seed=self.seed,
             precondition=self.precondition,
             image=self.image,
-            extra=played,
+            extra=extra,
         )
-        if save_image is not None:
-            native.save(os.fsencode(save_image))
-        return result
 
     def save_image(self, path: PathLike, *, progress: bool = False) -> None:
         """Keeps the starting state, without running anything."""

@@ -94,6 +94,16 @@ def drive_from(args: argparse.Namespace) -> "Drive":
     )
 
 
+def start_in_gem5(drive: "Drive", image: str | None) -> dict[str, Any]:
+    """The FlashController's parameters that give its starting state."""
+    return {
+        "seed": drive.seed,
+        "precondition": drive.precondition,
+        "verify": drive.verify,
+        "image": image or "",
+    }
+
+
 def warn(warning: str) -> None:
     print(f"gemflash: warning: {warning}", file=sys.stderr)
 

@@ -14,10 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..guest.parcel import Copy
-from ..launch.arguments import (
-    memory_size,
-    start_of,
-)
+from ..launch.arguments import is_x86_64_elf, memory_size, start_of
 from ..launch.linux_arguments import CLASHES as CLASHES
 from ..launch.linux_arguments import (
     add_linux_options,
@@ -26,7 +23,13 @@ from ..launch.linux_arguments import (
     in_guest,
 )
 from ..support.errors import InputError
-from ._options import add_drive_options, drive_from, made_folder, print_result
+from ._options import (
+    add_drive_options,
+    drive_from,
+    made_folder,
+    print_result,
+    start_in_gem5,
+)
 
 # gem5's limit is 511, of which gemflash's own arguments take some.
 KERNEL_ARGUMENT_ROOM = 300
@@ -38,9 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_kernel(file: Path) -> None:
-    start = start_of("--kernel", file)
-    # A 64-bit ELF file whose machine is x86-64.
-    if start[:5] != b"\x7fELF\x02" or start[18:20] != b"\x3e\0":
+    if not is_x86_64_elf(start_of("--kernel", file)):
         raise InputError(
             f"--kernel: {file} is not an x86-64 vmlinux; use the one in the "
             "kernel's build tree, or run its scripts/extract-vmlinux"
@@ -67,16 +68,15 @@ def copy_out_of(text: str) -> Copy:
 def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.linux import Options, run_linux
-    from ..results.result import Result
     from ..workload.request_log import csv_for
 
     drive = drive_from(args)
     check_together(args)
     if args.kernel:
         _check_kernel(args.kernel)
-    for option, image in ("--disk", args.disk), ("--contents", args.contents):
-        if image:
-            _check_raw(option, image)
+    for option, file in ("--disk", args.disk), ("--contents", args.contents):
+        if file:
+            _check_raw(option, file)
     if args.script:
         start_of("--script", args.script)
     if len(args.append.encode()) > KERNEL_ARGUMENT_ROOM:
@@ -107,31 +107,19 @@ def main(args: argparse.Namespace) -> int:
     )
     gem5 = find_gem5(args.gem5)
     words = args.command
-    start = None if args.restore else drive.starting_image(progress=True)
+    image = None if args.restore else drive.starting_image(progress=True)
     with csv_for(args.log.absolute()) if args.log else nullcontext() as log:
         status, readings = run_linux(
             gem5,
             words[0] if len(words) == 1 else shlex.join(words),
             dict(drive.settings),
             {
-                "seed": drive.seed,
-                "precondition": drive.precondition,
-                "verify": drive.verify,
-                "image": start or "",
+                **start_in_gem5(drive, image),
                 "contents": str(args.contents or ""),
                 "write_through": args.write_through,
             },
             replace(options, request_log=log),
             (sys.stderr if args.json else sys.stdout).buffer,
         )
-    print_result(
-        Result.from_readings(
-            readings,
-            drive.settings,
-            seed=drive.seed,
-            precondition=drive.precondition,
-            image=drive.image,
-        ),
-        args,
-    )
+    print_result(drive.result_from(readings), args)
     return status

@@ -57,4 +57,4 @@ def main(args: argparse.Namespace) -> int:
         **options,
     )
     print_result(result, args)
-    return INTERRUPTED if result.to_dict()["partial"] else 0
+    return INTERRUPTED if result.partial else 0

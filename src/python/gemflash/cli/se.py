@@ -14,7 +14,11 @@ from typing import Any
 
 from ..launch.arguments import (
     add_binary_option,
+    add_cpu_option,
     add_log_option,
+    add_memory_option,
+    add_output_options,
+    is_x86_64_elf,
     memory_size,
     start_of,
 )
@@ -25,6 +29,7 @@ from ._options import (
     drive_from,
     print_result,
     settings_from,
+    start_in_gem5,
 )
 
 MOST_CORES = 128
@@ -45,12 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SIZE",
         help="as --set files.page_cache=SIZE (default: none)",
     )
-    add(
-        "--cpu",
-        choices=["atomic", "timing", "o3"],
-        default="atomic",
-        help="gem5's CPU model (default: atomic)",
-    )
+    add_cpu_option(add, "gem5's CPU model")
     add(
         "--cores",
         type=int,
@@ -58,12 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="each thread needs one, the main thread too (default: 17)",
     )
-    add(
-        "--memory",
-        default="1GiB",
-        metavar="SIZE",
-        help="128MiB to 3GiB (default: 1GiB)",
-    )
+    add_memory_option(add, "1GiB")
     add(
         "--env",
         action="append",
@@ -72,19 +67,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="add to the program's environment, which starts empty",
     )
     add_binary_option(add)
-    add(
-        "--gem5-option",
-        action="append",
-        default=[],
-        metavar="OPTION",
-        help="pass one on, as in --gem5-option=--debug-flags=FlashFolder",
-    )
-    add(
-        "--outdir",
-        type=Path,
-        metavar="FOLDER",
-        help="keep gem5's stats.txt, config.ini and log here",
-    )
+    add_output_options(add, "FlashFolder")
     add_log_option(parser.add_argument)
     parser.add_argument("command", nargs="+", metavar="PROGRAM")
 
@@ -92,11 +75,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _program(name: str) -> Path:
     file = Path(name if Path(name).exists() else shutil.which(name) or name)
     start = start_of("PROGRAM", file)
-    # A 64-bit ELF executable, perhaps position-independent, for x86-64.
-    if start[:5] != b"\x7fELF\x02" or start[16:20] not in (
-        b"\2\0\x3e\0",
-        b"\3\0\x3e\0",
-    ):
+    # ELF's e_type: an executable, or a position-independent one.
+    if not is_x86_64_elf(start) or start[16:18] not in (b"\2\0", b"\3\0"):
         raise InputError(
             f"{file} is not an x86-64 program; link one with cc -static"
         )
@@ -155,7 +135,6 @@ def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.se import run_program
     from ..launch.se_plan import SePlan
-    from ..results.result import Result
     from ..workload.request_log import csv_for
 
     file_settings = _take_file_settings(args)
@@ -174,25 +153,11 @@ def main(args: argparse.Namespace) -> int:
             memory=memory,
             settings=dict(drive.settings),
             file_settings=file_settings,
-            start={
-                "seed": drive.seed,
-                "precondition": drive.precondition,
-                "verify": drive.verify,
-                "image": drive.starting_image(progress=True) or "",
-            },
+            start=start_in_gem5(drive, drive.starting_image(progress=True)),
             request_log=str(log or ""),
         )
         output = (sys.stderr if args.json else sys.stdout).buffer
         ending = run_program(gem5, plan, args.gem5_option, args.outdir, output)
-    print_result(
-        Result.from_readings(
-            ending["readings"],
-            drive.settings,
-            seed=drive.seed,
-            precondition=drive.precondition,
-            image=drive.image,
-            extra=_program_part(args, ending),
-        ),
-        args,
-    )
+    extra = _program_part(args, ending)
+    print_result(drive.result_from(ending["readings"], extra), args)
     return int(ending["status"])

@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import sys
 from typing import Any
 
 from ..support.errors import InputError
-from ._options import add_json_option
+from ._options import add_json_option, warn
 from ._workload import add_reading_options, reading_options
 
 SCHEMA = 1
@@ -51,7 +50,7 @@ def main(args: argparse.Namespace) -> int:
     facts: dict[str, Any] = {"schema": SCHEMA} | trace.describe()
     facts["warnings"] = facts["warnings"] + losses
     for warning in facts["warnings"]:
-        print(f"gemflash: warning: {warning}", file=sys.stderr)
+        warn(warning)
     if args.json:
         print(json.dumps(facts, indent=2, allow_nan=False))
     else:

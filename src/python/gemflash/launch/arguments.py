@@ -1,4 +1,4 @@
-"""What the commands that build a computer in gem5 share."""
+"""The options that `gemflash linux` and `gemflash se` share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +14,41 @@ def add_binary_option(add: Callable[..., object]) -> None:
         metavar="BINARY",
         help="a gem5 binary in its build tree "
         "(default: $GEM5, or gem5.opt on PATH)",
+    )
+
+
+def add_cpu_option(add: Callable[..., object], meaning: str) -> None:
+    add(
+        "--cpu",
+        choices=["atomic", "timing", "o3"],
+        default="atomic",
+        help=f"{meaning} (default: atomic)",
+    )
+
+
+def add_memory_option(add: Callable[..., object], default: str) -> None:
+    add(
+        "--memory",
+        default=default,
+        metavar="SIZE",
+        help=f"128MiB to 3GiB (default: {default})",
+    )
+
+
+def add_output_options(add: Callable[..., object], debug_flag: str) -> None:
+    """`debug_flag` is the one that the help shows as an example."""
+    add(
+        "--outdir",
+        type=Path,
+        metavar="FOLDER",
+        help="keep gem5's stats.txt, config.ini and logs here",
+    )
+    add(
+        "--gem5-option",
+        action="append",
+        default=[],
+        metavar="OPTION",
+        help=f"pass one on, as in --gem5-option=--debug-flags={debug_flag}",
     )
 
 
@@ -39,7 +74,13 @@ def memory_size(text: str) -> int:
     return size
 
 
+def is_x86_64_elf(start: bytes) -> bool:
+    """By a file's first bytes: the ELF header's class and e_machine."""
+    return start[:5] == b"\x7fELF\x02" and start[18:20] == b"\x3e\0"
+
+
 def start_of(option: str, file: Path) -> bytes:
+    """The first bytes of the file that an option names."""
     try:
         with file.open("rb") as opened:
             return opened.read(512)

@@ -11,13 +11,12 @@ from typing import Any, BinaryIO
 
 from ..guest import parcel
 from ..guest.kernel import default_kernel
-from ..support.errors import InputError
 from . import plan as files
-from .binary import REMEDY, Gem5
+from .binary import Gem5
 from .checkpoints import booted, check_restorable, linked, manifest_of
 from .plan import Plan
 from .plugin import environment
-from .session import Session, clear, doubts
+from .session import Session, check_x86, clear, doubts
 
 __all__ = ["Options", "doubts", "run_linux"]
 
@@ -100,8 +99,7 @@ def run_linux(
     output: BinaryIO,
 ) -> tuple[int, dict[str, float]]:
     """The command's exit status, and the drive's readings while it ran."""
-    if not gem5.has_x86:
-        raise InputError(f"{gem5.binary} was built without x86; {REMEDY}")
+    check_x86(gem5)
     with tempfile.TemporaryDirectory(prefix="gemflash-") as name:
         scratch = Path(name)
         folder = options.outdir or scratch / "m5out"

@@ -7,7 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from ..guest.parcel import Copy
 from ..support.errors import InputError
-from .arguments import add_binary_option, add_log_option
+from .arguments import (
+    add_binary_option,
+    add_cpu_option,
+    add_log_option,
+    add_memory_option,
+    add_output_options,
+)
 
 # Pairs of options that cannot go together, each with the reason.
 CLASHES = [
@@ -22,24 +28,14 @@ def add_linux_options(parser: argparse.ArgumentParser) -> None:
     """Adds all but the options that describe the drive."""
     add = parser.add_argument_group("the computer").add_argument
     add_binary_option(add)
-    add(
-        "--cpu",
-        choices=["atomic", "timing", "o3"],
-        default="atomic",
-        help="gem5's CPU model for the command (default: atomic)",
-    )
+    add_cpu_option(add, "gem5's CPU model for the command")
     add(
         "--ruby",
         action="store_true",
         help="use Ruby's MESI_Two_Level caches, with --cpu timing or o3",
     )
     add("--cores", type=int, choices=range(1, 9), default=1, metavar="1..8")
-    add(
-        "--memory",
-        default="256MiB",
-        metavar="SIZE",
-        help="128MiB to 3GiB (default: 256MiB)",
-    )
+    add_memory_option(add, "256MiB")
     add("--kernel", type=Path, metavar="VMLINUX", help="your own kernel")
     add("--append", default="", metavar="TEXT", help="more kernel arguments")
     add(
@@ -55,19 +51,7 @@ def add_linux_options(parser: argparse.ArgumentParser) -> None:
         help="Python whose configure(board) changes the board, as by adding "
         "a drive",
     )
-    add(
-        "--outdir",
-        type=Path,
-        metavar="FOLDER",
-        help="keep gem5's stats.txt, config.ini and logs here",
-    )
-    add(
-        "--gem5-option",
-        action="append",
-        default=[],
-        metavar="OPTION",
-        help="pass one on, as in --gem5-option=--debug-flags=NvmeSsd",
-    )
+    add_output_options(add, "NvmeSsd")
     add(
         "--stall-limit",
         type=float,

@@ -1,24 +1,22 @@
 """Runs one program under gem5's syscall emulation, with files on a drive."""
 
-import json
 import os
 import re
 import selectors
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..support.errors import InputError, RunError
-from .binary import REMEDY, Gem5
+from ..support.errors import RunError
+from .binary import Gem5
 from .plan import GEM5_LOG
 from .plugin import environment
 from .se_plan import SePlan
-from .session import clear, doubts, outcome_of
+from .session import check_x86, clear, doubts, outcome_of, started
 
 # How gem5 ends when the program does what Linux would kill it for.
 CRASHES = {
@@ -61,29 +59,23 @@ def _simulate(
     env = environment(gem5)
     with ExitStack() as stack:
         (out, to_out), (err, to_err) = os.pipe(), os.pipe()
+        # A pipe ends only once our own copy of gem5's end is closed too.
         with ExitStack() as gem5s_ends:
             for ours, theirs in (out, to_out), (err, to_err):
                 stack.callback(os.close, ours)
                 gem5s_ends.callback(os.close, theirs)
             outputs = (f"/dev/fd/{to_out}", f"/dev/fd/{to_err}")
-            file = stack.enter_context(tempfile.NamedTemporaryFile("w"))
-            json.dump(asdict(replace(plan, outputs=outputs)), file)
-            file.flush()
-            process = subprocess.Popen(
-                [
-                    *(str(gem5.binary), "--listener-mode=off", *options),
-                    *("--outdir", str(folder), "-m", "gemflash.gem5.se"),
-                    file.name,
-                ],
-                env=env,
-                stdout=gem5s_ends.enter_context(
-                    (folder / GEM5_LOG).open("wb")
-                ),
-                stderr=subprocess.STDOUT,
-                pass_fds=(to_out, to_err),
+            process = stack.enter_context(
+                started(
+                    gem5,
+                    "gemflash.gem5.se",
+                    replace(plan, outputs=outputs),
+                    folder,
+                    options,
+                    env=env,
+                    pass_fds=(to_out, to_err),
+                )
             )
-        stack.enter_context(process)
-        stack.callback(process.kill)
         _pass_on({out: output, err: sys.stderr.buffer})
         return process.wait()
 
@@ -96,8 +88,7 @@ def run_program(
     output: BinaryIO,
 ) -> dict[str, Any]:
     """What gem5/se.py wrote as its ending, and `warnings`."""
-    if not gem5.has_x86:
-        raise InputError(f"{gem5.binary} was built without x86; {REMEDY}")
+    check_x86(gem5)
     with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
         # The program's chdir moves gem5 too.
         folder = Path(outdir or scratch).absolute()

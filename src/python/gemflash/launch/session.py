@@ -1,18 +1,20 @@
-"""Runs one gem5 on a Plan, and says how that ended."""
+"""Runs one gem5 on a plan, and reads from its files how that ended."""
 
 import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..support.errors import InputError, RunError
 from . import plan as files
-from .binary import Gem5
+from .binary import REMEDY, Gem5
 from .plan import Plan
+from .se_plan import SePlan
 from .watch import watch
 
 # Linux runs these as it boots, and does not depend on them.
@@ -87,8 +89,47 @@ def outcome_of(folder: Path, status: int) -> dict[str, Any]:
     return ending
 
 
+def check_x86(gem5: Gem5) -> None:
+    if not gem5.has_x86:
+        raise InputError(f"{gem5.binary} was built without x86; {REMEDY}")
+
+
+@contextmanager
+def started(
+    gem5: Gem5,
+    script: str,
+    plan: Plan | SePlan,
+    folder: Path,
+    options: Sequence[str],
+    **popen: Any,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A gem5 that runs the module `script` on a plan, until the block ends.
+
+    Its own output is added to the log in `folder`. `popen` goes to Popen.
+    """
+    with (
+        tempfile.NamedTemporaryFile("w", prefix="gemflash-") as file,
+        (folder / files.GEM5_LOG).open("ab") as log,
+    ):
+        json.dump(asdict(plan), file)
+        file.flush()
+        command = [
+            *(str(gem5.binary), "--listener-mode=off", *options),
+            *("--outdir", str(folder), "-m", script, file.name),
+        ]
+        with subprocess.Popen(
+            command, stdout=log, stderr=subprocess.STDOUT, **popen
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+
 @dataclass(frozen=True)
 class Session:
+    """What the boot's run of gem5 and the command's have in common."""
+
     gem5: Gem5
     env: Mapping[str, str]
     # gem5's output folder.
@@ -101,29 +142,14 @@ class Session:
     ) -> dict[str, Any]:
         """What the script in gem5 wrote as its ENDING."""
         folder = self.folder
-        with (
-            tempfile.NamedTemporaryFile("w", prefix="gemflash-") as file,
-            (folder / files.GEM5_LOG).open("ab") as log,
-        ):
-            json.dump(asdict(plan), file)
-            file.flush()
-            with subprocess.Popen(
-                [
-                    *(str(self.gem5.binary), "--listener-mode=off", *options),
-                    *("--outdir", str(folder), "-m", "gemflash.gem5.linux"),
-                    file.name,
-                ],
-                env=self.env,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-            ) as process:
-                try:
-                    ended = watch(
-                        process, folder, self.output, self.stall_limit, title
-                    )
-                finally:
-                    process.kill()
+        with started(
+            *(self.gem5, "gemflash.gem5.linux", plan, folder, options),
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+        ) as process:
+            ended = watch(
+                process, folder, self.output, self.stall_limit, title
+            )
         if not ended:
             raise RunError(
                 "the guest has hung: no output and no I/O for "

@@ -6,11 +6,11 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from ..support.errors import InputError
+from ..support.errors import InputError, placed_by
 from ..support.paths import CONFIGS
 from .schema import drive_settings
 
@@ -42,14 +42,11 @@ class Settings(dict[str, str]):
         self[key] = _as_text(value, f"{place}{key}")
         self.origins[key] = place
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Adds the file and line to the model's "KEY: problem" errors."""
-        try:
-            yield
-        except InputError as error:
-            key = str(error).partition(":")[0]
-            raise InputError(f"{self.origins.get(key, '')}{error}") from None
+    def blamed(self) -> AbstractContextManager[None]:
+        """Within this, an error about a setting names its file and line."""
+        return placed_by(
+            lambda key: self.origins.get(key, "").removesuffix(": ")
+        )
 
 
 def presets() -> dict[str, Path]:

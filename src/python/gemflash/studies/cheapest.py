@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 from ..drive import Drive
 from ..results.result import Result
 from ..support.errors import InputError
-from .designs import MOST_DESIGNS, PARTS, check_prices, cost, grid, part_counts
+from .designs import (
+    MOST_DESIGNS,
+    PARTS,
+    check_prices,
+    cost,
+    grid,
+    part_counts,
+    run_whole,
+)
 
 if TYPE_CHECKING:
     from ..workload import Workload
@@ -75,9 +83,7 @@ def search(
     check_prices(prices, list(drives.values()))
     found.sort(key=lambda design: design.cost)
     for design in found[: len(drives)]:
-        design.result = drives[id(design)].run(workload, **options)
-        if design.result["partial"]:
-            raise KeyboardInterrupt
+        design.result = run_whole(drives[id(design)], workload, **options)
         design.meets = target(design.result)
         if design.meets:
             break

@@ -4,9 +4,10 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..drive import Drive
+from ..results.result import Result
 from ..settings import config
 from ..support.errors import InputError
 
@@ -28,6 +29,17 @@ def grid(choices: Mapping[str, Sequence[T]]) -> list[dict[str, T]]:
         dict(zip(choices, values, strict=True))
         for values in itertools.product(*choices.values())
     ]
+
+
+def run_whole(drive: Drive, workload: Any, **options: Any) -> Result:
+    """As `Drive.run`, but Ctrl-C stops the study instead of shortening a run.
+
+    A partial result would pass for the design's own.
+    """
+    result = drive.run(workload, **options)
+    if result.partial:
+        raise KeyboardInterrupt
+    return result
 
 
 def part_counts(drive: Drive) -> dict[str, int]:

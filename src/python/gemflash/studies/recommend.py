@@ -11,7 +11,7 @@ from ..results.result import Result
 from ..settings.config import DriveSource
 from ..support.errors import InputError
 from ..support.sizes import size_text
-from .designs import undominated
+from .designs import run_whole, undominated
 
 BASES = ("bang-slc", "bang-mlc")
 PAGE_SIZES = tuple(512 << step for step in range(10))
@@ -109,9 +109,7 @@ def search(
                 f"{base} with {pages} pages of {size_text(page_size)}: {error}"
             )
             continue
-        result = drive.run(workload, **run_options)
-        if result.partial:
-            raise KeyboardInterrupt
+        result = run_whole(drive, workload, **run_options)
         if not result.mb_per_s:
             raise InputError(
                 "the workload moves no data to or from flash, so no design "

@@ -10,16 +10,21 @@ from .errors import InputError, RunError
 PathLike = str | os.PathLike[str]
 
 
-def check_writable(name: str, path: PathLike | None) -> None:
-    """Finds out before a long run, not after it."""
-    if path is None:
-        return
-    target = Path(path)
+def check_folder_of(name: str, target: Path) -> None:
+    """`name` starts the error: the option, or the file as it was given."""
     if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
         raise InputError(
             f"{name}: cannot write in {target.parent}; make that folder, or "
             "name another"
         )
+
+
+def check_writable(name: str, path: PathLike | None) -> None:
+    """Refuses an output before a long run, whose work would else be lost."""
+    if path is None:
+        return
+    target = Path(path)
+    check_folder_of(name, target)
     if target.exists() and not target.is_file():
         raise InputError(f"{name}: {target} is not a plain file; name one")
     if target.exists() and not os.access(target, os.W_OK):

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from plotly.offline import get_plotlyjs
 
 from ...support.errors import InputError
-from ...support.files import PathLike, replacing
+from ...support.files import PathLike, check_folder_of, replacing
 from ...support.version import __version__
 from .markup import Html, joined, tag
 
@@ -72,11 +71,7 @@ def render(title: str, sections: Iterable[Section]) -> str:
 
 def save(html: str, path: PathLike) -> None:
     target = Path(path)
-    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
-        raise InputError(
-            f"{path}: cannot write in {target.parent}; make that folder, "
-            "or name another"
-        )
+    check_folder_of(str(path), target)
     if target.exists() and not _may_replace(target):
         raise InputError(
             f"{path}: exists, and is not a web page; name another file"

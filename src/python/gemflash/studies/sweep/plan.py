@@ -14,7 +14,7 @@ from ...settings.schema import drive_settings
 from ...support.cache import fingerprint
 from ...support.errors import InputError
 from ...workload import Workload
-from ..designs import check_prices, cost, grid
+from ..designs import check_prices, cost, grid, run_whole
 from .axes import Choice, Label
 from .hosts import Standalone
 from .identity import Digests, model_identity
@@ -210,14 +210,15 @@ class Planner:
                 image=drive.image,
             )
             try:
-                result = trial.run(
-                    checked.load.parts, dry_run=True, **checked.load.options
+                result = run_whole(
+                    trial,
+                    checked.load.parts,
+                    dry_run=True,
+                    **checked.load.options,
                 )
             except InputError as error:
                 checked.refusals[shape] = str(error)
             else:
-                if result.partial:
-                    raise KeyboardInterrupt
                 self.sample = result.to_dict()
         if refusal := checked.refusals[shape]:
             raise InputError(refusal)

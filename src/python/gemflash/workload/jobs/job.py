@@ -2,13 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
 from ...settings.schema import Setting, declared_in
-from ...support.errors import InputError
+from ...support.errors import InputError, placed_by
 from ...support.native import core
 from ...support.paths import MODEL
 
@@ -106,13 +105,7 @@ class Job:
         usual = {key: self[key] for key in ("rw", "bs", "iodepth")}
         return {"name": self.name} | usual | self.settings
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Adds the file and line to an error that starts with a key."""
-        try:
-            yield
-        except InputError as error:
-            key = str(error).partition(":")[0]
-            if place := self._places.get(key, self._places.get("")):
-                raise InputError(f"{place}: {error}") from None
-            raise
+    def blamed(self) -> AbstractContextManager[None]:
+        """Within this, an error about a key names its file and line."""
+        whole_job = self._places.get("")
+        return placed_by(lambda key: self._places.get(key, whole_job))
