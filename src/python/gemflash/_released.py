@@ -20,8 +20,9 @@ def _moved(old: str, new: str, modules: str) -> dict[str, str]:
 _MODULES = {
     **_moved("", "support.", "cache errors native paths sizes"),
     **_moved("", "settings.", "config schema"),
-    **_moved("", "results.", "bang endurance result series summary"),
-    **_moved("", "results.", "utilisation"),
+    **_moved(
+        "", "results.", "bang endurance result series summary utilisation"
+    ),
     **_moved("", "studies.", "calibrate cheapest designs recommend sweep"),
     **_moved(
         "calibrate.",
@@ -48,14 +49,15 @@ _MODULES = {
         "columns convert detect files formats layout records replay sample "
         "scan spool tables totals trace units",
     ),
+    **_moved("gem5.", "gem5.platforms.x86.", "board machine"),
     "cli._in_gem5": "launch.arguments",
-    "gem5.machine": "gem5.platforms.x86.machine",
     "papers._plots": "support.plots",
     "workload.summary": "results.workload_summary",
 }
 
 # Names that have left one of those modules, and the module that has each now.
 _NAMES = {
+    "gem5.board": {"attach_nvme": "gem5.nvme", "attach_resolved": "gem5.nvme"},
     "sizes": {"describe": "results.capacity"},
     "workload.trace": {"whole_number": "support.amounts"},
 }

@@ -19,9 +19,11 @@ except ImportError:
         "run the script with: gemflash gem5 SCRIPT"
     ) from None
 
-from .board import attach_nvme, plug_in, reserve_slots, set_kernel_workload
+from .._released import former_member
 from .drive import make_drive, result_of
 from .memory import FlashMemorySystem, attach_memory, make_memory
+from .nvme import attach_nvme
+from .platforms.x86.board import plug_in, reserve_slots, set_kernel_workload
 from .syscalls import mount_drive
 from .tester import bench_of, make_tester
 
@@ -49,3 +51,7 @@ __all__ = [
     "result_of",
     "set_kernel_workload",
 ]
+
+
+def __getattr__(name: str) -> object:
+    return former_member(__name__, name)

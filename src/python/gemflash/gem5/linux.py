@@ -16,7 +16,8 @@ import m5
 from ..launch import plan as files
 from ..launch.plan import Plan
 from ..support.errors import InputError
-from .board import attach_resolved, drives_of
+from .nvme import attach_resolved
+from .platforms.x86.board import drives_of
 from .platforms.x86.machine import make_board
 
 MILLISECOND = 10**9

@@ -14,7 +14,7 @@ from . import plan as files
 from .plan import Plan
 from .session import Session, clear
 
-# Raise it when gem5/machine.py or reserve_slots changes what Linux finds.
+# Raise it when gem5/platforms changes the hardware that Linux finds at boot.
 BOOT_VERSION = 1
 MANIFEST_VERSION = 1
 

@@ -1,1 +1,1 @@
-"""gem5's X86Board: its PCI slots, and the computer that boots Linux."""
+"""The x86 computers that gemflash builds, and their slots for drives."""

@@ -21,7 +21,7 @@ from m5 import objects
 
 from ....launch.plan import CLOCK_KHZ, KERNEL_ARGUMENTS, Plan
 from ....support.errors import InputError
-from ...board import reserve_slots, set_kernel_workload
+from .board import reserve_slots, set_kernel_workload
 
 CPUS = {
     "atomic": "X86NonCachingSimpleCPU",

@@ -1,14 +1,10 @@
-"""Puts an NVMe drive on a board of gem5's standard library."""
+"""An X86Board's PCI slots and interrupt pins, for NVMe drives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from m5.objects import NvmeSsd
-
-from ..settings.config import resolve
-from ..support.errors import InputError
-from .drive import wire
+from ....support.errors import InputError
 
 # The I/O APIC's pins from 16 up serve PCI, and IDE has the first.
 FIRST_PIN, LAST_PIN = 17, 23
@@ -93,33 +89,3 @@ def plug_in(board: Any, nvme: Any) -> None:
     board.pc.attachPciDevice(nvme)
     # MESI_Two_Level's directory panics on a write such as a completion entry.
     nvme.whole_lines = board.get_cache_hierarchy().is_ruby()
-
-
-def attach_resolved(
-    board: Any,
-    texts: Mapping[str, str],
-    *,
-    contents: str | Path = "",
-    write_through: bool = False,
-    **start: Any,
-) -> Any:
-    nvme = NvmeSsd(contents=str(contents), write_through=write_through)
-    nvme.configure(texts)
-    nvme.controller = wire(texts, **start)
-    nvme.drive_port = nvme.controller.host_port
-    plug_in(board, nvme)
-    return nvme
-
-
-def attach_nvme(
-    board: Any,
-    drive: str | Path | None = None,
-    settings: Mapping[str, Any] | None = None,
-    **start: Any,
-) -> Any:
-    """Adds a drive to a board whose workload is set, and returns its NvmeSsd.
-
-    The arguments are make_drive's, and its result is the `controller` child.
-    `start` also takes `contents`, a raw disk image, and `write_through`.
-    """
-    return attach_resolved(board, resolve(drive, settings or {}), **start)

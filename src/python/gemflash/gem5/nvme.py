@@ -1,0 +1,42 @@
+"""Puts an NVMe drive on a board of gem5's standard library."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from m5.objects import NvmeSsd
+
+from ..settings.config import resolve
+from .drive import wire
+from .platforms.x86.board import plug_in
+
+
+def attach_resolved(
+    board: Any,
+    texts: Mapping[str, str],
+    *,
+    contents: str | Path = "",
+    write_through: bool = False,
+    **start: Any,
+) -> Any:
+    """As attach_nvme, but given the text of every setting."""
+    nvme = NvmeSsd(contents=str(contents), write_through=write_through)
+    nvme.configure(texts)
+    nvme.controller = wire(texts, **start)
+    nvme.drive_port = nvme.controller.host_port
+    plug_in(board, nvme)
+    return nvme
+
+
+def attach_nvme(
+    board: Any,
+    drive: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **start: Any,
+) -> Any:
+    """Adds a drive to a board whose workload is set, and returns its NvmeSsd.
+
+    The arguments are make_drive's, and its result is the `controller` child.
+    `start` also takes `contents`, a raw disk image, and `write_through`.
+    """
+    return attach_resolved(board, resolve(drive, settings or {}), **start)
