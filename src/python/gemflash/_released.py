@@ -16,7 +16,7 @@ def _moved(old: str, new: str, modules: str) -> dict[str, str]:
     return {old + name: new + name for name in modules.split()}
 
 
-# Each released module that has moved, and where it is now.
+# Each released path that is not a file, and the module that it stands for.
 _MODULES = {
     **_moved("", "support.", "cache errors native paths sizes"),
     **_moved("", "settings.", "config schema"),
@@ -55,7 +55,7 @@ _MODULES = {
     "workload.summary": "results.workload_summary",
 }
 
-# Names that have left one of those modules, and the module that has each now.
+# Names that did not move with their module, and the module that has each.
 _NAMES = {
     "gem5.board": {"attach_nvme": "gem5.nvme", "attach_resolved": "gem5.nvme"},
     "sizes": {"describe": "results.capacity"},
@@ -111,6 +111,6 @@ def former_member(package: str, name: str) -> ModuleType:
     return importlib.import_module(path)
 
 
-# It goes first, or Python would find `gemflash.sweep.plan` in the folder of
-# `gemflash.studies.sweep` and load a second copy of it.
+# The finder goes first. Otherwise Python would find `gemflash.sweep.plan` in
+# the folder of `gemflash.studies.sweep`, and load a second copy of it.
 sys.meta_path.insert(0, _Alias())

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from .workload import Workload
 
 PRECONDITIONS = ("empty", "fill", "steady")
-# A smaller drive reaches its steady state in a second or two.
+# A drive with fewer mapping units reaches its steady state in a second or two,
+# so its image is not worth caching.
 _LEAST_UNITS_TO_CACHE = 1 << 23
 
 
@@ -116,7 +117,8 @@ class Drive:
         native = self._build(options.get("progress", False))
         if bus_trace is not None:
             native.trace_bus_to(os.fsencode(bus_trace))
-        # Files must be whole, however long that takes after Ctrl-C.
+        # After Ctrl-C a run may abandon the requests that are under way,
+        # unless it writes a file, which would be left incomplete.
         files = save_image, bus_trace, timeline, options.get("log")
         hasty = all(file is None for file in files)
         planes = bool(self.facts["independent_planes"])
@@ -187,7 +189,8 @@ class Drive:
     def _steady_image(self, progress: bool) -> Path:
         from .support.cache import cached, fingerprint
 
-        # Times do not matter to a steady start, so a sweep of them shares one.
+        # Only these settings shape the steady state. Timings do not, so a
+        # sweep of timings shares one image.
         shaping = (
             *("geometry.", "ftl.", "wear.pe_cycles"),
             *("nand.cell", "nand.one_shot", "nand.bad_blocks"),
@@ -230,7 +233,7 @@ def _timeline(
 def _check_outputs(
     workload: "Workload", log: PathLike | None, **outputs: PathLike | None
 ) -> None:
-    """None may replace another, or a trace that is being read."""
+    """Refuses an output that would replace another, or an input trace."""
     from .workload import Trace
 
     parts = workload if isinstance(workload, list | tuple) else [workload]
@@ -250,6 +253,8 @@ def _check_outputs(
 
 
 def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:
+    """Wraps a victim policy, so that a bad answer is a clear error."""
+
     def choose(rows: list[Any]) -> int:
         chosen = policy([Candidate(*row) for row in rows])
         if not hasattr(chosen, "__index__") or not 0 <= chosen < len(rows):
@@ -264,6 +269,7 @@ def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:
 
 @contextmanager
 def _aging_bar(shown: bool) -> Iterator[Callable[[float], None] | None]:
+    """Gives the model a callback that shows progress to the steady state."""
     bars: list[Any] = []
 
     def advance(share: float) -> None:

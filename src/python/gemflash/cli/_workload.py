@@ -137,7 +137,10 @@ def _refuse(args: argparse.Namespace, keys: list[str], reason: str) -> None:
 
 
 def workload_from(args: argparse.Namespace) -> "list[Job | Trace]":
-    """Pass `workload_options(args)` to Drive.run along with this."""
+    """The jobs or trace that the options describe.
+
+    Give it to Drive.run together with `workload_options(args)`.
+    """
     from ..workload import Job, Trace
 
     if args.trace:
@@ -178,7 +181,8 @@ def varied_arguments(
             ) from None
     if "bs" in changes and "bssplit" not in changes:
         changed.bssplit = None
-    # The mix is then meant for the mixed jobs among them.
+    # When --vary rw lists both mixed and plain jobs, --rwmixread applies to
+    # the mixed ones only.
     if changed.rw not in _MIXED and set(_MIXED) & set(varied.get("rw", ())):
         changed.rwmixread = None
     return changed

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ..guest.parcel import Copy
 from ..launch.arguments import is_x86_64_elf, memory_size, start_of
-from ..launch.linux_arguments import CLASHES as CLASHES
+from ..launch.linux_arguments import CLASHES as CLASHES  # A released name.
 from ..launch.linux_arguments import (
     add_linux_options,
     check_together,
@@ -31,7 +31,8 @@ from ._options import (
     start_in_gem5,
 )
 
-# gem5's limit is 511, of which gemflash's own arguments take some.
+# gem5 takes a kernel command line of 511 bytes, and gemflash's own arguments
+# use the rest.
 KERNEL_ARGUMENT_ROOM = 300
 
 

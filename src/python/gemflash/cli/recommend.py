@@ -152,7 +152,7 @@ def _needed(workload: list[Any], base: str, settings: Any) -> int | None:
     needed = 0
     for part in workload:
         if isinstance(part, Trace) and not part.wrap:
-            # Devices lie side by side, each from a whole MiB.
+            # A replay lays the devices side by side, each from a MiB boundary.
             devices = part.describe()["devices"]
             ends = [device["end_address"] + 2**20 for device in devices]
             needed = max(needed, sum(ends))

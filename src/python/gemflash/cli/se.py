@@ -84,7 +84,7 @@ def _program(name: str) -> Path:
 
 
 def _take_file_settings(args: argparse.Namespace) -> dict[str, str]:
-    """Leaves the drive's own in args.set."""
+    """Moves the `files.` settings out of args.set, and returns them."""
     settings = settings_from(args)
     ours = {k: v for k, v in settings.items() if k.startswith("files.")}
     args.set = [a for a in args.set if a.split("=")[0].strip() not in ours]

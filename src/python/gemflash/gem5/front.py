@@ -1,4 +1,4 @@
-"""Joins a drive to what stands in front of it and has settings of its own."""
+"""Joins a drive to a front: a FlashFolder or a FlashMemory."""
 
 import difflib
 from collections.abc import Mapping
@@ -25,6 +25,7 @@ def take_settings(front: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
 def joined(
     front: Any, texts: Mapping[str, str], start: Mapping[str, Any]
 ) -> Any:
+    """Builds a drive as the `controller` child of `front`, and connects it."""
     front.controller = wire(texts, **start)
     front.drive_port = front.controller.host_port
     return front

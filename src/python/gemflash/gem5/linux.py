@@ -69,7 +69,9 @@ def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
     while True:
         began = time.process_time()
         event = m5.simulate(ticks)
-        # An idle guest passes a millisecond at once; a busy O3 takes minutes.
+        # The heartbeat runs between slices of simulated time. An idle guest
+        # gets through a millisecond at once, but a busy O3 CPU takes minutes,
+        # so a slice grows only while it is quick.
         quick = time.process_time() - began < 0.01
         ticks = min(2 * ticks, MILLISECOND) if quick else SHORTEST_SLICE
         cause = event.getCause()
@@ -87,6 +89,7 @@ def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
 def _start_up(
     exits: Iterator[tuple[str, int]], until: str, board: Any, file: Path
 ) -> None:
+    """Simulates to the exit `until`, and notes the instructions in `file`."""
     for cause, _ in exits:
         if cause == until:
             break
@@ -109,7 +112,7 @@ def _save(plan: Plan, folder: Path) -> None:
     for name in (files.GUEST_OUT, files.GUEST_ERR):
         (folder / name).touch()
         shutil.copy(folder / name, plan.save)
-    # Last, so that a checkpoint that has it is whole.
+    # The manifest is written last, so it marks a checkpoint as complete.
     manifest.write_text(json.dumps(plan.manifest))
 
 
@@ -132,7 +135,8 @@ def _run(board: Any, plan: Plan, folder: Path) -> dict[str, Any]:
         drive.controller.finish()
     readings = dict(board.nvme0.controller.readings())
     if plan.linger and cause == "m5_fail":
-        # What follows is not the command's work.
+        # The guest goes on to sync and send files. That is not the command's
+        # work, so the statistics are dumped here and not at exit.
         m5.stats.dump()
         atexit.unregister(m5.stats.dump)
         while next(exits)[0] != "m5_exit":

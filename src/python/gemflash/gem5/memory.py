@@ -14,7 +14,8 @@ from .syscalls import syscalls_of
 
 PAGE = 4096
 GIB = 1 << 30
-# A descriptor has six bits for its device; see syscall_call.hh.
+# An emulated file descriptor has six bits for its device's number; see
+# syscall_call.hh.
 MOST_DEVICES = 63
 
 
@@ -111,7 +112,7 @@ def attach_memory(
     # The board puts gem5's own operations at 4 GiB, or just above its RAM.
     top = max(4 * GIB, *(int(each.end) for each in taken))
     memory.range = AddrRange((top // GIB + 1) * GIB, size=_bytes(size))
-    # Or gem5 would hand its pages out as ordinary memory.
+    # Otherwise gem5 would give its pages to the program as ordinary memory.
     memory.conf_table_reported = False
     add_numbered(board, "flash_memory", memory)
     memory.port = caches.get_mem_side_port()

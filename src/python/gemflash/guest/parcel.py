@@ -15,7 +15,8 @@ from ..support.errors import InputError
 STAMP = b"gemflash parcel\n"
 # The mode, and the sizes of the name and data that follow.
 HEADER = struct.Struct("<IIQ")
-# In place of a mode: to the guest an order, and from it a failure.
+# A record with this mode holds no file: it is an order to the guest, or a
+# failure that the guest reports.
 NO_FILE = 0
 CHUNK = 1 << 20
 
@@ -95,7 +96,8 @@ def send(
                 f"{error.strerror}; name another file"
             ) from None
         if root:
-            # Or writing the files back would count as the command's work.
+            # Otherwise flushing the copied files would count as the command's
+            # I/O.
             parcel.write(_order("sync"))
         parcel.writelines(_order("word", word) for word in words)
         wanted = dict.fromkeys(copy.guest for copy in copy_out)
@@ -126,7 +128,7 @@ def _unpack(parcel: BinaryIO, mode: int, size: int, place: Path) -> None:
     if stat.S_ISDIR(mode):
         place.mkdir(exist_ok=True)
     elif stat.S_ISREG(mode):
-        # A new file, since the old one may have other names.
+        # Replace the file instead of rewriting it, as it may have hard links.
         place.unlink(missing_ok=True)
         place.touch(0o777 if mode & stat.S_IXUSR else 0o666)
         with place.open("wb") as file:

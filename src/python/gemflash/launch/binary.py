@@ -25,7 +25,7 @@ class Gem5:
     binary: Path
     # Changes whenever the binary is rebuilt.
     identity: str
-    # The rest is the binary's own word; see probe.py.
+    # The other fields are what the binary reports when it runs probe.py.
     version: str
     python: list[int]
     python_headers: str

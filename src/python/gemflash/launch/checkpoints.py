@@ -20,7 +20,10 @@ MANIFEST_VERSION = 1
 
 
 def manifest_of(plan: Plan) -> dict[str, Any]:
-    """What a running Linux depends on, by the option that sets it."""
+    """What must not change between a checkpoint and its restore.
+
+    Each key is the option that sets the value, for the error message.
+    """
     disk = Path(plan.disk).stat() if plan.disk else None
     return {
         "version": MANIFEST_VERSION,
@@ -54,13 +57,19 @@ def check_restorable(folder: Path, manifest: dict[str, Any]) -> None:
 
 
 def linked(folder: Path, link: Path) -> str:
-    """gem5 takes a % in a checkpoint's path for a place to put the tick."""
+    """Links to a checkpoint from a plain path, and returns that.
+
+    gem5 would replace a % in the user's own path with the current tick.
+    """
     link.symlink_to(folder.absolute())
     return str(link)
 
 
 def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
-    """A checkpoint of Linux with no drive and no command, which suits any."""
+    """A checkpoint of freshly booted Linux, from the cache unless `fresh`.
+
+    It has no drive and no command yet, so one boot serves every run.
+    """
     tools = default_tools()
 
     def boot(_: Path, output: Path) -> None:

@@ -20,13 +20,14 @@ from .session import Session, check_x86, clear, doubts
 
 __all__ = ["Options", "doubts", "run_linux"]
 
-# Of the guest's memory: Linux, its tools, and a little to run them in.
+# The part of the guest's memory that Linux and its tools need. Files that are
+# copied in must fit in the rest.
 GUEST_OWN_BYTES = 80 << 20
 
 
 @dataclass(frozen=True)
 class Options:
-    """All but the drive and the command; cli/linux.py has checked them."""
+    """The options of `gemflash linux`, already checked, less the drive's."""
 
     kernel: Path | None
     kernel_arguments: list[str]
@@ -69,14 +70,15 @@ def _send(file: Path, command: str, options: Options) -> None:
 
 @contextmanager
 def _continuing(checkpoint: Path, folder: Path) -> Iterator[None]:
-    """Makes a run's files go on from those of the checkpoint's run."""
+    """Starts a run's logs and output with those of the checkpoint's run."""
     for name in (files.GEM5_LOG, files.GUEST_OUT, files.GUEST_ERR):
         if (checkpoint / name).exists():
             shutil.copyfile(checkpoint / name, folder / name)
     try:
         yield
     finally:
-        # gem5 empties this one as it starts.
+        # gem5 empties the console file as it starts, so the earlier part can
+        # be put in front only afterwards.
         consoles = [checkpoint / files.CONSOLE, folder / files.CONSOLE]
         consoles[1].write_bytes(
             b"".join(file.read_bytes() for file in consoles if file.exists())

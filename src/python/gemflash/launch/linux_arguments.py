@@ -148,11 +148,12 @@ def check_together(args: argparse.Namespace) -> None:
 
 
 def in_guest(path: str) -> PurePosixPath:
-    """The command starts in /."""
+    """An absolute path in the guest, where the command starts in /."""
     return PurePosixPath(os.path.normpath("/" + path.lstrip("/")))
 
 
 def copy_in_of(text: str) -> Copy:
+    """Reads PATH[:FOLDER]. A file that exists may have a colon in its name."""
     path, colon, folder = text.rpartition(":")
     if not colon or os.path.lexists(text):
         path, folder = text, "/"

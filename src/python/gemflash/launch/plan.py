@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-# Files in gem5's output folder. The guest's m5 names the first three.
+# Files in gem5's output folder. The guest's m5 command writes the first three,
+# and has their names built in.
 GUEST_OUT = "guest.out"
 GUEST_ERR = "guest.err"
 GUEST_FILES = "guest.files"
@@ -28,7 +29,8 @@ KERNEL_ARGUMENTS = [
     "loglevel=5",
     # The board gives no ACPI routing for PCI interrupts.
     "acpi=off",
-    # Linux doubts a bus with no host bridge and no Intel device on it.
+    # Without this, Linux ignores a PCI bus that has no host bridge and no
+    # Intel device.
     "pci=conf1",
     # Each of these skips a busy wait.
     f"tsc_early_khz={CLOCK_KHZ}",
@@ -60,12 +62,13 @@ class Plan:
     # An absolute path, or empty.
     request_log: str = ""
     ruby: bool = False
-    # The user's changes to the board.
+    # A Python file whose configure(board) changes the board, or empty.
     script: str = ""
+    # The file that carries the command to the guest; see guest/parcel.py.
     parcel: str = ""
     # The checkpoint to start from. With none, gem5 boots and saves one.
     restore: str = ""
-    # Whether that one was taken during a command.
+    # Whether `restore` was taken during a command, not just after the boot.
     in_command: bool = False
     # Where a checkpoint goes, and its MANIFEST.
     save: str = ""

@@ -29,7 +29,11 @@ CRASHES = {
 
 
 def _pass_on(pipes: Mapping[int, BinaryIO]) -> None:
-    """Copies until gem5 has closed every pipe, and ends the last lines."""
+    """Copies each pipe to its stream until gem5 closes them all.
+
+    A stream that stops in mid-line gets a newline, so that the results start
+    on a line of their own.
+    """
     last = dict.fromkeys(pipes.values(), b"\n")
     with selectors.DefaultSelector() as selector:
         for pipe, into in pipes.items():
@@ -55,7 +59,10 @@ def _simulate(
     folder: Path,
     output: BinaryIO,
 ) -> int:
-    """The program writes to pipes, since gem5's own output is its log."""
+    """Runs gem5, passes the program's output on, and returns gem5's status.
+
+    The program writes to pipes, since gem5's own output goes to its log.
+    """
     env = environment(gem5)
     with ExitStack() as stack:
         (out, to_out), (err, to_err) = os.pipe(), os.pipe()

@@ -17,10 +17,12 @@ from .plan import Plan
 from .se_plan import SePlan
 from .watch import watch
 
-# Linux runs these as it boots, and does not depend on them.
+# gem5 lacks these instructions. Linux runs them as it boots, but does not
+# depend on them.
 HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
 ENDING_LINES = 40
-# What follows would push the cause of a panic out of those lines.
+# The log is cut here, or the backtrace would push the cause of a panic out of
+# the lines that are shown.
 BACKTRACE = "--- BEGIN LIBC BACKTRACE"
 # How the model, gemflash's Python and gem5's options refuse bad input.
 REFUSAL = re.compile(
@@ -61,7 +63,7 @@ def doubts(folder: Path) -> list[str]:
 
 
 def clear(folder: Path) -> None:
-    """An earlier run's files would pass for this one's."""
+    """Removes an earlier run's files, which would pass for this one's."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in files.OUTPUTS:
@@ -75,6 +77,7 @@ def clear(folder: Path) -> None:
 
 
 def outcome_of(folder: Path, status: int) -> dict[str, Any]:
+    """What the script in gem5 wrote as its ENDING; raises if it failed."""
     if not (folder / files.ENDING).exists():
         log = folder / files.GEM5_LOG
         if refusal := REFUSAL.search(_text(log)):

@@ -13,6 +13,8 @@ POLL_SECONDS = 0.2
 
 
 class _Tail:
+    """Passes on whatever has been added to a file, as `tail -f` does."""
+
     def __init__(self, file: Path, into: BinaryIO) -> None:
         self._file, self._into = file, into
         self._offset = 0
@@ -37,7 +39,7 @@ def _signs_of_life(folder: Path) -> list[tuple[int, int]]:
 
 
 def _cpu_seconds(pid: int) -> float:
-    """Unlike the wall clock, this does not take a busy host for a hang."""
+    """A process's CPU time. By the wall clock, a busy host looks hung."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     user, system = map(int, fields[11:13])
     return (user + system) / os.sysconf("SC_CLK_TCK")
@@ -70,7 +72,8 @@ def watch(
                 booting.close()
             for tail in tails:
                 tail.pass_on()
-            # gem5 first reports once the drive is aged, which may be long.
+            # Preconditioning the drive can be long and silent, so the limit
+            # applies only once gem5 has written its progress file.
             ageing = not (folder / PROGRESS).exists()
             if (latest := _signs_of_life(folder)) != signs or ageing:
                 signs, since = latest, now

@@ -85,7 +85,7 @@ def whole(name: str, value: Any, limit: int = 2**64) -> int:
 
 
 def checked_address(at: Any) -> Address:
-    """A place outside the die passes, for the die to refuse."""
+    """Checks only the form. The die itself refuses a place that it lacks."""
     if not isinstance(at, tuple) or len(at) != len(Address._fields):
         raise InputError(
             f"address: cannot use {at!r}; give an Address(die, plane, block, "

@@ -109,7 +109,11 @@ def _dumps(file: Path) -> Iterator[list[str]]:
 
 
 def _choose_dump(file: Path, drives: list[str], wanted: int | None) -> _Dump:
-    """By default the last with requests, as a reset often precedes the end."""
+    """Dump number `wanted`, or else the last one that has requests.
+
+    The very last is often empty, as scripts reset the statistics before the
+    end.
+    """
     counts = tuple(f"{drive}{_COMPLETED} " for drive in drives)
     chosen: list[str] = []
     number = total = 0
@@ -140,7 +144,8 @@ def _choose_dump(file: Path, drives: list[str], wanted: int | None) -> _Dump:
             if math.isfinite(figure := float(value)):
                 values[name] = figure
         except ValueError:
-            # Only a statistic of the drive matters, and that is missed later.
+            # Skip what is not a number. If the drive needs it, its absence is
+            # reported later.
             continue
     return _Dump(number, total, values)
 
@@ -150,7 +155,7 @@ def _peers(objects: Objects, path: str, ports: str) -> list[str]:
 
 
 def _settings(objects: Objects, drive: str) -> config.Settings:
-    """As result_of() has them: those of the first channel and die."""
+    """A drive's settings, from its controller and first channel and die."""
     channel = _peers(objects, drive, "channel_ports")[0]
     host = objects[drive].get("host_port", "").rpartition(".")[0]
     nvme = objects.get(host, {})
@@ -191,7 +196,10 @@ def _readings(
 
 
 def _ending(folder: Path, readings: Mapping[str, float]) -> Any:
-    """Our own commands keep fuller readings. None unless they are these."""
+    """The fuller readings that `gemflash linux` and `se` leave, or None.
+
+    They are used only if they describe the same requests as `readings`.
+    """
     try:
         kept = json.loads((folder / ENDING).read_bytes())["readings"]
         names = ("host.completed", "host.time", "host.bytes_read")

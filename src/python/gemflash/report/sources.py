@@ -107,7 +107,7 @@ def _json(path: Path) -> Any:
 
 def _documents(name: str, found: Any) -> Iterator[Run | Study]:
     if not isinstance(found, list):
-        # A sweep keeps each point so.
+        # A file in a sweep's points/ folder wraps its result.
         kept = found.get("format") == FORMAT and "result" in found
         yield _run(name, found["result"] if kept else found)
         return

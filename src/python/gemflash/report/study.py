@@ -34,7 +34,7 @@ def _scaled(row: Row, metric: str, suffix: str = "") -> float | None:
 
 
 def _name(values: Mapping[str, Any]) -> str:
-    """Keys lose their sections, unless two would then be alike."""
+    """Names a design: `ways=2` for geometry.ways, unless that is ambiguous."""
     keys = [key.rpartition(".")[2] for key in values]
     if len(set(keys)) < len(keys):
         keys = list(values)
@@ -167,7 +167,7 @@ class Grid:
         half = _scaled(row, metric, INTERVAL)
         if not mean or half is None:
             return text
-        # To the mean's last digit.
+        # Show the interval to as many decimals as the mean.
         decimals = max(0, 2 - math.floor(math.log10(abs(mean))))
         return f"{text} \N{PLUS-MINUS SIGN} {half:,.{decimals}f}"
 
@@ -216,7 +216,10 @@ class Grid:
         return table(["No result for", "Cause"], rows, words=2)
 
     def _trend(self, metric: str) -> Html:
-        """Along the key with the most values, a line for each of the rest."""
+        """A chart of a metric against the key that has the most values.
+
+        Each combination of the other keys is a line.
+        """
 
         def values_of(key: str) -> list[str]:
             return list(

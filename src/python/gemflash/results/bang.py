@@ -24,13 +24,13 @@ def block_cost(facts: Facts) -> float:
 
 
 def area_cost(facts: Facts) -> float:
-    """Of all the drive's blocks."""
+    """The area of all the drive's blocks."""
     blocks: int = facts["dies"] * facts["planes"] * facts["blocks"]
     return blocks * block_cost(facts)
 
 
 def collection_seconds(facts: Facts, valid_pages: float) -> float:
-    """Equation 13."""
+    """Equation 13: the time to move a victim's valid pages and erase it."""
     move = facts["t_read_ps"] + _program_ps(facts)
     return float(facts["t_erase_ps"] + valid_pages * move) / PS_PER_S
 

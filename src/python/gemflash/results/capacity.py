@@ -17,8 +17,8 @@ def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
         "dram_bytes": facts["dram_bytes"],
         "rated_cycles": facts["rated_cycles"],
         "units_per_group": facts["group_bytes"] // facts["unit_bytes"],
-        # Of the flash that takes part in collection: the closed forms for
-        # write amplification need these, not the nominal figure.
+        # These count only the flash that takes part in collection. The closed
+        # forms for write amplification need them, not the nominal figure.
         "effective_over_provisioning": (working - mapped) / mapped,
         "effective_spare_factor": (working - mapped) / working,
         "ceilings_mb_per_s": {

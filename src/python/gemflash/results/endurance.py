@@ -16,7 +16,7 @@ def years(written: float, capacity: float, writes_per_day: float) -> float:
 
 
 def rating(facts: Mapping[str, Any], waf: float | None) -> dict[str, Any]:
-    """At a run's write amplification; one that programs nothing has none."""
+    """The rating at a run's write amplification; None if it wrote nothing."""
     cycles, capacity = facts["rated_cycles"], facts["capacity_bytes"]
     if not waf:
         return {"cycles": cycles, "bytes": None, "years": None}

@@ -222,6 +222,7 @@ def _warnings(stats: Mapping[str, Any]) -> list[str]:
 
 
 def _idle_settings(settings: Mapping[str, str]) -> list[str]:
+    """Warns of a setting that has no effect, given the others."""
     aged = re.match(r"[0.]*[1-9]", settings["wear.retention"])
     if aged and settings["errors.model"] in ("none", "fixed"):
         return [

@@ -47,7 +47,11 @@ def _percentiles(points: Table, host: Mapping[str, Any]) -> Table:
 
 
 def _histogram(bands: Table) -> Table:
-    """Bins are latencies that share their leading bits; fewer if need be."""
+    """Merges the model's narrow bands of latency into at most 64 bins.
+
+    A bin holds the latencies that share their leading bits, so bins widen with
+    latency. Fewer bits are used until there are few enough bins.
+    """
     for bits in range(5, 0, -1):
         bins: Counter[tuple[int, int]] = Counter()
         for start, count in zip(
@@ -66,9 +70,11 @@ def _histogram(bands: Table) -> Table:
 
 
 def _history(totals: Table) -> Table:
+    """Turns the model's running totals into a rate for each interval."""
     ends = totals["end"]
     kept = list(range(len(ends)))
-    # A rate over a sliver of an interval would be noise.
+    # A very short last interval joins the one before, as its rate would be
+    # noise.
     if len(ends) > 1 and ends[-1] - ends[-2] < ends[0] / 2:
         del kept[-2]
     steps = {

@@ -7,6 +7,7 @@ from ..support.sizes import size_text
 
 Tree = Mapping[str, Any]
 
+# A part that is busy for this share of the time is named as the limit.
 SATURATED = 0.75
 _NAMES = {
     "link": "the host link",
@@ -24,7 +25,7 @@ _FLASH_STAGES = ("buffer", "die_wait", "array", "channel_wait", "channel")
 
 
 class Share(NamedTuple):
-    """Of a part that comes in several copies."""
+    """The busy share of a part's copies: their mean, and the busiest one's."""
 
     mean: float
     most: float
@@ -48,7 +49,11 @@ def _share(times: Sequence[float], span: float) -> Share:
 
 
 def die_time(facts: Tree, die: Tree) -> float:
-    """A die is held while its array works, and while its data moves."""
+    """For how long, in ps, a die's array worked or its data moved.
+
+    The stages have NANDFlashSim's names: ton is an array read, tin a program,
+    ber an erase, tir data in and tor data out.
+    """
     time = die["time"]
     if not facts["independent_planes"]:
         return float(time["busy"] + time["tir"] + time["tor"])
@@ -57,7 +62,7 @@ def die_time(facts: Tree, die: Tree) -> float:
 
 
 def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
-    """A part that takes no time, or has no limit, is left out."""
+    """How busy each part was, less any that takes no time or has no limit."""
     host, channels = stats["host"], stats["channels"]
     serving, span = stats["serving"], host["serving"]
     shares = {}
@@ -111,7 +116,8 @@ def _bottleneck(
         return {"part": None, "sentence": "No request waited for anything."}
     busiest = max(parts, key=lambda name: shares[name].most)
     if busiest == "dma":
-        # An engine is held while it waits for these, so they come first.
+        # A DMA engine counts as busy while it waits for the interconnect or
+        # the DRAM, so if one of those is saturated it is the real limit.
         behind = [name for name in ("interconnect", "dram") if name in shares]
         cause = max(behind, key=lambda name: shares[name].most, default=None)
         if cause and shares[cause].most >= SATURATED:
@@ -149,7 +155,7 @@ def _bottleneck(
 
 
 def _own_work(part: str, stats: Tree) -> str:
-    """Names work that the host did not ask for, where it is much of it."""
+    """A phrase on retries and collection, if they add much to the load."""
     if part not in _FLASH_PARTS:
         return ""
     ecc, ftl = stats["ecc"], stats["ftl"]

@@ -56,7 +56,10 @@ def presets() -> dict[str, Path]:
 def resolve(
     drive: DriveSource = None, overrides: Mapping[str, object] | None = None
 ) -> Settings:
-    """`overrides` has dotted keys, or is nested as a result's `drive` is."""
+    """Every setting of a preset or drive file, with `overrides` applied.
+
+    `overrides` has dotted keys, or is nested as a result's `drive` is.
+    """
     settings = Settings()
     name = DEFAULT_PRESET if drive is None else drive
     _apply_file(settings, _locate(name, Path(), ""), [])
@@ -66,7 +69,7 @@ def resolve(
 
 
 def nested(settings: Mapping[str, str]) -> dict[str, Any]:
-    """Valid settings as a drive file would hold them."""
+    """Checked settings as a tree of typed values, as in a drive file."""
     tree: dict[str, Any] = {}
     for key, text in settings.items():
         *sections, name = key.split(".")
@@ -163,7 +166,7 @@ def _read(path: Path) -> str:
 
 
 def _lines_of_keys(text: str) -> dict[str, int]:
-    """tomllib keeps no positions, so they are found again for errors."""
+    """The line of each key and section, for errors: tomllib keeps none."""
     lines: dict[str, int] = {}
     section = ""
     for number, line in enumerate(text.split("\n"), 1):

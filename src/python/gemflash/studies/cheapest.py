@@ -47,9 +47,10 @@ class Design:
 
 
 def sustained_share(result: Result) -> float:
-    """What is left of a run's rates if they count the buffer's emptying.
+    """The factor on a run's rates if the time to drain the buffer counts.
 
-    Else a slow design would pass for as long as its buffer has room.
+    Without it, a slow design would pass for as long as its write buffer had
+    room.
     """
     host = result.stats.host
     return float(host.time / host.active) if host.active else 1.0
@@ -66,8 +67,8 @@ def search(
 ) -> list[Design]:
     """Runs designs from the cheapest up, until one meets the target.
 
-    So nothing is assumed of how speed follows cost. Returns them all by cost,
-    with equal ones in the order given. `options` go to `Drive.run`.
+    It does not assume that a dearer design is faster. It returns all designs
+    by cost, with equal ones in the order given. `options` go to `Drive.run`.
     """
     prices = prices or {}
     found = [Design(changes) for changes in designs]
@@ -91,7 +92,11 @@ def search(
 
 
 def _check_values(designs: Sequence[Design]) -> None:
-    """A value that no design accepts is a mistake, not a dead end."""
+    """Raises if some value is refused in every design that has it.
+
+    That is a mistake in the input, unlike a mix of values that cannot go
+    together.
+    """
 
     def pairs(design: Design) -> set[tuple[str, str]]:
         return {(key, str(value)) for key, value in design.changes.items()}

@@ -83,9 +83,10 @@ def check_prices(prices: Mapping[str, float], drives: list[Drive]) -> None:
 def undominated(
     items: Sequence[T], scores: Callable[[T], tuple[float, ...]]
 ) -> list[T]:
-    """Those that no other beats in one score and matches in the rest.
+    """The Pareto front of `items`. Lower scores are better.
 
-    Lower scores are better.
+    An item is left out if another is better in one score and no worse in the
+    rest.
     """
     scored = list(map(scores, items))
     front: list[tuple[float, ...]] = []

@@ -65,6 +65,7 @@ def cached(name: str, key: str, build: Callable[[Path, Path], None]) -> Path:
 
 
 def job_count() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0))
 
 

@@ -53,7 +53,11 @@ def _chunks_of(file: Any) -> Chunks:
 def peek(
     chunks: Chunks, count: int = CHUNK_BYTES // 4
 ) -> tuple[bytes, Chunks]:
-    """At least `count` bytes if there are so many, and all the chunks."""
+    """Looks at the start of a stream without consuming it.
+
+    Returns at least `count` bytes, or all if the stream is shorter, and an
+    iterator that gives the whole stream again.
+    """
     head = b""
     while len(head) < count and (chunk := next(chunks, b"")):
         head += chunk
@@ -70,6 +74,7 @@ def _decompressed(chunks: Chunks, compression: str) -> Chunks:
 
 
 def _unpacked(chunks: Chunks, name: str) -> Chunks:
+    """Undoes each layer of compression, and refuses tar and zip files."""
     try:
         for _ in range(_MOST_LAYERS):
             head, chunks = peek(chunks)
@@ -99,7 +104,10 @@ def _shipped(samples: str) -> dict[str, Path]:
 
 
 def located(path: str, samples: str) -> Path:
-    """A bare name that no file has may be one of configs/`samples`."""
+    """The file at `path`, or else the sample of that name.
+
+    `samples` is the folder of configs/ to look in, such as "traces".
+    """
     shipped = _shipped(samples)
     ours = path in shipped and not Path(path).is_file()
     return shipped[path] if ours else Path(path)
@@ -125,6 +133,7 @@ def opened(path: str, samples: str) -> Iterator[Chunks]:
 
 
 def _wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, by a byte-order mark or by the pattern of zeros."""
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

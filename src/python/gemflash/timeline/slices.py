@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..nand.trace import BusTrace, Row
 
-# Status reads with only a turn-round between them share a slice. In ps.
+# Status reads that are at most this many ps apart share one slice.
 _LONGEST_TURN_ROUND = 250_000
 _READS = ("read", "copyback")
 _PROGRAMS = ("program", "copyback")
@@ -109,14 +109,20 @@ class _Die:
         self.serving: tuple[str, ...] = ()
 
     def active(self, time: int) -> list[_Command]:
-        """Of those kinds, oldest first. Time must not go back."""
+        """The operations under way that the last opcode may serve.
+
+        The oldest comes first. `time` must not go back between calls.
+        """
         while self._later and self._later[-1].slice.start <= time:
             self._active.append(self._later.pop())
         self._active = [one for one in self._active if one.slice.end > time]
         return [one for one in self._active if one.kind in self.serving]
 
     def lanes(self) -> list[list[Slice]]:
-        """Suspends, cache commands and independent planes overlap."""
+        """Spreads the die's slices over lanes, so that none overlap in a lane.
+
+        Suspends, cache commands and independent planes cause overlaps.
+        """
         lanes: list[list[Slice]] = [[]]
         for one in (command.slice for command in self.commands):
             free = (a for a in lanes if not a or a[-1].end <= one.start)
@@ -176,7 +182,8 @@ class _Channel:
         self._open(name, row, index)
         self.slices[-1].details["bytes"] = row.value
         if active := die.active(row.start):
-            # Data goes in for the newest, and out for the next to end.
+            # Data that goes in belongs to the newest operation, and data that
+            # comes out to the one that ends next.
             owner = active[-1]
             if row.kind == "dout":
                 owner = min(active, key=lambda one: one.slice.end)

@@ -20,7 +20,7 @@ from .parts import Workload, parts_of
 from .queues import Queue, describe_queues
 from .traces.trace import Trace
 
-# About a twentieth of a second's work between looks for Ctrl-C.
+# Python checks for Ctrl-C after this many events, which take about 50 ms.
 _EVENTS_AT_A_TIME = 200_000
 _GRACE_SECONDS = 0.25
 _ABANDONED = (
@@ -168,7 +168,11 @@ def _run(
 
 @contextmanager
 def _interruptions(*, raising: bool = False) -> Iterator[threading.Event]:
-    """Notes the first Ctrl-C, which would otherwise strike mid-event."""
+    """Gives an event that the first Ctrl-C sets, so a run can end cleanly.
+
+    A second Ctrl-C raises KeyboardInterrupt as usual, and so does the first if
+    `raising`. A handler that is not Python's own is left in place.
+    """
     interrupted = threading.Event()
     usual = signal.default_int_handler
     if (

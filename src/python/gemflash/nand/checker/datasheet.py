@@ -18,7 +18,7 @@ _UNITS: dict[str, int | Fraction] = {
 
 
 class Mode(NamedTuple):
-    """In nanoseconds."""
+    """The times of one ONFI timing mode, in nanoseconds."""
 
     cycle: int
     status: int
@@ -60,6 +60,7 @@ def _mode(interface: str, rate: int) -> Mode:
 
 
 def _amount(key: str, text: str) -> Fraction:
+    """Reads a setting. The checker is a judge, so it has its own parser."""
     found = re.fullmatch(
         r"\+?([\d.]+(?:e[-+]?\d+)?)\s*(\S*)",
         text.strip().lower().replace("\N{MICRO SIGN}", "u"),
@@ -188,5 +189,5 @@ class Datasheet:
         )
 
     def burst(self, size: int) -> int:
-        """To the nearest picosecond."""
+        """The time to move `size` bytes, to the nearest picosecond."""
         return (2 * size * 10**12 + self.rate) // (2 * self.rate)

@@ -92,7 +92,11 @@ class Decoder:
         return effect
 
     def _watch_pin(self, way: int, time: int) -> None:
-        """The wired-AND pin shows all its dies ready, or tells nothing."""
+        """Marks a way's dies as seen ready, if its shared pin shows that.
+
+        The pin is a wired AND, so it tells nothing until all of them are
+        ready.
+        """
         luns = self.ways[way]
         if self.sheet.shared_pin and all(
             lun.ready_at() <= time for lun in luns
@@ -220,7 +224,7 @@ class Decoder:
             self._act(code, row, lun)
 
     def _decode(self, code: int, die: int) -> bool:
-        """Whether the address is one of that die's."""
+        """Reads the address cycles, and says whether they lie within `die`."""
         sheet, cycles, parts = self.sheet, self.address, _ADDRESSES[code]
         columns = sheet.column_cycles if "C" in parts else 0
         self.column = int.from_bytes(cycles[:columns], "little")
@@ -243,7 +247,7 @@ class Decoder:
         )
 
     def _act(self, code: int, row: Row, lun: Lun) -> None:
-        """For commands that their address completes."""
+        """Carries out a command that needs no opcode after its address."""
         sheet = self.sheet
         if code == 0x85 and lun.open:
             self._change_write_column(lun, self.at, self.column)

@@ -112,7 +112,11 @@ class Lun:
         array_after: Iterable[int] | None = (0,),
         plane: int = WHOLE_DIE,
     ) -> None:
-        """The array works on for `array_after`; None leaves it as it is."""
+        """Expects the die to be busy from `start` until one of `ends`.
+
+        Its array then works on for one of the times in `array_after`, as in a
+        cache command. None leaves the array's time as it is.
+        """
         after = None if array_after is None else set(array_after)
         self.owed = Busy(start, set(ends), plane, after)
         self.settle(min(self.owed.ends))
@@ -130,7 +134,7 @@ class Lun:
             self.array = {end + time for time in self.owed.array_after}
 
     def status_bytes(self, time: int, plane: int) -> set[int]:
-        """Those that would be true."""
+        """Every status byte that the die could rightly give at `time`."""
         if time < self.ready_at(plane):
             return {0x80}
         fixed = 0xC4 if self.parked else 0xC0
@@ -201,7 +205,7 @@ class Lun:
         return None
 
     def read_on(self, began: int, effect: int, last: bool) -> None:
-        """31h alone, or 3Fh."""
+        """Continues a cache read with no address: 31h, or 3Fh if `last`."""
         self.use(began, array=False)
         pages = [at._replace(page=at.page + 1) for at in self.sensed]
         if self.giving or (last and self.work != "cache read"):
@@ -348,7 +352,7 @@ class Lun:
         self.go_busy(rule, effect, [effect + self.sheet.t_resume + remaining])
 
     def ask(self, began: int) -> None:
-        """For an ID, the parameter page or a feature."""
+        """Starts a command for an ID, the parameter page or a feature."""
         self.use(began)
         if self.giving:
             self.flag("sequence", f"another command inside a {self.giving}")

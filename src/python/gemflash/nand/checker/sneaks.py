@@ -28,7 +28,8 @@ class Sneaks:
         self.sheet, self.flag = sheet, flag
         self._burst: Row | None = None
         self._paused: Paused | None = None
-        # What the burst that resumed last must still move, after a pause.
+        # Bytes that a resumed burst left unmoved. Only another pause may
+        # follow it.
         self._unmoved = 0
 
     def pause(self, row: Row, lun: Lun) -> None:
@@ -55,7 +56,10 @@ class Sneaks:
             self._unmoved = 0
 
     def command(self, code: int, lun: Lun) -> None:
-        """The first opcode of a command, or one that ends a program."""
+        """Checks that an opcode may be sent while a burst is paused.
+
+        It is given the first opcode of a command, or one that ends a program.
+        """
         paused = self._paused
         if not paused or code in _STATUS:
             return
@@ -79,7 +83,7 @@ class Sneaks:
                 )
 
     def burst(self, row: Row, lun: Lun) -> None:
-        """Data for a page register."""
+        """Checks a burst to or from a page register against any pause."""
         self._burst, paused = row, self._paused
         if not paused:
             return

@@ -9,7 +9,8 @@ class Wires:
     def __init__(self, sheet: Datasheet, flag: Flag) -> None:
         self.sheet, self.flag = sheet, flag
         self.last_end = 0
-        # Each is the earliest time for something, and the rule that says so.
+        # The earliest time for the next command and for the next data, each
+        # with the rule that sets it.
         self._command = (0, "")
         self._data = (0, "")
         self._way = [0] * sheet.ways

@@ -57,7 +57,7 @@ def from_zero(title: str) -> dict[str, Any]:
 def wide_axis(
     title: str, values: Sequence[float | None], **linear: Any
 ) -> dict[str, Any]:
-    """Logarithmic if the values span much, and otherwise as `linear` says."""
+    """Logarithmic if the values span a factor of 8, else as `linear` says."""
     shown = [value for value in values if value] or [1]
     span = max(shown) / min(shown)
     if span < 8:

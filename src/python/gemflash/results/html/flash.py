@@ -33,18 +33,18 @@ _PART_NAMES = {
 }
 _PERCENT = {"range": [0, 100], "ticksuffix": "%"}
 _SHADES = [[0, "#f3f7fb"], [0.5, "#7fb8e6"], [1, "#143f6b"]]
-# Beyond these a cell is too small for its figure.
+# With more channels than this, a heat map's cell is too small for its number.
 _MOST_LABELLED = 8
 
 
 def _percent(run: Run, time: float) -> float:
-    """As the result's `utilisation` counts it."""
+    """A time as a percentage of the run, as `utilisation` counts it."""
     span = run.optional("stats.host.active") or run.number("stats.host.time")
     return round(min(100, 100 * time / span), 2) if span else 0
 
 
 def _dies(run: Run) -> list[list[str]]:
-    """Their paths, by channel."""
+    """The dotted path of each die's statistics, by channel."""
     return [run.items(f"{one}.dies") for one in run.items("stats.channels")]
 
 

@@ -149,7 +149,7 @@ def _histogram(runs: Sequence[Run]) -> Html:
 
 
 def _percentiles(run: Run, kind: str) -> Mapping[float, float]:
-    """Latency by percent, as far as there are requests enough."""
+    """Latency by percentile, less those that too few requests support."""
     if run.has("series.latency_percentiles"):
         columns = run.table(
             "series.latency_percentiles", "percent", f"{kind}_us"
@@ -191,7 +191,7 @@ def _percentile_charts(runs: Sequence[Run]) -> Iterator[Html]:
 def _percentile_chart(
     title: str, curves: Sequence[tuple[str, str, Mapping[float, float]]]
 ) -> Html:
-    """Each step to the right is another nine."""
+    """The x axis counts nines: 90, 99 and 99.9 are evenly spaced."""
     traces = [
         charts.line(
             *(name, colour),

@@ -73,7 +73,7 @@ def folded(title: str, *parts: str) -> Html:
 
 
 def figure_text(value: float | None) -> str:
-    """To three significant digits, or all its whole ones."""
+    """Three significant digits, or a whole number from 100 up."""
     if value is None:
         return "\N{EN DASH}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -22,7 +22,7 @@ def _asset(name: str) -> str:
 
 
 def _policy(scripts: Sequence[str]) -> str:
-    """The browser then fetches nothing, and runs no script but these."""
+    """A Content-Security-Policy: fetch nothing, and run only `scripts`."""
     digests = (hashlib.sha256(text.encode()).digest() for text in scripts)
     allowed = " ".join(
         f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests
@@ -81,6 +81,6 @@ def save(html: str, path: PathLike) -> None:
 
 
 def _may_replace(path: Path) -> bool:
-    """A slip such as `-o *.json` must not cost a result."""
+    """Only a page or an empty file: `-o *.json` must not cost a result."""
     is_page = path.suffix.lower() in (".html", ".htm")
     return path.is_file() and (is_page or not path.stat().st_size)

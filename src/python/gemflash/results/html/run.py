@@ -9,7 +9,8 @@ from ...support.version import SCHEMA
 
 REMEDY = "give what --json printed, or a gem5 or sweep output folder"
 _ABSENT = object()
-# No figure of a run comes near it, and sums of such stay finite.
+# A larger number is damage: no run comes near it. The bound also keeps sums
+# finite.
 _LARGEST = 1e30
 
 
@@ -137,5 +138,5 @@ def flattened(tree: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 
 def value_text(value: object) -> str:
-    """As a drive file has it."""
+    """A value as a drive file writes it, with `true` and `false`."""
     return str(value).lower() if isinstance(value, bool) else str(value)

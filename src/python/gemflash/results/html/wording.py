@@ -25,7 +25,10 @@ def findings(
 
 
 def lacking(runs: Sequence[Run], having: Sequence[Run], what: str) -> Html:
-    """A stats.txt, or an earlier release's result, has fewer figures."""
+    """A note that names the runs, other than `having`, that lack `what`.
+
+    A stats.txt, or a result of an earlier version, has fewer figures.
+    """
     names = [run.name for run in runs if not any(run is h for h in having)]
     if not names:
         return Html()

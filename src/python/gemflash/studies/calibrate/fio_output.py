@@ -67,13 +67,17 @@ def _reports(text: str, name: str) -> Iterator[Tree]:
 
 
 def _entries(report: Tree) -> list[Tree]:
-    """A client of fio's server gives a total too, which is left out."""
+    """A report's jobs, less the total that a client of fio's server adds."""
     entries = report.get("jobs") or report.get("client_stats") or []
     return [entry for entry in entries if entry["jobname"] != "All clients"]
 
 
 def _continues(report: Tree, following: Tree) -> bool:
-    """With --status-interval, each report takes in the one before."""
+    """Whether `following` is a later report of the same run.
+
+    With --status-interval fio prints several, and each includes those before
+    it.
+    """
     early, late = _entries(report), _entries(following)
     if not early or list(map(_asked, early)) != list(map(_asked, late)):
         return False
@@ -185,7 +189,10 @@ def _job(options: Mapping[str, str], entry: Tree, place: str) -> Job:
 
 
 def _check_requests(job: Job, entry: Tree, place: str) -> None:
-    """A group is reported with the options of its first job alone."""
+    """Refuses a group whose requests do not match its reported options.
+
+    With group_reporting, fio gives only the options of a group's first job.
+    """
     for way in ("read", "write", "trim"):
         side = entry.get(way, {})
         if not side.get("total_ios"):

@@ -11,7 +11,7 @@ from ...support.errors import InputError
 from ...support.opening import shown
 from .point import Point
 
-# What parts on sale span, with a margin.
+# The default bounds of a fit: the range of real parts, with a margin.
 PHYSICAL_BOUNDS = {
     "nand.t_read": "2us..300us",
     "nand.t_read_4k": "2us..300us",
@@ -31,7 +31,8 @@ PHYSICAL_BOUNDS = {
 }
 # Any other setting stays within this factor of where it starts.
 _LEEWAY = 4
-# Whole numbers that span less are each tried, as they have no slope.
+# A count whose bounds are closer than this has no useful slope, so each of its
+# values is tried.
 _FEW = 16
 # The kinds of setting that have a scale to search, and the notation of each.
 _NOTATIONS = {
@@ -44,7 +45,7 @@ Wanted = Mapping[str, object] | Iterable[str]
 
 
 def amount(key: str, text: str) -> float:
-    """A setting's value as a number, in the least unit that the model has."""
+    """A setting's value as a number in the model's unit, such as ps."""
     value = read_amount(_NOTATIONS[drive_settings()[key].kind], text)
     if value is None or value < 0:
         raise InputError(
@@ -76,7 +77,9 @@ class Dial(NamedTuple):
     key: str
     low: float
     high: float
-    # A list has a value for each page type; those that start equal stay so.
+    # A list setting has a value for each page type. Those that start equal
+    # move together: `starts` has the distinct values, and `pattern` says which
+    # one each page type takes.
     starts: list[float]
     pattern: list[int]
 
@@ -107,9 +110,10 @@ def usual_choice(
     *,
     shaped: bool,
 ) -> Wanted:
-    """What sets a drive's least latency and its ceilings, unless `given`.
+    """The settings to fit if the user names none, less those `given`.
 
-    `shaped` says that the user has chosen a geometry.
+    They decide a drive's least latency and its highest rates. `shaped` says
+    that the user has chosen a geometry.
     """
     reads = any(point.does("read") for point in points)
     writes = any(point.does("write") for point in points)

@@ -1,4 +1,4 @@
-"""Reads files of measurements, and parts the points to fit from the rest."""
+"""Reads files of measurements, and picks the points to hold out."""
 
 import os
 import random
@@ -68,7 +68,11 @@ def held_out(
 
 
 def _drawn(points: Sequence[Point], share: float, seed: int) -> set[str]:
-    """Repeats of a workload stay together, and each kind keeps a point."""
+    """The names of a random share of the points.
+
+    Repeats of one workload share a name, so they go together. Each kind of
+    workload keeps a point for the fit.
+    """
     if not 0 <= share < 1:
         raise InputError(
             f"hold-out: cannot leave out a share of {share:g}; use at least "

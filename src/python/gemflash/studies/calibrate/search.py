@@ -16,23 +16,27 @@ Changes = Mapping[str, str]
 Figures = list[dict[str, float]]
 Simulate = Callable[[Changes, Sequence[Point]], Figures]
 
-# At a fixed depth the mean and median mostly repeat the IOPS. Tails are
-# noisier, on a drive and in a short run.
+# How much each figure counts in the fit. At a fixed depth the mean and median
+# mostly repeat the IOPS, and tails are noisy, both on a drive and in a short
+# run.
 WEIGHTS = {
     **{"iops": 1.0, "mean_us": 0.15, "p50_us": 0.15},
     **{"p99_us": 0.3, "p999_us": 0.1},
 }
-# Beyond this a weighted error pulls no harder, and a latency's ever less, so
-# that a tail which the model cannot match does not spoil the rest.
+# The scale of the robust loss. Beyond this weighted error, an error in IOPS
+# pulls no harder and one in latency pulls ever less, so that a tail which the
+# model cannot match does not spoil the rest.
 _TYPICAL_ERROR = 0.02
-# Holds a setting that the points say little about near its start.
+# The weight of a pull back to each starting value, which holds still a setting
+# that the points say little about.
 _PULL = 0.02
-# Slopes are taken over these shares of a dial's range, in turn. A queue's
-# chaos would drown a small step's effect.
+# Slopes are measured over these shares of a dial's range, coarse ones first.
+# The noise of queueing would drown the effect of a tiny step.
 STEPS = (1 / 16, 1 / 32, 1 / 64)
 _MOVES_PER_STEP = 5
 _FIRST_STRIDE = 0.2
-# Where a dial is tried if it has no slope, as a limit that is not yet met.
+# The positions at which a dial with no slope is tried. A limit that the runs
+# do not yet reach is such a dial.
 _SCAN = np.linspace(0, 1, 9)
 # The error of settings that the model refuses.
 _REFUSED = 10.0
@@ -78,7 +82,7 @@ class Search:
         return self._cost(self._at)
 
     def found(self) -> dict[str, str]:
-        """Less what can go back to its old value with no effect."""
+        """The best changes so far, less those that make no difference."""
         kept = self._changes(self._at)
         errors = self._errors_of(kept)
         for dial in self._dials:
@@ -105,6 +109,7 @@ class Search:
         return start + solution.x
 
     def _off_plateaus(self, at: Any, step: float) -> Any:
+        """Moves each dial that has no slope to the best position of a scan."""
         slopes = self._slopes(at, step)[: self._count]
         for i in np.flatnonzero(~slopes.any(axis=0)):
             moved = np.tile(at, (len(_SCAN), 1))
@@ -156,7 +161,8 @@ class Search:
             for move in (step, -step):
                 if 0 <= at[i] + move <= 1:
                     there = self._residuals(at + move * unit)
-                    # A limit that is just out of reach shows on one side.
+                    # A limit that is just out of reach changes the result in
+                    # one direction only, so both are tried.
                     changed = (there != here)[: self._count].any()
                     if changed and there[0] != _REFUSED:
                         slopes[:, i] = (there - here) / move

@@ -14,11 +14,13 @@ from .knobs import amount
 from .point import Point
 from .search import Changes, Figures
 
-# Larger requests are made in smaller numbers, for the same work.
+# A trial of larger requests than this makes fewer, to move the same bytes.
 _SMALL_REQUEST = 16 << 10
-# A deeper queue takes longer to wander through its states.
+# A trial at a greater depth than this makes more requests, as a deep queue
+# takes longer to settle.
 _SHALLOW_QUEUE = 100
-# These cannot touch a workload that never goes that way.
+# Settings that affect only reads or only writes. Changing one does not repeat
+# the trials of the other kind.
 _ONLY_FOR = {
     "nand.t_prog": "write",
     "firmware.write_latency": "write",
@@ -73,7 +75,8 @@ class Trials:
             * min(1, _SMALL_REQUEST / size)
             * max(1, point.depth / _SHALLOW_QUEUE)
         )
-        # A real run is too long for an empty buffer to flatter it.
+        # Fill the write buffer first: a real measurement is too long to gain
+        # from an empty one.
         buffer = amount("buffer.size", drive.settings["buffer.size"])
         warmup = 2 * buffer / size if point.does("write") else 0
         return _play(drive, point, math.ceil(requests), math.ceil(warmup))

@@ -12,7 +12,7 @@ from ..designs import MOST_DESIGNS
 
 Label = str | int | float | bool
 
-# These name things, so "007" is no number.
+# The values of these keys are names, so "007" stays text.
 _NAMES = ("drive", "image", "job", "trace", "workload", "device", "command")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _REAL = re.compile(r"-?(0|[1-9][0-9]{0,14})?(\.[0-9]+|(?<=[0-9]))(e-?[0-9]+)?")

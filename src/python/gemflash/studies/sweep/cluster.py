@@ -26,25 +26,27 @@ _LOCAL_SETTINGS = {
     # Dask always starts an HTTP server. These leave it nothing to serve.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
-    # Its watchers would take CPU time from the points.
+    # Dask's monitors would take CPU time from the points.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "10s",
     "distributed.admin.large-graph-warning-threshold": "1TB",
 }
 
-# Its functions have no annotations.
+# Dask's functions have no annotations, which mypy would refuse.
 _dask: Any = distributed
 
 
 @contextmanager
 def _local(workers: int) -> Iterator[Any]:
-    """Its parts talk in memory, so no other user can hand them code.
+    """A client of a Dask cluster that lives inside this process.
 
-    Threads will do, as each point has a process. Dask's own processes would
-    import the user's script again.
+    Its parts talk in memory, so no other user can send them code. Workers are
+    threads, since each point gets a process anyway, and Dask's own processes
+    would import the user's script again.
     """
-    # Or Dask would name itself after its route to a public DNS server.
+    # Otherwise Dask finds its own address by opening a route to a public DNS
+    # server.
     inproc.global_manager._ip = inproc.global_manager._ip or _LOOPBACK
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
@@ -135,7 +137,8 @@ def _submit(
         for key, point in points.items()
     ]
     return client.map(
-        # Plain pickle refuses a lambda, which brings cloudpickle in.
+        # Dask tries pickle first, which would send `supervise` by name. A
+        # lambda makes it use cloudpickle, which sends the code itself.
         lambda order, workload: supervise(order, workload),
         orders,
         [point.workload for point in points.values()],

@@ -27,24 +27,24 @@ DRIVE_KEYS = ("drive", "precondition", "image", "seed")
 class Point:
     labels: dict[str, Label]
     refusal: str | None = None
-    """Why it cannot run. It then has none of the rest."""
+    """Why it cannot run. If so, the fields below are empty."""
     key: str = ""
     cost: float = 0
     order: dict[str, Any] = field(default_factory=dict)
-    """All that decides its result."""
+    """All that decides its result, as the worker is sent it."""
     workload: bytes = b""
 
 
 @dataclass
 class _Checked:
-    """A workload that is sound in itself."""
+    """A workload that has been checked, but not yet against a drive."""
 
     load: Load
     pickled: bytes
     description: dict[str, Any]
     files: dict[str, str]
     refusals: dict[object, str | None] = field(default_factory=dict)
-    """By the shape of the drive that it was tried on."""
+    """Why it does not fit, or None, by the capacity or geometry tried."""
 
 
 @dataclass
@@ -79,7 +79,11 @@ class Planner:
             raise unknown_key(key, workload_keys())
 
     def points(self) -> list[Point]:
-        """A value that is wrong in itself raises; a bad mix is a refusal."""
+        """Every point of the grid, checked.
+
+        A value that no point can use is an error. A point whose values cannot
+        go together only gets a `refusal`.
+        """
         points, suspects = [], []
         for choices in grid(self.axes):
             point = Point({key: each.label for key, each in choices.items()})
@@ -182,14 +186,15 @@ class Planner:
         }
         if not all(trace.paths for trace in load.traces):
             description["requests"] = hashlib.sha256(pickled).hexdigest()
-        # A copy, as the user's own trace may hold an earlier reading.
+        # Read a copy: the user's own Trace may have cached an older version of
+        # its file.
         load = Load.unpickled(pickled)
         for trace in load.traces:
             trace.scan(progress=True)
         return _Checked(load, pickled, description, files)
 
     def _try(self, checked: _Checked, drive: Drive) -> None:
-        """Whether the workload, and any image, fit the drive."""
+        """Checks by a dry run that the workload and image fit the drive."""
         if not checked.load.parts:
             return
         shape: object = drive.capacity

@@ -19,7 +19,7 @@ from ...support.errors import InputError, RunError
 from .identity import Digests, model_identity
 from .loads import Load
 
-# Of a guest's output, the end is kept in the result.
+# A result keeps this many bytes from the end of the guest's output.
 _MOST_OUTPUT = 1 << 20
 
 
@@ -141,7 +141,7 @@ def _result(scratch: Path) -> Any:
             f"gemflash is {model_identity()} here, but the sweep began with "
             f"{order['model']}; install the same build everywhere"
         )
-    # Relative names then mean what they meant to the user.
+    # Work in the user's folder, so that relative paths find the same files.
     with suppress(OSError):
         os.chdir(order["folder"])
     _check_inputs(order, digests := Digests())

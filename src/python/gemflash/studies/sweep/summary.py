@@ -60,7 +60,7 @@ def check_metrics(metrics: Iterable[str], sample: Document) -> None:
 
 
 def performance_sign(metric: str) -> int:
-    """Makes lower better."""
+    """-1 for a rate and 1 for a latency, so that lower is always better."""
     if metric.rpartition(".")[2] in _RATES:
         return -1
     if "latency_us." not in metric:
@@ -72,7 +72,7 @@ def performance_sign(metric: str) -> int:
 
 
 def default_performance(documents: Iterable[Document]) -> str:
-    """A workload that keeps its own time sets the rate, whatever the drive."""
+    """What to rank by: latency if the workload fixes the rate, else IOPS."""
     timed = any(document.get("offered_iops") for document in documents)
     return "latency_us.p99" if timed else "iops"
 
@@ -117,7 +117,7 @@ def design_of(document: Document) -> dict[str, Any]:
 
 
 def _is_choice(key: str) -> bool:
-    """Whether a designer picks it, unlike the workload or the drive's age."""
+    """Whether a key is part of the design, not the workload or the wear."""
     return key == "drive" or ("." in key and not key.startswith("wear."))
 
 
@@ -163,7 +163,8 @@ def summarise(
         for key in design_of(runs[0])
         if not _is_choice(key)
     }
-    # A request that fails may be quick, and use no energy.
+    # Designs with failed requests are left off the front: failing is quick and
+    # uses no energy.
     sound = [
         row
         for row in rows

@@ -31,13 +31,14 @@ def check_output(file: str | os.PathLike[str]) -> Path:
 
 
 def _inert(cell: Any) -> Any:
+    """Quotes text that a spreadsheet would run as a formula."""
     text = isinstance(cell, str)
     risky = text and cell.lstrip(" ").startswith(_FORMULA_STARTS)
     return f"'{cell}" if risky else cell
 
 
 def _storable(cell: Any) -> Any:
-    """A file's name may hold bytes that are no UTF-8."""
+    """Escapes bytes that are not UTF-8, which a file's name may hold."""
     if isinstance(cell, str):
         return cell.encode(errors="backslashreplace").decode()
     return cell

@@ -1,8 +1,9 @@
 """What a Dask worker does for a point: it starts a process, and waits.
 
-So a crash costs one point and no worker, and a point can be stopped midway.
-This module travels by value and imports nothing of gemflash: the scheduler
-needs no gemflash, and a worker with a wrong one can still say so.
+A crash then costs one point and not the worker, and a point can be stopped
+midway. This module's code is sent to the workers and imports nothing of
+gemflash, so the scheduler needs none, and a worker with the wrong version can
+still report that.
 """
 
 import importlib.util

@@ -70,7 +70,7 @@ def read_fio(
 
 
 class Draft:
-    """One section on its way to being a job."""
+    """A section of a job file, with its values put in the model's terms."""
 
     def __init__(self, section: Section) -> None:
         self.section = section
@@ -151,7 +151,10 @@ class Draft:
         return int(text)
 
     def _range(self, text: str) -> str:
-        """Each multiple of the least size is as likely as any other."""
+        """Turns a bsrange into a bssplit of equally likely sizes.
+
+        As in fio, the sizes are the multiples of the least one.
+        """
         ends = sorted(bytes_of(end) or 0 for end in re.split("[-:]", text))
         if len(ends) != 2 or not 0 < ends[1] <= ends[0] * _MOST_RANGE_SIZES:
             self.refuse(
@@ -162,7 +165,7 @@ class Draft:
         return ":".join(map(str, range(ends[0], ends[1] + 1, ends[0])))
 
     def _heed_host(self) -> None:
-        """Host keys that bear on the I/O after all."""
+        """Applies or refuses the keys about the host that affect the I/O."""
         engine = self.given("ioengine")
         if keys.OTHER_ENGINES.fullmatch(engine):
             self.refuse("ioengine", f"{engine} does no block I/O; use libaio")

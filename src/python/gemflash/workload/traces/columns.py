@@ -33,7 +33,8 @@ _UNIT_WORDS = {
     }.items()
     for word in words.split()
 }
-# For each role, its names from the surest to the least sure.
+# The column names that suggest each role. An earlier name wins if a table has
+# several.
 _NAMES = {
     "time": "submit issue arrival arrive time timestamp ts t submittime "
     "issuetime arrivaltime arrivetime starttime reltime",

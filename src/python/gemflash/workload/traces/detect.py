@@ -19,7 +19,8 @@ from .sample import Sample, numbered_lines
 from .source import TraceSource
 from .units import date_unit, settle_delimited, settle_five_columns
 
-# An index perhaps, the device, CPU, sequence, time, process and action.
+# The start of a line of blkparse: perhaps a row index, and then the device,
+# CPU, sequence number, time, process and action.
 _BLKPARSE = re.compile(
     rb'[\s"]*(\d+[\s";|]+)?\d+,\d+([\s";|]+|",+"?)\d+\W+\d+\W+'
     rb"\d+[.,]\d+\W+\d+\W+[a-z]{1,2}\W+[a-z]{1,6}\b",
@@ -159,7 +160,8 @@ def _columns(sample: Sample, trace: TraceSource) -> Layout:
         if _values_suit(name, sample, places, complete=complete):
             layout = _known(name, sample, places)
             if name == _FIVE_COLUMNS:
-                # Which of the look-alikes it is, the units will say.
+                # The five-column formats differ only in their units, which
+                # settle_five_columns works out.
                 layout.time_unit = layout.address_unit = layout.size_unit = ""
             if not complete or _agrees(layout, named):
                 return _with_stated_units(layout, named)
@@ -194,7 +196,7 @@ def _known(name: str, sample: Sample, places: list[int]) -> Layout:
 def _values_suit(
     name: str, sample: Sample, places: list[int], *, complete: bool
 ) -> bool:
-    """Parts the formats that are nothing but numbers."""
+    """Tells apart, by their values, formats whose columns are all numbers."""
 
     def values(column: int) -> list[float]:
         return sample.values(places[column])

@@ -105,7 +105,8 @@ class _Files:
         from .tables import read_parquet
 
         self._note(name, Layout("parquet", {}))
-        # Its index is at its end, and the chunks may come from a pipe.
+        # Copy it to a file that can seek: Parquet's index is at its end, and
+        # the chunks may come from a pipe.
         with tempfile.SpooledTemporaryFile(32 * CHUNK_BYTES) as file:
             for chunk in chunks:
                 file.write(chunk)

@@ -15,8 +15,8 @@ DAY = 86400 * SECOND
 LARGEST_TRANSFER = 2**30
 LAST_ADDRESS = 2**62
 
-# As Record in record.hh. A time is ns plus ps, since no 64 bits hold both a
-# date and a picosecond.
+# The layout of Record in record.hh. A time is split into ns and ps, since 64
+# bits cannot hold a date in picoseconds.
 RECORD = np.dtype(
     [
         ("ns", "u8"),
@@ -55,7 +55,8 @@ class Reading:
 @dataclass
 class Batch:
     records: Records
-    # Forget the batches before: a better blktrace action has turned up.
+    # Drop the earlier batches: a blktrace action that is preferred to theirs
+    # has turned up.
     afresh: bool = False
     # The first of a file, so its times need not follow the batch before.
     opens_file: bool = False

@@ -23,7 +23,7 @@ COMMAND = np.dtype(
 )
 # Devices start at multiples of this, so their requests keep their alignment.
 _DEVICE_ALIGNMENT = 1 << 20
-# The clock ends at 200 days.
+# The model's clock, in picoseconds, ends at 200 days.
 _LONGEST_REPLAY = 190 * DAY
 
 

@@ -79,14 +79,15 @@ def _numbers(row: Row) -> int:
 
 
 def _separator(lines: list[tuple[int, bytes]]) -> str:
-    """The one that yields the most numbers and operations."""
+    """The separator that yields the most numbers and operations."""
     some = [line for line in lines if not is_comment(line[1])][-30:]
 
     def merit(separator: str) -> tuple[int, int]:
         rows = [cut(*line, separator) for line in some]
         found = sum(_numbers(row) + row.shape.count("O") for row in rows)
-        # Blanks win a tie with tabs, which some files double, unless that
-        # would lose an empty field.
+        # On a tie, prefer the separator that gives every row the same number
+        # of fields, and then the earlier one: blanks come before tabs, which
+        # some files double.
         return found, -len({len(row.fields) for row in rows})
 
     return max(_SEPARATORS, key=merit)
@@ -132,7 +133,8 @@ class Sample:
         for row in reversed(before[-20:]):
             lines = [row.line]
             if is_comment(row.line):
-                # DiskMon's "#" heads a column; elsewhere it hides the line.
+                # Try the line both ways: DiskMon's "#" is a column's name, but
+                # elsewhere it only comments the header out.
                 lines.append(row.line.replace(b"#", b"", 1))
             for line in lines:
                 names = cut(0, line, self.separator).fields
@@ -174,9 +176,10 @@ class Sample:
         )
 
     def placings(self, shape: str) -> list[list[int]]:
-        """The choices of columns that have a shape, likeliest first.
+        """The sets of columns that match a format's `shape`, likeliest first.
 
-        An index may have been added, and empty columns anywhere.
+        A spreadsheet may have added an index in front, and empty columns
+        anywhere.
         """
         filled = [at for at, kind in enumerate(self.shape) if kind != "E"]
         if not filled:

@@ -16,6 +16,8 @@ _IN_MEMORY = (32 << 20) // RECORD.itemsize
 
 
 class _Run(NamedTuple):
+    """A batch of records: its earliest time, and its place in the spool."""
+
     earliest: int
     position: int
     length: int
@@ -23,9 +25,10 @@ class _Run(NamedTuple):
 
 class Spool:
     def __init__(self, in_memory: int = _IN_MEMORY) -> None:
-        # Only the part that is written takes memory.
+        # The operating system allocates only the part that is written.
         self._memory = np.empty(in_memory, RECORD)
-        # For the runs that end beyond that, each at its own position.
+        # Holds the batches that do not fit in memory, each at its own
+        # position.
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
         self._runs: list[_Run] = []
@@ -70,7 +73,10 @@ class Spool:
         return np.frombuffer(data, RECORD)
 
     def in_order(self) -> Iterator[Records]:
-        """By time, and then as recorded. Only runs that overlap are held."""
+        """The records by time, and in the order read where times are equal.
+
+        Only batches whose times overlap are in memory together.
+        """
         if self._ordered:
             yield from map(self._read, self._runs)
             return
@@ -81,7 +87,8 @@ class Spool:
         for run, following in zip(runs, [*runs[1:], None], strict=True):
             held.append(self._read(run))
             places.append(np.arange(run.position, run.position + run.length))
-            # Sorting only as the pile doubles keeps a shuffled file n log n.
+            # Sort only when the number held has doubled, so that even a
+            # shuffled file takes n log n.
             if following and sum(map(len, held)) < 2 * left:
                 continue
             records, place = np.concatenate(held), np.concatenate(places)

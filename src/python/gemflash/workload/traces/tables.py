@@ -229,7 +229,8 @@ class _Table:
         self._require(fit, "time", given, "0 or more, and under 500 years")
         values = np.where(fit, values, 0)
         if values.dtype.kind == "f":
-            # The whole units apart, so that a date costs no more precision.
+            # Scale the whole part and the fraction separately, or a date would
+            # lose its last digits.
             fraction, whole = np.modf(values.astype("f8"))
             ps = np.rint(fraction * scale).astype("u8")
         else:

@@ -6,7 +6,7 @@ from typing import Any
 from ...results.lengths import length_statistics
 from .records import DAY, FLUSH, PASSED_THROUGH, READ, SECOND, TRIM, WRITE
 
-# No drive or array of today sustains more, and no traced one idles so.
+# A mean rate outside these bounds suggests that a unit is wrong.
 _PLAUSIBLE_IOPS = (0.005, 10e6)
 _PLAUSIBLE_BYTES_PER_SECOND = 100e9
 _ENOUGH_TO_JUDGE = 50
@@ -19,7 +19,7 @@ class Totals:
     counts: list[int]
     bytes: list[int]
     lengths: dict[int, int]
-    # Each one's requests, and where the furthest ends.
+    # For each device: its number of requests, and the end of its highest one.
     devices: list[tuple[int, int]]
     end_address: int
     sequential: int

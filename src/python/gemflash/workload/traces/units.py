@@ -7,7 +7,7 @@ from ...support.errors import InputError
 from .layout import Layout
 from .sample import Sample
 
-# A date between 2001 and 2063 tells its unit by its size.
+# Times that are dates, from about 2001 to 2063, show their unit by their size.
 _DATES = {
     "s": (1e9, 3e9),
     "ms": (1e12, 3e12),
@@ -33,7 +33,7 @@ def has_fractions(texts: list[str]) -> bool:
 
 
 def _aligned(values: list[float]) -> float:
-    """The share of those above 0 that are whole sectors, if in bytes."""
+    """The share of the positive values that are multiples of 512."""
     positive = [value for value in values if value > 0]
     return (
         sum(v % 512 == 0 for v in positive) / len(positive) if positive else 1
@@ -48,7 +48,7 @@ def _ask_address(what: str) -> InputError:
 
 
 def settle_five_columns(layout: Layout, sample: Sample) -> None:
-    """Tells the look-alikes apart, and names the format."""
+    """Works out the units of a five-column trace, which name its format."""
     times, offsets, sizes = (
         layout.lead + layout.positions[role]
         for role in ("time", "offset", "size")

@@ -10,13 +10,18 @@ from ....support.errors import InputError
 FIRST_PIN, LAST_PIN = 17, 23
 SLOTS = LAST_PIN - FIRST_PIN + 1
 FIRST_SLOT = 5
-# The I/O cache answers for the megabyte below this.
+# The lowest address for a PCI device's registers. gem5's I/O cache claims the
+# megabyte below it.
 LOWEST_BAR = 0xC0100000
 E820_RESERVED = 2
 
 
 def _extend(table: Any, field: str, name: str, entry: Any) -> None:
-    """A list's new entry needs a parent, and the list must be assigned."""
+    """Appends to a list parameter of a SimObject.
+
+    gem5 needs the entry to have a parent, so it also becomes the child `name`,
+    and sees the change only if the list is assigned again.
+    """
     setattr(table, name, entry)
     setattr(table, field, [*getattr(table, field), entry])
 
@@ -47,7 +52,8 @@ def reserve_slots(board: Any) -> None:
         raise InputError("a drive needs an X86Board in full-system mode")
     if hasattr(board.workload.e820_table, "below_bars"):
         return
-    # Linux would put the BAR just above RAM, which no bridge forwards.
+    # Reserve the addresses just above RAM. Linux would put the drive's
+    # registers there, but no bridge forwards them to PCI.
     end = int(board.mem_ranges[0].end)
     hole = objects.X86E820Entry(
         addr=end, size=f"{LOWEST_BAR - end}B", range_type=E820_RESERVED

@@ -101,7 +101,8 @@ def make_board(plan: Plan) -> Any:
     if plan.disk:
         board._add_disk_to_board(DiskImageResource(plan.disk))
     else:
-        # As an empty slot reads, so Linux spends no time probing it.
+        # Hide the IDE controller: an empty PCI slot reads as all ones, so
+        # Linux spends no time probing it.
         ide = board.pc.south_bridge.ide
         ide.VendorID = ide.DeviceID = 0xFFFF
     return board
