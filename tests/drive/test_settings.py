@@ -7,6 +7,7 @@ import pytest
 from small_drives import small
 
 from gemflash import Drive, InputError, Job
+from gemflash.settings import schema
 from gemflash.settings.config import presets
 from gemflash.settings.schema import declared_in, drive_settings
 from gemflash.support.paths import MODEL
@@ -139,3 +140,13 @@ def test_python_sees_every_declaration():
     assert (
         drive_settings()["geometry.planes"].file == MODEL / "nand/settings.def"
     )
+
+
+def test_an_ftls_own_folder_may_declare_settings(tmp_path, monkeypatch):
+    (folder := tmp_path / "ftl/new").mkdir(parents=True)
+    (folder / "settings.def").write_text(
+        'GEMFLASH_SETTING(count, logs, "ftl.logs", "4", "1..9", "Log blocks")'
+    )
+    monkeypatch.setattr(schema, "MODEL", tmp_path)
+    assert [option.key for option in schema.options_in("ftl")] == ["ftl.logs"]
+    assert drive_settings.__wrapped__()["ftl.logs"].default == "4"

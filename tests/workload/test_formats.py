@@ -91,6 +91,11 @@ SAVINGS = {
     "zstd frames": lambda text: b"".join(
         zstandard.compress(part.encode()) for part in (text[:9], text[9:])
     ),
+    "pzstd": lambda text: (
+        struct.pack("<III", 0x184D2A50, 4, 0)
+        + zstandard.compress(text.encode())
+    ),
+    "xz in gzip": lambda text: gzip.compress(lzma.compress(text.encode())),
 }
 TABLE_SAVINGS = {
     "tabs": each_row(lambda _, row: "\t".join(row)),
@@ -326,6 +331,29 @@ def test_a_broken_line_is_named_or_counted(saved, line, problem, number):
 def test_a_file_with_nothing_usable(saved, content, message):
     with pytest.raises(InputError, match=message):
         totals(saved(content), skip_bad_lines=True)
+
+
+@pytest.mark.parametrize(
+    "compress",
+    [
+        *(gzip.compress, lzma.compress, bz2.compress),
+        zstandard.ZstdCompressor(write_checksum=True).compress,
+    ],
+    ids=["gzip", "xz", "bzip2", "zstd"],
+)
+def test_damage_to_a_compressed_file_is_one_clear_error(saved, compress):
+    data = compress(TABLES["spc"].encode())
+    for at in range(12, len(data) - 1):
+        flipped = data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :]
+        for damaged in data[:at], flipped:
+            with pytest.raises(InputError, match="input: cannot read all"):
+                totals(saved(damaged))
+
+
+def test_a_files_name_does_not_decide_its_compression(saved):
+    plain = totals(saved(TABLES["spc"], "plain.gz"))
+    packed = saved(gzip.compress(TABLES["spc"].encode()), "packed.xz")
+    assert totals(packed) == plain
 
 
 @given(
