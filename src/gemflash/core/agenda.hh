@@ -6,8 +6,9 @@ namespace gemflash
 {
 
 /**
- * Events in order of time, and then of key. Mostly there are few, so the first
- * of them are kept in a short sorted array, and only the rest on a wheel.
+ * The pending events, ordered by time and then by key. There are usually few,
+ * so the earliest stay in a short sorted array (`near`), and only the overflow
+ * goes to a timing wheel (`far`).
  */
 class Agenda
 {
@@ -15,11 +16,11 @@ class Agenda
     using Event = TimingWheel::Event;
 
     bool empty() const { return count == 0; }
-    /** Its time is Never if there is none. */
+    /** The earliest event. If there is none, its time is Never. */
     const Event &next() const { return near[count]; }
     Time nextTime() const { return next().time; }
 
-    /** No event may lie before `now`. */
+    /** No pending event, this one included, may be earlier than `now`. */
     void push(Time now, Event event)
     {
         if (event.time >= farFrom || count == MostNear) {
@@ -28,14 +29,15 @@ class Agenda
         }
         Event *at = &near[++count];
         for (; event > at[-1]; --at) {
-            // Word by word, as it was stored, or the processor would stall.
+            // Copy each word separately, as it was stored. One 16-byte load of
+            // two recent 8-byte stores would stall the processor.
             at->time = at[-1].time;
             at->key = at[-1].key;
         }
         *at = event;
     }
 
-    /** It must not be empty. */
+    /** Removes the earliest event. The agenda must not be empty. */
     Event pop()
     {
         const Event event = near[count];
@@ -49,7 +51,9 @@ class Agenda
   private:
     static constexpr size_t MostNear = 12;
 
-    /** Puts the later of `event` and the last near one on the wheel. */
+    /**
+     * Moves `event`, or the latest near event if that is later, to the wheel.
+     */
     void pushFar(Time now, Event event)
     {
         if (near[1] > event) {
@@ -63,8 +67,13 @@ class Agenda
     }
 
     size_t count = 0;
+    /** The time of the earliest event on the wheel, or Never. */
     Time farFrom = Never;
-    /** From 1 to `count`, the latest first. None is later than any far one. */
+    /**
+     * Entries 1 to `count` hold events, latest first, and none is later than
+     * any event on the wheel. Entry 0 is a sentinel that ends the insertion
+     * loop.
+     */
     std::array<Event, 1 + MostNear> near{{{Never, 0}}};
     TimingWheel far;
 };

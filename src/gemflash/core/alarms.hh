@@ -9,19 +9,20 @@ namespace gemflash
 {
 
 /**
- * Numbered times that can each be moved, and which of them comes first; of
- * equal ones, the lowest number. They lie in a tournament tree, so a move
- * takes a few steps and no branch that could be mispredicted.
+ * A set of numbered alarms, each with a time that can be changed. It knows the
+ * earliest; the lowest number wins a tie. The alarms are the leaves of a
+ * tournament tree, so a change takes log2(count) steps and has no branch that
+ * the processor could mispredict.
  */
 class Alarms
 {
   public:
-    /** Returns the number of a new one, which is set to Never. */
+    /** Adds an alarm, set to Never, and returns its number. */
     uint32_t add();
 
     Time firstTime() const { return first; }
     uint32_t firstNumber() const { return root & NumberMask; }
-    /** The first time but for that alarm's, or an earlier one. */
+    /** A lower bound on the times of all alarms other than `number`. */
     Time firstTimeBut(uint32_t number) const
     {
         uint64_t entry = Never;
@@ -33,16 +34,18 @@ class Alarms
         return epoch + (entry >> NumberBits);
     }
 
-    /** Whether set() takes that time as it is. */
+    /** Whether `when` is near enough for set(). If not, call reachFor(). */
     bool holds(Time when) const
     {
-        // Never wraps round to 0.
+        // Adding 1 turns Never into 0, so Never always passes.
         return when + 1 <= limit;
     }
 
     /**
-     * Returns a time that it holds: `when`, or one that is minutes from `now`.
-     * No alarm may lie before `now`, and none will be held after `last`.
+     * Moves `epoch` up to `now`, and returns a time that set() can take:
+     * `when`, or about 140 s from now if `when` is later than that. No alarm
+     * may be earlier than `now`. From here on, holds() rejects times after
+     * `last`.
      */
     Time reachFor(Time now, Time when, Time last);
 
@@ -63,9 +66,13 @@ class Alarms
     }
 
   private:
-    /** An entry is one word: the time since `epoch`, and then the number. */
+    /**
+     * A tree entry packs the time since `epoch` (48 bits, or 281 s) above the
+     * alarm's number, so one comparison orders by both.
+     */
     static constexpr unsigned NumberBits = 16;
     static constexpr uint64_t NumberMask = (1 << NumberBits) - 1;
+    /** The packed time of an alarm that is set to Never. */
     static constexpr Time Off = Never >> NumberBits;
 
     Time first = Never;
@@ -73,7 +80,7 @@ class Alarms
     Time epoch = 0;
     Time limit = Off;
     size_t leaves = 2;
-    /** Node N has the lesser of nodes 2N and 2N + 1. */
+    /** Node N holds the lesser of nodes 2N and 2N + 1. Node 1 is the root. */
     std::vector<uint64_t> tree = std::vector<uint64_t>(2 * leaves, Never);
     uint32_t count = 0;
 };

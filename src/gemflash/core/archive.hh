@@ -107,12 +107,14 @@ class Archive
 
   private:
     template <class Value, class = void> struct HasVisit : std::false_type
-    {};
+    {
+    };
 
     template <class Value>
     struct HasVisit<Value, std::void_t<decltype(std::declval<Value &>().visit(
                                std::declval<Archive &>()))>> : std::true_type
-    {};
+    {
+    };
 
     /** Whether a type is stored as its bytes. The pointer only picks it. */
     template <class Value> static constexpr bool storedAsMemory(Value *)

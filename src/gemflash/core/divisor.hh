@@ -8,9 +8,9 @@ namespace gemflash
 {
 
 /**
- * A count that is often divided by. It acts as a uint32_t, but / and % take
- * a multiplication (Granlund and Montgomery, PLDI 1994). What is divided must
- * be below 2^63.
+ * A number that the model often divides by. It acts as a uint32_t, but / and %
+ * use a multiplication, which is faster than a division (Granlund and
+ * Montgomery, PLDI 1994). The dividend must be below 2^63.
  */
 class Divisor
 {
@@ -32,7 +32,8 @@ class Divisor
     friend IfUnsigned<Count> operator/(Count count, const Divisor &by)
     {
         if constexpr (sizeof count <= 4) {
-            // Rounded down, it needs no shift (Robison, ARITH 2005).
+            // For 32 bits, an inverse that is rounded down needs no shift
+            // (Robison, ARITH 2005).
             return Wide(uint64_t(count) + 1) * by.narrowInverse >> 64;
         }
         return uint64_t(Wide(uint64_t(count) << 1) * by.inverse >> 64) >>

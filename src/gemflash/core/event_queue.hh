@@ -13,9 +13,10 @@ namespace gemflash
 class Process;
 
 /**
- * The model's own clock and agenda. An event is plain data. Events of one
- * instant run in order of process, kind and argument, never of insertion. A
- * process's alarm comes before its other events.
+ * The model's clock and its pending events. An event is plain data: a time,
+ * and a key that packs the process, a kind and an argument. Events at the same
+ * time run in order of key, never in order of insertion. A process's alarm
+ * rings before its other events of that time.
  */
 class EventQueue
 {
@@ -33,13 +34,19 @@ class EventQueue
     /** Runs the next event; false if there is none. */
     bool step();
     /**
-     * As step(), `most` times or until one that calls interrupt(). Returns how
-     * often.
+     * Calls step() up to `most` times, but stops after an event that calls
+     * interrupt(). Returns the number of steps taken.
      */
     uint64_t stepOn(uint64_t most);
-    /** For a caller between events, who knows that none is left at now(). */
+    /**
+     * Declares that everything due at now() has run, which
+     * Process::wouldHaveRung() relies on. Call it only between events.
+     */
     void endInstant() { passed = Never; }
-    /** Only from the outbox or an event, not from an alarm. */
+    /**
+     * Makes stepOn() return. Call it from an event or a deferred call, not
+     * from an alarm.
+     */
     void interrupt() { interrupted = true; }
     /** Runs the events before `time` and sets the clock to it. */
     void advanceTo(Time time);
@@ -53,7 +60,7 @@ class EventQueue
     static constexpr unsigned ProcessShift = 40;
     static constexpr uint64_t LateBit = uint64_t(1) << 63;
 
-    /** Leaves room to add any duration without wrapping round. */
+    /** The clock's limit. Any duration can be added to it without overflow. */
     static constexpr Time LastTime = Second * 86400 * 200;
 
     void setAlarm(uint32_t number, Time when)
@@ -89,20 +96,21 @@ class EventQueue
     /** The highest key that has run at this instant. */
     uint64_t passed = 0;
     /**
-     * Within stepOn(), alarms before this may ring with no look at the agenda
-     * or the outbox. Elsewhere it is 0.
+     * A short cut for stepOn(): nothing but alarms is due before this time, so
+     * they can ring without a check of the agenda or the deferred calls. It is
+     * 0 outside stepOn().
      */
     Time horizon = 0;
     bool interrupted = false;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
-    /** By the number of their alarm. */
+    /** The process that owns each alarm, by the alarm's number. */
     std::vector<Process *> sleepers;
     Alarms alarms;
     Agenda agenda;
 };
 
-/** A component that acts at later times. */
+/** The base class of a component that schedules events for itself. */
 class Process
 {
   public:
@@ -112,7 +120,7 @@ class Process
     virtual ~Process() = default;
 
   protected:
-    /** The order of joining breaks ties between processes. */
+    /** Registers with the queue. In a tie, the earlier to join runs first. */
     void join(EventQueue &events)
     {
         queue = &events;
@@ -120,7 +128,10 @@ class Process
         events.processes.push_back(this);
     }
 
-    /** For a busy process: one event that it can move, and at less cost. */
+    /**
+     * As join(), and also gives the process an alarm: a single wake-up whose
+     * time can be changed, and which costs less than an event.
+     */
     void joinWithAlarm(EventQueue &events)
     {
         join(events);
@@ -130,12 +141,16 @@ class Process
 
     Time now() const { return queue->_now; }
 
-    /** Never turns it off. A time minutes ahead may ring early too. */
+    /**
+     * Sets the alarm; Never turns it off. An alarm that is minutes ahead may
+     * also ring early, so ring() must check what is due.
+     */
     void setAlarm(Time when) { queue->setAlarm(alarm, when); }
 
     /**
-     * From ring(): if nothing else is due until after `when`, this may move
-     * the clock there, which is quicker than ringing again.
+     * For use in ring(). If nothing else is due up to `when`, this may move
+     * the clock there and return true, which is quicker than setting the
+     * alarm.
      */
     bool skipTo(Time when)
     {
@@ -147,7 +162,10 @@ class Process
         return true;
     }
 
-    /** Whether an alarm that was set earlier, for `when`, would have rung. */
+    /**
+     * Whether an alarm set for `when` would have rung by now. A process that
+     * skipped setting one uses this to break ties as if it had.
+     */
     bool wouldHaveRung(Time when) const
     {
         return when < now() || (when == now() && queue->passed > id);
@@ -164,7 +182,7 @@ class Process
         push(when, key(kind, argument) | EventQueue::LateBit);
     }
 
-    /** The outbox: runs as soon as the present event has returned. */
+    /** Calls handle() as soon as the running event has returned. */
     void defer(uint8_t kind, uint32_t argument = 0)
     {
         queue->deferred.push_back(key(kind, argument));
@@ -172,7 +190,7 @@ class Process
     }
 
     virtual void handle(uint8_t kind, uint32_t argument) = 0;
-    /** Returns the alarm's next time. */
+    /** Called when the alarm rings. Returns the alarm's next time. */
     virtual Time ring(Time /*now*/) { return Never; }
 
   private:

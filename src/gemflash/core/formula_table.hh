@@ -13,9 +13,10 @@ namespace gemflash
 {
 
 /**
- * A table whose entries start as a formula, and take memory only once they or
- * their neighbours are used, so that a huge drive starts at once. A dense one
- * holds them all, and is faster. Only define() and makeDense() move entries.
+ * A table whose entries start as a function of their index. An entry takes
+ * memory only once it or a neighbour is used, so a huge drive starts at once.
+ * makeDense() stores every entry, which makes access faster. Only define(),
+ * makeDense() and loading invalidate references to entries.
  */
 template <class Value> class FormulaTable
 {
@@ -29,7 +30,7 @@ template <class Value> class FormulaTable
 
     size_t size() const { return count; }
 
-    /** Starts every entry anew. */
+    /** Resets every entry to what the new formula gives. */
     void define(Formula given)
     {
         formula = std::move(given);
@@ -47,7 +48,10 @@ template <class Value> class FormulaTable
         }
     }
 
-    /** From `first` on, in a table that many share to fill huge pages. */
+    /**
+     * As makeDense(), but stores the entries in `table` from index `first`.
+     * Many small tables can share one, and so fill a huge page.
+     */
     void makeDenseIn(std::shared_ptr<Table<Value>> table, size_t first)
     {
         Value *all = table->data() + first;
@@ -65,7 +69,7 @@ template <class Value> class FormulaTable
         return dense ? dense[index] : chunkOf(index)[index % ChunkSize];
     }
 
-    /** Only if it is dense; else this would take memory. */
+    /** Does nothing unless the table is dense, as it must not allocate. */
     void prefetch(size_t index) const
     {
         if (dense) {
@@ -73,13 +77,13 @@ template <class Value> class FormulaTable
         }
     }
 
-    /** Takes no memory. */
+    /** Reads an entry without making the table store it. */
     Value peek(size_t index) const
     {
         return isKept(index) ? (*this)[index] : formula(index);
     }
 
-    /** Skips entries that can only be as the formula has them. */
+    /** Visits the stored entries. The others still equal the formula. */
     template <class Visitor> void forEachKept(Visitor visit) const
     {
         for (size_t first = 0; first < count; first += ChunkSize) {
@@ -91,7 +95,7 @@ template <class Value> class FormulaTable
         }
     }
 
-    /** As a vector of all the entries. */
+    /** Stored like a vector of every entry. Loading makes the table dense. */
     void visit(Archive &archive)
     {
         uint64_t size = count;

@@ -27,13 +27,13 @@ class Histogram
 
     uint64_t count() const { return _count; }
     Wide total() const { return Wide(carried) << 64 | sum; }
-    /** Both are 0 while there is no sample. */
+    /** mean() and percentile() are 0 while there is no sample. */
     double mean() const;
     Time percentile(double share) const;
 
     /** Adds NAME.mean, NAME.p50 and the like to `group`. */
     void describe(StatGroup &group, const std::string &name) const;
-    /** The same, for one that is made only when it is read. */
+    /** The same, for a histogram that `get` builds when it is read. */
     static void describe(StatGroup &group, const std::string &name,
                          const std::function<const Histogram &()> &get);
 
@@ -54,7 +54,7 @@ class Histogram
     std::vector<uint64_t> buckets;
     uint64_t _count = 0;
     Time sum = 0;
-    /** How often the sum has wrapped round. */
+    /** The upper 64 bits of the sum. */
     uint64_t carried = 0;
     Time least = Never;
     Time most = 0;

@@ -9,7 +9,10 @@ namespace gemflash
 void *allocateTable(size_t bytes);
 void freeTable(void *table, size_t bytes);
 
-/** Puts what is large on huge pages, which spare the TLB and page faults. */
+/**
+ * An allocator that puts arrays of 1 MiB or more on huge pages, to reduce TLB
+ * misses and page faults.
+ */
 template <class Value> struct HugePages
 {
     using value_type = Value;

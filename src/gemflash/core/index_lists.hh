@@ -56,7 +56,7 @@ template <class Links> class ListsOver
     }
 };
 
-/** Takes items of any number. */
+/** Lists whose table of links grows to fit the highest item. */
 class IndexLists : public ListsOver<std::vector<IndexLink>>
 {
   public:
@@ -71,7 +71,10 @@ class IndexLists : public ListsOver<std::vector<IndexLink>>
     }
 };
 
-/** For a fixed and perhaps huge number of items. */
+/**
+ * Lists over a fixed, perhaps huge, number of items. An item's links take
+ * memory only once they are used.
+ */
 class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
 {
   public:
@@ -84,7 +87,10 @@ class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
 
     using ListsOver::ListsOver;
 
-    /** List N starts as runs[N], which lies among the Nth `stride` items. */
+    /**
+     * Makes list N hold the items of runs[N], in order. Those must lie from N
+     * * stride up to (N + 1) * stride.
+     */
     void startAs(const std::vector<Run> &runs, uint32_t stride)
     {
         for (size_t list = 0; list < runs.size(); ++list) {
@@ -103,7 +109,10 @@ class FormulaLists : public ListsOver<FormulaTable<IndexLink>>
 
     void makeDense() { links.makeDense(); }
     void prefetch(uint32_t item) const { links.prefetch(item); }
-    /** For remove(), once prefetch() has had its time. */
+    /**
+     * Prefetches what remove() will write. It reads the item's own link, so
+     * call prefetch() some time before.
+     */
     void prefetchNeighbours(uint32_t item) const
     {
         const IndexLink link = links[item];

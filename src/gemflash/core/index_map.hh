@@ -10,8 +10,9 @@ namespace gemflash
 {
 
 /**
- * A flat hash map from integers. Unlike the node-based maps of the
- * standard library and of Boost before 1.81, it allocates only as it grows.
+ * An open-addressing hash map with integer keys. Unlike the node-based maps of
+ * the standard library and of Boost before 1.81, it allocates only when it
+ * grows.
  */
 template <class Value, class Key = uint64_t> class IndexMap
 {
@@ -44,7 +45,7 @@ template <class Value, class Key = uint64_t> class IndexMap
         return cell.value;
     }
 
-    /** Makes room for so many, which spares growing step by step. */
+    /** Makes room for `keys` keys at once, instead of growing in steps. */
     void reserve(size_t keys)
     {
         if (keys > limit) {
@@ -107,7 +108,7 @@ template <class Value, class Key = uint64_t> class IndexMap
         }
     };
 
-    /** Fibonacci hashing. */
+    /** The cell where the search for `key` starts (Fibonacci hashing). */
     size_t homeOf(uint64_t key) const
     {
         return key * 0x9e3779b97f4a7c15 >> shift;
@@ -122,7 +123,10 @@ template <class Value, class Key = uint64_t> class IndexMap
         return at;
     }
 
-    /** A small table is kept emptier, as collisions cost more than room. */
+    /**
+     * Derives `mask` and `limit` from the size. A small table is kept emptier,
+     * because memory is cheap there and collisions are not.
+     */
     void measure()
     {
         mask = cells.size() - 1;
@@ -135,7 +139,8 @@ template <class Value, class Key = uint64_t> class IndexMap
         Table<Cell> old(size_t(1) << (64 - shift));
         old.swap(cells);
         measure();
-        // Closing the gaps first saves a branch that cannot be predicted.
+        // Pack the used cells first, without a branch. A test for each vacant
+        // cell would often be mispredicted.
         size_t kept = 0;
         for (const Cell &cell : old) {
             old[kept] = cell;
@@ -149,8 +154,9 @@ template <class Value, class Key = uint64_t> class IndexMap
     Table<Cell> cells;
     uint64_t count = 0;
     size_t mask = 0;
-    /** The count at which it grows. */
+    /** The table grows when it holds this many keys. */
     size_t limit = 0;
+    /** The table has 2^(64 - shift) cells, once it has any. */
     uint32_t shift = 59;
 };
 

@@ -12,7 +12,10 @@ namespace gemflash
 namespace
 {
 
-/** Containers and Slurm jobs are held to this. Any ancestor may set it. */
+/**
+ * The memory limit of a container or Slurm job. It is the lowest limit of the
+ * process's control group and that group's ancestors.
+ */
 uint64_t
 controlGroupLimit()
 {

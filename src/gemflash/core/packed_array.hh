@@ -41,7 +41,7 @@ class PackedArray
         }
     }
 
-    /** Null unless it is allocated, and its entries have 32 bits. */
+    /** The entries, or null if they have 64 bits or are not allocated. */
     const uint32_t *narrow() const { return wide ? nullptr : as<uint32_t>(); }
 
     void prefetch(uint64_t index) const { fetchSoon(at(index)); }

@@ -10,8 +10,9 @@ namespace gemflash
 {
 
 /**
- * Recycles objects, so that the steady state allocates nothing. An object
- * never moves, knows its own `id`, and comes back as it was left.
+ * Recycles objects, so that a running model allocates nothing. An object never
+ * moves, and has an `id` member that the pool sets. take() does not reset it,
+ * so it keeps its old values and its vectors' capacity.
  */
 template <class Object> class Pool
 {
@@ -24,7 +25,10 @@ template <class Object> class Pool
     size_t size() const { return objects.size(); }
     size_t inUse() const { return objects.size() - spares; }
 
-    /** The ids that come next, since ids break ties between events. */
+    /**
+     * Stores only the order in which take() will hand out ids. Ids break ties
+     * between events, so a restored run needs the same order.
+     */
     void visitOrder(Archive &archive)
     {
         uint64_t size = objects.size();
@@ -62,7 +66,7 @@ template <class Object> class Pool
     }
 
     std::vector<std::unique_ptr<Object>> objects;
-    /** A stack of `spares`, with room for all. */
+    /** A stack of the free objects. Only its first `spares` entries count. */
     std::vector<Object *> spare;
     uint32_t spares = 0;
 };

@@ -15,7 +15,7 @@ scramble(uint64_t bits)
     return bits ^ bits >> 31;
 }
 
-/** What a stream is for, so that no two purposes share numbers. */
+/** What a random stream is for. Each purpose gets different numbers. */
 enum class Purpose : uint8_t
 {
     Workload,
@@ -28,9 +28,10 @@ enum class Purpose : uint8_t
 };
 
 /**
- * A random stream that is one word of state and the same on every platform.
- * It is keyed, by address and wear for example, so noise does not depend on
- * what else was drawn. Boost's distributions accept it.
+ * A random stream with one word of state, the same on every platform. Its
+ * start depends on keys, such as an address and its wear, so one page's noise
+ * does not depend on what was drawn for others. Boost's distributions accept
+ * it as a generator.
  */
 class Random
 {
@@ -44,7 +45,7 @@ class Random
         *this = keyed(keys...);
     }
 
-    /** As if these had followed the keys that it was made with. */
+    /** A new stream, as if `keys` had followed this one's own keys. */
     template <class... Keys> Random keyed(Keys... keys) const
     {
         Random further = *this;

@@ -5,7 +5,7 @@
 namespace gemflash
 {
 
-/** As timeAtRate(), but mostly with no division. */
+/** Turns counts into times as timeAtRate() does, but avoids most divisions. */
 class Rate
 {
   public:
@@ -29,8 +29,9 @@ class Rate
 
   private:
     uint64_t perSecond;
-    /** 0 unless it is whole. */
+    /** Picoseconds per item if that is a whole number; otherwise 0. */
     Time period;
+    /** The last result is kept, because the same count tends to repeat. */
     mutable uint64_t lastCount = 0;
     mutable Time lastTime = 0;
 };

@@ -40,7 +40,8 @@ template <class Policy> class Registry
         std::string known;
         for (const auto &[other, maker] : makers()) {
             known += (known.empty() ? "" : "|") + other;
-            // A bad option is refused even if its policy is not in use.
+            // Build every policy once, so that a bad option is refused even if
+            // its policy is not in use.
             maker(texts);
         }
         return makers().at(setting::choice({name, key, known.c_str()}))(texts);

@@ -31,9 +31,13 @@ constexpr std::array StageNames{
     "host_queue", "link",         "firmware", "buffer",   "map", "die_wait",
     "array",      "channel_wait", "channel",  "transfer", "ecc", "retry"};
 
-/** Gives each moment of a request's life to one stage, so the parts sum. */
+/**
+ * Splits a request's latency among the stages. Each moment is charged to one
+ * stage only, so the parts add up to the whole.
+ */
 struct StageClock
 {
+    /** The time up to which the request has been charged. */
     Time mark = 0;
     std::array<Time, StageNames.size()> spent{};
 
@@ -49,7 +53,7 @@ struct StageClock
         mark += length;
     }
 
-    /** Charges the time from the last charge until `until`, if any. */
+    /** Charges `stage` from `mark` to `until`, unless `until` is earlier. */
     void charge(Stage stage, Time until)
     {
         until = std::max(until, mark);

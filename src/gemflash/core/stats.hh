@@ -40,7 +40,7 @@ class StatGroup
     StatGroup(const StatGroup &) = delete;
     StatGroup &operator=(const StatGroup &) = delete;
 
-    /** A figure that is worked out only when it is read. */
+    /** Adds a statistic that `compute` works out each time it is read. */
     void derive(std::string name, StatUnit unit, const char *meaning,
                 std::function<double()> compute);
     /** Appends every statistic, always in one order, under `prefix`. */
@@ -62,7 +62,7 @@ class StatGroup
     std::vector<Entry> entries;
 };
 
-/** A plain integer while counting. */
+/** A statistic that is counted. Counting costs only an integer addition. */
 class Counter
 {
   public:

@@ -10,9 +10,10 @@ namespace gemflash
 {
 
 /**
- * Events in order of time, and then of key. Those of the next millisecond
- * lie on the wheel, where each costs a few steps however many there
- * are. The rest, and any that find their bucket crowded, lie in a heap.
+ * A priority queue of events, ordered by time and then by key. Events of the
+ * next millisecond go in a ring of buckets (the wheel), where a push or pop
+ * takes a few steps however many events there are. Later events, and any whose
+ * bucket is crowded, go in a heap.
  */
 class TimingWheel
 {
@@ -30,14 +31,14 @@ class TimingWheel
 
     TimingWheel();
 
-    /** Never, if it is empty. */
+    /** The time of the earliest event, or Never if there is none. */
     Time nextTime() const
     {
         const Time near = first == Never ? Never : earliest().event.time;
         return heap.empty() ? near : std::min(near, heap.top().time);
     }
 
-    /** No event may lie before `now`. */
+    /** No pending event, this one included, may be earlier than `now`. */
     void push(Time now, Event event)
     {
         const uint64_t bucket = event.time >> BucketShift;
@@ -71,7 +72,7 @@ class TimingWheel
         ++onWheel;
     }
 
-    /** It must not be empty. */
+    /** Removes the earliest event. There must be one. */
     Event pop()
     {
         if (!heap.empty() &&
@@ -105,17 +106,18 @@ class TimingWheel
         Link next;
     };
 
-    /** A list in order. Its tail means nothing while it has no head. */
+    /** A sorted list of events. `tail` is valid only if `head` is not None. */
     struct Bucket
     {
         Link head;
         Link tail;
     };
 
-    /** A bucket is half a microsecond. */
+    /** A bucket spans 2^19 ps, about half a microsecond. */
     static constexpr unsigned BucketShift = 19;
     static constexpr size_t Buckets = 2048;
     static constexpr size_t Nodes = 2048;
+    /** An event that would go further down its bucket goes in the heap. */
     static constexpr unsigned MostSteps = 24;
     static constexpr Link None = 0;
 
@@ -123,16 +125,18 @@ class TimingWheel
     {
         return nodes[buckets[first % Buckets].head];
     }
-    /** Looks on from the word of `occupied` after that of `first`. */
+    /** Sets `first` anew, once its own word of `occupied` has no later bit. */
     void findFirst();
     void pushOnHeap(Event event);
     Event popFromHeap();
 
     /** The earliest bucket in use, counted from time 0, or Never. */
     uint64_t first = Never;
+    /** The head of the list of unused nodes. */
     Link spare = None;
     uint32_t onWheel = 0;
     std::priority_queue<Event, std::vector<Event>, std::greater<>> heap;
+    /** A bit for each bucket that holds an event. */
     std::array<uint64_t, Buckets / 64> occupied{};
     std::array<Bucket, Buckets> buckets{};
     std::array<Node, Nodes> nodes{};

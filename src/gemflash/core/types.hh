@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <limits>
 
-/** For a step so hot that its call would cost as much as its work. */
+/**
+ * Forces inlining, for a hot function whose call costs as much as its work.
+ */
 #define GEMFLASH_INLINE [[gnu::always_inline]] inline
 
 namespace gemflash
@@ -20,20 +22,20 @@ constexpr Time Second = 1000 * Millisecond;
 constexpr Time Never = std::numeric_limits<Time>::max();
 
 constexpr uint32_t SectorBytes = 512;
-/** Of the processor that runs the model. */
+/** The size in bytes of a cache line on the computer that runs the model. */
 constexpr size_t CacheLine = 64;
 
-/** No element, where a 32-bit index names one. */
+/** The "none" value of a 32-bit index. */
 constexpr uint32_t NoIndex = std::numeric_limits<uint32_t>::max();
 
 __extension__ using Wide = unsigned __int128;
 
-/** Starts to bring memory into the cache. */
+/** Prefetches memory into the processor's cache. It changes no result. */
 GEMFLASH_INLINE void
 fetchSoon(const void *address)
 {
     __builtin_prefetch(address);
-    // Or GCC drops calls of a function that does nothing else.
+    // Without this, GCC removes calls to a function that only prefetches.
     asm volatile("");
 }
 
@@ -67,7 +69,7 @@ template <class Kind> struct Address
 using Sector = Address<struct SectorKind>;
 /** A mapping unit of the host's address space. */
 using Unit = Address<struct UnitKind>;
-/** The room in flash for one mapping unit. */
+/** A place in flash that holds one mapping unit. */
 using Slot = Address<struct SlotKind>;
 
 constexpr uint64_t
@@ -76,7 +78,7 @@ divideUp(uint64_t count, uint64_t by)
     return (count + by - 1) / by;
 }
 
-/** The time for `count` things at `perSecond`, with one rounding. */
+/** How long `count` items take at `perSecond`, to the nearest picosecond. */
 constexpr Time
 timeAtRate(uint64_t count, uint64_t perSecond)
 {

@@ -10,7 +10,7 @@ namespace gemflash
 namespace
 {
 
-/** A 64-bit write or read request, and a read's completion. */
+/** Header bytes of a request with a 64-bit address, and of a read's reply. */
 constexpr uint64_t PcieRequestOverhead = 24;
 constexpr uint64_t PcieCompletionOverhead = 20;
 constexpr uint64_t PcieReadRequestBytes = 512;
@@ -19,7 +19,7 @@ constexpr uint64_t NvmeCompletionBytes = 16;
 constexpr uint64_t HostPageBytes = 4096;
 constexpr uint64_t PrpsInCommand = 2;
 constexpr uint64_t PrpsInPage = HostPageBytes / 8;
-/** A doorbell or an interrupt message. */
+/** The bytes on the wire for a doorbell write or an interrupt message. */
 constexpr uint64_t PcieSignal = 4 + PcieCompletionOverhead;
 
 constexpr uint64_t SataFrameBytes = 8192;
@@ -48,7 +48,8 @@ Link::Link(const HostSettings &settings)
     if ((settings.max_payload & (settings.max_payload - 1)) != 0) {
         refuseSetting("host.max_payload", "use a power of two, such as 256B");
     }
-    // PCIe's is the doorbell, the drive's read request, and the command.
+    // On PCIe, a command takes a doorbell write, the drive's read request, and
+    // the reply that holds the command.
     askingTime = timeFor(PcieRequestOverhead);
     commandTime = timeFor(sata ? SataCommand
                                : 2 * PcieSignal +
@@ -134,8 +135,8 @@ Link::fetchPrpList(Time now, uint64_t bytes, bool toHost)
     if (prpFetch == 0 || sata || rate == 0 || pages <= PrpsInCommand) {
         return 0;
     }
-    // The first page is named in the command. Each page of the list but the
-    // last gives its final entry to the next.
+    // The command itself names the first data page. Each page of the list but
+    // the last uses its final entry to point at the next.
     const Time length = divideUp(pages - 2, PrpsInPage - 1) * prpFetch;
     occupy(toHost ? Way::ToHost : Way::ToDrive, now, length);
     return length;

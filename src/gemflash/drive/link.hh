@@ -17,7 +17,10 @@ struct HostSettings : SettingGroup
 #include "gemflash/drive/settings.def"
 };
 
-/** PCIe or SATA. Each call books the wires and returns when it has crossed. */
+/**
+ * The PCIe or SATA link to the host. Each call reserves time on the wires for
+ * one message, and returns when the message arrives.
+ */
 class Link
 {
   public:
@@ -31,11 +34,14 @@ class Link
     double ceiling() const;
 
     Time command(Time now);
-    /** Stalls the data's way for a command's PRP list; returns how long. */
+    /**
+     * Blocks the data's direction while the drive fetches a command's PRP list
+     * (its list of host pages). Returns the delay, not an arrival time.
+     */
     Time fetchPrpList(Time now, uint64_t bytes, bool toHost);
     Time dataToDrive(Time now, uint64_t bytes);
     Time dataToHost(Time now, uint64_t bytes);
-    /** It cannot pass the request's own data, which arrives at `dataDone`. */
+    /** A completion cannot overtake its data, which arrives at `dataDone`. */
     Time completion(Time now, Time dataDone);
 
     void visit(Archive &archive) { archive(freeAt); }
@@ -58,12 +64,16 @@ class Link
     static constexpr uint32_t SataSlots = 32;
 
     void usePcie(const std::string &name);
-    /** Each waits its turn. */
+    /** Reserves `length` after all earlier traffic, and returns its end. */
     Time occupy(Way way, Time now, Time length);
     Time timeFor(uint64_t wireBytes) const { return wire.timeFor(wireBytes); }
     Time send(Way way, Time now, Time length);
-    /** A small packet slips between those of a long transfer, delaying it. */
+    /**
+     * Sends a small packet without waiting: it goes between the packets of a
+     * long transfer, which ends later as a result.
+     */
     Time slipIn(Way way, Time now, Time length);
+    /** The bytes on the wire for `bytes` of data, with packet overheads. */
     uint64_t framed(Way way, uint64_t bytes) const;
 
     bool sata = false;
@@ -73,11 +83,14 @@ class Link
     Divisor payload;
     Time latency;
     Time prpFetch;
-    /** On the wire: asking for a command, a command, and a completion. */
+    /**
+     * Wire times of the drive's request for a command, of the command, and of
+     * a completion.
+     */
     Time askingTime = 0;
     Time commandTime = 0;
     Time completionTime = 0;
-    /** By Way. SATA is half duplex, and uses only the first. */
+    /** When each Way is next free. SATA is half duplex, and uses only one. */
     std::array<Time, 2> freeAt{};
 };
 

@@ -8,7 +8,10 @@
 namespace gemflash
 {
 
-/** Writes and trims are numbered from 1, in the order of their submission. */
+/**
+ * A "change" is a write or a trim. Changes are numbered from 1 in order of
+ * submission, and 0 stands for the drive's starting contents.
+ */
 struct Oracle::History
 {
     /** From mapping unit to the latest trim of it. */
@@ -19,7 +22,10 @@ struct Oracle::History
     struct Flight
     {
         uint32_t number = 0;
-        /** For each sector of a read, the latest change that had completed. */
+        /**
+         * For each sector of a read: the latest change to it that had
+         * completed when the read was submitted.
+         */
         std::vector<uint32_t> floors;
     };
 
@@ -70,12 +76,16 @@ struct Oracle::History
 
     Start start;
     uint32_t unitSectors;
-    /** For each change, the last to be submitted before it completed. */
+    /**
+     * By change: the number of the newest change when this one completed, or
+     * NoIndex until it does. Only a change with a higher number is sure to
+     * replace its data.
+     */
     std::vector<uint32_t> endedAfter{0};
     IndexMap<uint32_t> writesDone = {};
     Trims trimsBegun = {};
     Trims trimsDone = {};
-    /** By request id. */
+    /** The outstanding requests, by request id. */
     std::vector<Flight> flights = {};
 };
 

@@ -9,15 +9,15 @@ namespace gemflash
 {
 
 /**
- * The judge of the verify mode. It sees only what a host sees: when commands
- * are submitted and completed, and the tags that reads return. A read may
- * return a write unless another began after it ended and ended before the
- * read began.
+ * Checks every read in verify mode. It sees only what a host sees: when
+ * commands are submitted and completed, and the tags that reads return. A read
+ * may return the data of write W, unless another write began after W completed
+ * and itself completed before the read began.
  */
 class Oracle
 {
   public:
-    /** What a sector that was never written may read as. */
+    /** What a read of a sector that the run has not written may return. */
     enum class Start : uint8_t
     {
         Empty,
@@ -28,11 +28,11 @@ class Oracle
     Oracle(Start start, uint32_t unitSectors);
     ~Oracle();
 
-    /** Gives a write its tags. */
+    /** Notes a new request. For a write, also fills in its sectors' tags. */
     void submitted(Request &request);
     /** Throws RunError for a wrong read. */
     void completed(const Request &request);
-    /** Only while no request is outstanding. */
+    /** Call it only while no request is outstanding. */
     void visit(Archive &archive);
 
   private:

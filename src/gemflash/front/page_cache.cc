@@ -27,7 +27,8 @@ PageCache::PageCache(Tasks &work, const Shape &given)
 void
 PageCache::use(PageRun run, Use how, Tasks::Id task)
 {
-    // A run that overfilled the cache would evict itself, and wait for ever.
+    // A run longer than the cache would evict its own pages, and so wait for
+    // itself for ever.
     const uint64_t longest = std::min(shape.longestRun, shape.pages);
     for (uint64_t page = run.first; page < run.end;) {
         const auto next = frames.lower_bound(page);
@@ -108,7 +109,7 @@ PageCache::arrived(PageRun run, Tasks::Id arrival, bool succeeded)
     }
 }
 
-/** `task` awaits the frame. */
+/** Evicts the oldest page. `task` waits until its frame can be reused. */
 void
 PageCache::evict(Tasks::Id task)
 {

@@ -12,7 +12,7 @@
 namespace gemflash
 {
 
-/** Consecutive pages of a drive, from `first` up to but without `end`. */
+/** Consecutive pages of a drive, from `first` up to but excluding `end`. */
 struct PageRun
 {
     uint64_t first = 0;
@@ -22,8 +22,8 @@ struct PageRun
 };
 
 /**
- * A write-back cache of a drive's pages, which evicts the least recently used.
- * It takes time, but holds no bytes.
+ * A write-back cache of a drive's pages, with LRU eviction. It models only
+ * time, and holds no data.
  */
 class PageCache
 {
@@ -32,18 +32,20 @@ class PageCache
     {
         uint64_t pageBytes;
         uint64_t pages;
-        /** One more, and all dirty pages are written in the background. */
+        /** With more dirty pages than this, all are written back. */
         uint64_t mostDirty;
         /** The most pages in one command. */
         uint64_t longestRun;
-        /** The setting to blame if a checkpoint's pages do not fit. */
+        /** The setting to name in the error if a checkpoint does not fit. */
         const char *sizeKey;
     };
 
     enum class Use : uint8_t
     {
         Read,
-        /** A write of part of each page, which needs the rest. */
+        /**
+         * A write of part of each page, so a miss must read the page first.
+         */
         Modify,
         Overwrite,
         Prefetch
@@ -51,16 +53,16 @@ class PageCache
 
     PageCache(Tasks &work, const Shape &given);
 
-    /** `task` awaits the pages' presence. */
+    /** Accesses the pages. `task` waits until they are in the cache. */
     void use(PageRun run, Use how, Tasks::Id task);
-    /** `task` awaits the writes, and those already under way. */
+    /** Writes the dirty pages. `task` also waits for writes under way. */
     void writeBack(PageRun run, Tasks::Id task);
     /** Forgets pages, dirty or not. `task` awaits writes under way. */
     void drop(PageRun run, Tasks::Id task);
-    /** A write back has failed at some time. */
+    /** Whether any write-back has ever failed. */
     bool lostData() const { return lost; }
 
-    /** Only while the tasks are idle. */
+    /** Call it only while no task is live. */
     void visit(Archive &archive);
 
     struct Stats : StatGroup
@@ -78,7 +80,7 @@ class PageCache
   private:
     struct Frame
     {
-        /** Ends when the page has arrived; None once it has. */
+        /** The task that is bringing the page in, or None once it is here. */
         Tasks::Id arrival;
         std::list<uint64_t>::iterator age;
     };

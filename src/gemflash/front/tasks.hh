@@ -9,14 +9,14 @@ namespace gemflash
 {
 
 /**
- * Work that waits for a drive's commands and for other work. A task ends when
- * it has been closed and all that it awaits has ended. No task outlasts a
- * drain, so none is ever in a checkpoint.
+ * Tracks work that waits for drive commands or for other work. Open a task,
+ * add what it must wait for, and close it. It ends once it is closed and all
+ * of that has ended. No task outlasts a drain, so checkpoints hold none.
  */
 class Tasks : private BlockClient
 {
   public:
-    /** Never used twice, so the id of a task that has ended is harmless. */
+    /** Ids are never reused, so it is safe to await a task that has ended. */
     using Id = uint64_t;
     using Then = std::function<void(bool succeeded)>;
 
@@ -31,10 +31,16 @@ class Tasks : private BlockClient
     void whenEnded(Id task, Then then);
     void fail(Id task);
 
-    /** `task` fails if `earlier` or the command does. */
+    /**
+     * These make `task` wait for another task or a command, and fail if that
+     * does.
+     */
     void await(Id task, Id earlier);
     void submit(Id task, const BlockCommand &command);
-    /** Opens a step of `task`. As it ends, `action` may add more to `task`. */
+    /**
+     * Opens a subtask that `task` waits for. When the subtask ends, `action`
+     * runs, and may give `task` more to wait for.
+     */
     Id step(Id task, Then action);
 
     bool idle() const { return live.empty(); }
@@ -44,6 +50,7 @@ class Tasks : private BlockClient
   private:
     struct Task
     {
+        /** How many things it waits for, plus 1 until it is closed. */
         uint64_t holds = 1;
         bool succeeded = true;
         std::vector<Then> thens;

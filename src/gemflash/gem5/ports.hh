@@ -6,7 +6,10 @@
 #include "base/logging.hh"
 #include "sim/port.hh"
 
-/** Ports that hand over a reference, so that traffic is a direct call. */
+/**
+ * Ports that carry no packets. Binding one gives its user a reference to the
+ * other SimObject, which it then calls directly.
+ */
 namespace gem5::flash
 {
 

@@ -24,7 +24,7 @@ CellArray::start(uint64_t seed, uint32_t die, Contents kept)
     for (uint32_t plane = 0; plane < settings.planes; ++plane) {
         Random random(seed, Purpose::BadBlocks, die, plane);
         for (uint32_t placed = 0; placed < settings.bad_blocks;) {
-            // ONFI guarantees block 0.
+            // ONFI guarantees that block 0 is good.
             const auto at = uint32_t(1 + random.below(settings.blocks - 1));
             bool &bad = block({plane, at, 0}).factoryBad;
             placed += !bad;
@@ -58,7 +58,8 @@ CellArray::makeDense()
 void
 CellArray::makeDense(const std::vector<CellArray *> &dies)
 {
-    // An odd gap keeps the dies' open blocks out of each other's cache sets.
+    // Dies tend to write the same block numbers. An odd gap between their
+    // tables keeps those blocks in different sets of the processor's cache.
     const size_t each = dies.front()->blocks.size() + 7;
     const auto table = std::make_shared<Table<BlockState>>(each * dies.size());
     for (size_t i = 0; i < dies.size(); ++i) {

@@ -26,13 +26,16 @@ enum class Contents : uint8_t
 struct BlockState
 {
     uint32_t erases = 0;
-    /** Pages sensed since the last erase, which disturb the rest. */
+    /** Page reads since the last erase. Each disturbs the other pages. */
     uint32_t reads = 0;
-    /** The run's second, from 1, of its first program; 0 if before the run. */
+    /**
+     * When its first page was programmed, as the run's second counted from 1.
+     * It is 0 if that was before the run.
+     */
     uint32_t programmedAt = 0;
     /** Pages below this one are programmed. */
     uint16_t nextPage = 0;
-    /** How often the last of them was programmed. */
+    /** How many times the last of those pages was programmed. */
     uint8_t programs = 0;
     bool slc = false;
     bool factoryBad = false;
@@ -56,17 +59,23 @@ class CellArray
     CellArray(const CellArray &) = delete;
     CellArray &operator=(const CellArray &) = delete;
 
-    /** Places the bad blocks. `die` tells this die's noise from another's. */
+    /**
+     * Sets up the blocks, and places the factory bad ones. `die` is the die's
+     * index in the drive, so that each die gets different random numbers.
+     */
     void start(uint64_t seed, uint32_t die, Contents kept);
-    /** Only without bad blocks: `count` of each plane start full. */
+    /**
+     * Marks `count` blocks of each plane, from `firstBlock`, as fully
+     * programmed. The die must have no bad blocks.
+     */
     void startProgrammed(uint32_t firstBlock, uint32_t count);
     /** Keeps every block's state in memory, which is faster. */
     void makeDense();
-    /** The same for many dies of one shape, in one table. */
+    /** The same for many dies of one geometry, which share one table. */
     static void makeDense(const std::vector<CellArray *> &dies);
     void setStartingContents(StartingContents source);
 
-    /** How much is kept for `bytes` of a page. */
+    /** How many bytes the die stores for `bytes` of a page's data. */
     size_t kept(size_t bytes) const
     {
         return contents == Contents::Nothing ? 0
@@ -93,7 +102,9 @@ class CellArray
         return blocks[indexOf(at)];
     }
 
-    /** The block learns of it when one is next used, which hides a cache miss.
+    /**
+     * Counts a read of the block. The block's state is rarely cached, so this
+     * only prefetches it, and settle() adds the read at the next access.
      */
     void countRead(PageAddress at)
     {
@@ -103,26 +114,31 @@ class CellArray
         uncounted = &state->reads;
     }
 
-    /** Calls visit(erases, blocks) for all that left the factory good. */
+    /**
+     * Reports how many blocks have each erase count, but for factory bad
+     * blocks. One count may be reported in several calls.
+     */
     void countWear(const std::function<void(uint32_t, uint64_t)> &visit) const;
 
     void read(PageAddress at, PageBytes &into) const;
     Violation checkProgram(PageAddress at, bool slc) const;
     void program(PageAddress at, bool slc, Time now);
-    /** So many pages from `at`, which must be its block's next. */
+    /**
+     * Programs `pages` pages from `at`, which must be its block's next page.
+     */
     void programInOrder(const PageAddress &at, uint32_t pages, bool slc,
                         Time now);
-    /** Follows program(), if it keeps contents. */
+    /** Stores a page's data. Call it after program() if keepsContents(). */
     void store(PageAddress at, const PageBytes &data);
     Violation checkErase(PageAddress at) const;
     void erase(PageAddress at);
-    /** Media failures, keyed by seed, address and wear. */
+    /** Whether the operation fails. The seed, address and wear decide it. */
     bool programFails(const PageAddress &at) const;
     bool eraseFails(PageAddress at) const;
 
-    /** The blocks' states, without their contents. */
+    /** For a drive image: the blocks' states, without the pages' data. */
     void visit(Archive &archive);
-    /** With their contents, and their ages within the run. */
+    /** For a checkpoint: also the data, and when each block was programmed. */
     void visitCheckpoint(Archive &archive);
 
   private:
@@ -133,7 +149,10 @@ class CellArray
 
     void settle() const { ++*std::exchange(uncounted, &nowhere); }
 
-    /** A block's count of reads, or else `nowhere`, which spares a branch. */
+    /**
+     * The read count to which countRead() still owes 1. If there is none it
+     * points at `nowhere`, so that settle() needs no branch.
+     */
     mutable uint32_t *uncounted = &nowhere;
     mutable uint32_t nowhere = 0;
     uint32_t planes;
@@ -144,7 +163,7 @@ class CellArray
     uint64_t noiseSeed = 0;
     uint32_t dieIndex = 0;
     Contents contents = Contents::Nothing;
-    /** By block, then page. */
+    /** The pages' data, by block index and then by page. */
     std::unordered_map<size_t, std::vector<PageBytes>> stored;
     StartingContents startingContents;
 };

@@ -16,11 +16,14 @@ class BlktraceParser
         : skipping(skipBadRecords), collector(into)
     {}
 
-    /** An empty chunk ends the file. False at damage, unless skipping. */
+    /**
+     * Parses a chunk; an empty one ends the file. Returns false at a damaged
+     * record, unless such records are skipped.
+     */
     bool feed(std::string_view chunk);
 
     uint64_t badRecords = 0;
-    /** About the first damage: the byte at which it starts, and what. */
+    /** The first damaged record: its offset in the file, and what is wrong. */
     uint64_t badPosition = 0;
     std::string problem;
 
@@ -33,9 +36,9 @@ class BlktraceParser
     const bool skipping;
     RecordCollector &collector;
     std::string pending;
-    /** Of `pending` in the file. */
+    /** The offset in the file at which `pending` starts. */
     uint64_t position = 0;
-    /** Looking for the next record after damage. */
+    /** True while searching for the next record after a damaged one. */
     bool lost = false;
 };
 

@@ -10,7 +10,9 @@ namespace gemflash
 namespace
 {
 
-/** 10^30 times any unit still fits 128 bits. */
+/**
+ * The most digits in a number. 10^30 times any unit still fits in 128 bits.
+ */
 constexpr int MostDigits = 30;
 
 bool
@@ -25,7 +27,7 @@ isDigit(char letter)
     return letter >= '0' && letter <= '9';
 }
 
-/** Eight letters at once: the first is the lowest byte of the word. */
+/** Loads eight characters as one word, with the first in the lowest byte. */
 uint64_t
 wordAt(const char *letters)
 {
@@ -44,7 +46,10 @@ below(uint64_t word, uint8_t bound)
            TopBits;
 }
 
-/** The usual line, with no quote or blank to drop; false for any other. */
+/**
+ * Splits a line eight bytes at a time. Returns false if the line is short, or
+ * has a quote or blank to drop.
+ */
 bool
 splitPlain(std::string_view line, char separator, Fields &into)
 {
@@ -71,7 +76,10 @@ splitPlain(std::string_view line, char separator, Fields &into)
     return true;
 }
 
-/** Each byte of the word is a digit from 0 to 9, the first the highest. */
+/**
+ * The value of eight digits. Each byte of `word` is one, from 0 to 9, and the
+ * lowest byte is the most significant.
+ */
 uint32_t
 valueOf(uint64_t word)
 {
@@ -81,7 +89,7 @@ valueOf(uint64_t word)
     return uint32_t(word * 10000 + (word >> 32));
 }
 
-/** Passes over the digits at `at`. Beyond 19 their value wraps round. */
+/** Reads the digits at `at`, and moves past them. Over 19 may overflow. */
 inline uint64_t
 takeDigits(const char *&at)
 {
@@ -99,7 +107,7 @@ takeDigits(const char *&at)
     }
 }
 
-/** The usual number, which needs no wide arithmetic. */
+/** Reads up to 19 plain digits, which need no 128-bit arithmetic. */
 inline bool
 readDigits(std::string_view text, uint64_t &into)
 {
@@ -181,7 +189,10 @@ readDecimal(std::string_view text, bool decimalComma)
     return any ? std::optional(number) : std::nullopt;
 }
 
-/** RWBS: an optional F, the operation, an optional F, then hints. */
+/**
+ * Reads blktrace's RWBS field: an optional F (preflush), the operation, an
+ * optional F (FUA), and then hints.
+ */
 bool
 readLetters(std::string_view text, Operation &operation)
 {
@@ -261,7 +272,7 @@ splitFields(std::string_view line, char separator, Fields &into)
 const char *
 PlainLine::split(const char *at, char separator)
 {
-    // Below this come blanks, quotes, # and the controls.
+    // Blanks, quotes, # and control characters are all at or below ' in ASCII.
     const auto isText = [separator](char letter) {
         return static_cast<signed char>(letter) > '\'' && letter != separator;
     };

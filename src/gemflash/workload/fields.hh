@@ -24,27 +24,30 @@ lowered(char letter)
  */
 void splitFields(std::string_view line, char separator, Fields &into);
 
-/** A short line with no empty field, quote or blank to drop. */
+/**
+ * A fast splitter for the usual line: a short one with no empty field, no
+ * quote and no blank to drop.
+ */
 struct PlainLine
 {
     static constexpr size_t MostFields = 16;
-    /** So many bytes after the line's end must be readable. */
+    /** split() may read this many bytes past the line's end. */
     static constexpr size_t Slack = 8;
     static constexpr uint64_t NotDigits = ~uint64_t(0);
 
-    /** Returns the line feed that must end it, or null for any other line. */
+    /** Returns the line's closing line feed, or null if it is not plain. */
     const char *split(const char *line, char separator);
 
     uint32_t count = 0;
     std::array<std::string_view, MostFields> texts;
-    /** Of each field that is a whole number of up to 18 digits. */
+    /** Each field's value if it has 1 to 18 digits only; else NotDigits. */
     std::array<uint64_t, MostFields> values{};
 };
 
-/** Starts with #, and is not a spreadsheet's error such as #DIV/0!. */
+/** Whether it starts with # and is not a spreadsheet error such as #DIV/0!. */
 bool opensComment(std::string_view field);
 
-/** `lower` must be in lower case. */
+/** Compares, ignoring the case of `text`. `lower` must be in lower case. */
 inline bool
 sameWord(std::string_view text, std::string_view lower)
 {
@@ -52,7 +55,10 @@ sameWord(std::string_view text, std::string_view lower)
                       [](char one, char two) { return lowered(one) == two; });
 }
 
-/** Reads 4096, 4096.0, 4.096e3 or 0x1000, but nothing rounded: 1.2E+11. */
+/**
+ * Reads a whole number such as 4096, 4096.0, 4.096e3 or 0x1000. It refuses one
+ * that a spreadsheet has rounded, such as 1.2E+11.
+ */
 bool readWhole(std::string_view text, uint64_t &into);
 
 /** Reads a decimal number times 10^exponent, to the nearest whole. */

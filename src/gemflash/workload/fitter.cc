@@ -34,7 +34,7 @@ Fitter::fit(const Record *records, size_t count, double firstGap,
 {
     for (size_t i = 0; i < count; ++i) {
         if (clock.speed > 0) {
-            // Exact up to two hours.
+            // A double holds a gap of up to two hours exactly, in picoseconds.
             const double recorded =
                 i == 0 ? firstGap
                        : double(int64_t(records[i].nanoseconds -

@@ -13,7 +13,7 @@ class Fitter
     /** Times are in picoseconds. */
     struct Clock
     {
-        /** 0 leaves the times out. */
+        /** How much faster than recorded to replay. 0 ignores the times. */
         double speed;
         double longestGap;
         double longestReplay;

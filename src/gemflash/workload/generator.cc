@@ -153,7 +153,10 @@ Generator::writing(uint64_t requests) const
     return {all, spreads ? std::min(all, double(regionSize)) : 0};
 }
 
-/** Counts a request into this pass or the next; false if there is none. */
+/**
+ * Counts a request in this pass over the region, or else starts the next pass.
+ * Returns false if no pass is left.
+ */
 bool
 Generator::fitsPass(uint64_t sectors)
 {

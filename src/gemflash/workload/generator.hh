@@ -6,7 +6,7 @@
 namespace gemflash
 {
 
-/** Makes up the commands of one copy of a synthetic job. */
+/** Generates the commands of one copy of a synthetic job. */
 class Generator : public Source
 {
   public:
@@ -18,7 +18,7 @@ class Generator : public Source
     Writing writing(uint64_t requests) const override;
 
   private:
-    /** Where one direction has got to. */
+    /** The progress of one direction: reads, writes or trims. */
     struct Cursor
     {
         std::optional<Offsets> offsets;
@@ -36,7 +36,10 @@ class Generator : public Source
     const JobShape shape;
     const bool endless;
     const bool poisson;
-    /** Set if its commands differ only in their random places. */
+    /**
+     * A short cut: set if the job's commands differ only in their random
+     * offsets, so that this one serves as the pattern for all.
+     */
     std::optional<BlockCommand> alike;
     Random random;
     /** In sectors, as is everything below. */

@@ -11,7 +11,7 @@ namespace gemflash
 namespace
 {
 
-/** Lets percentages such as 33.3 three times over pass for 100. */
+/** How far percentages may sum from 100, so that 33.3 three times passes. */
 constexpr double PercentSlack = 0.11;
 
 std::vector<std::string>
@@ -82,7 +82,10 @@ extent(const char *key, const std::string &text)
     return {amount(key, text), 0};
 }
 
-/** Scales percentages to running shares. Blank ones (-1) split the rest. */
+/**
+ * Turns percentages into cumulative shares. Entries left blank (-1) share what
+ * remains equally.
+ */
 template <class Value>
 void
 accumulate(const char *key, std::vector<Weighted<Value>> &table)

@@ -14,7 +14,7 @@ struct JobConfig : SettingGroup
 #include "gemflash/workload/job.def"
 };
 
-/** A value and the share of draws that give it or an earlier one. */
+/** An entry of a weighted table. `upTo` is the cumulative probability. */
 template <class Value> struct Weighted
 {
     Value value;
@@ -33,7 +33,7 @@ pick(const std::vector<Weighted<Value>> &table, double fraction)
     return table[index].value;
 }
 
-/** Where in its region a random job goes. */
+/** How a random job's offsets are distributed over its region. */
 struct Locality
 {
     enum class Kind : uint8_t
@@ -56,7 +56,10 @@ struct Locality
     std::vector<Weighted<Zone>> zones;
 };
 
-/** What a job's words mean, whatever the drive. Making one checks them. */
+/**
+ * A job's options, parsed into numbers that do not depend on the drive. The
+ * constructor refuses bad ones.
+ */
 struct JobShape
 {
     /** Sizes are in sectors. */
@@ -70,7 +73,7 @@ struct JobShape
         uint64_t bytesPerSecond = 0;
     };
 
-    /** So many bytes, or a share of the drive. */
+    /** A size or offset, given in bytes or as a share of the drive. */
     struct Extent
     {
         uint64_t bytes = 0;
@@ -84,7 +87,7 @@ struct JobShape
     bool paced() const;
 
     bool random;
-    /** Of requests; the others are `change`. */
+    /** The share of requests that are reads. The rest are of kind `change`. */
     double readShare = 0;
     Op change = Op::Write;
     /** For reads, writes and trims. */

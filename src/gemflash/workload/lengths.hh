@@ -26,7 +26,7 @@ class Lengths
         }
     }
 
-    /** Bytes to count. */
+    /** The number of requests of each length in bytes. */
     std::map<uint64_t, uint64_t> counts() const
     {
         std::map<uint64_t, uint64_t> all = others;
@@ -39,7 +39,7 @@ class Lengths
     }
 
   private:
-    /** By sectors, up to 4 MiB. */
+    /** Counts by length in sectors, up to 4 MiB. `others` has the rest. */
     std::vector<uint64_t> usual = std::vector<uint64_t>(8193);
     std::map<uint64_t, uint64_t> others;
 };

@@ -6,7 +6,7 @@
 namespace gemflash
 {
 
-/** Draws a random job's places, each one of `count`. */
+/** Draws a random job's offsets, as indices from 0 to count - 1. */
 class Offsets
 {
   public:
@@ -28,11 +28,17 @@ class Offsets
     uint64_t count;
     bool independent;
     uint64_t key;
-    /** In this pass. */
+    /** How many places this pass has visited. */
     uint64_t visited = 0;
-    /** Worked out a request early, so that the processor need not wait. */
+    /**
+     * The next place, computed one request early to hide the latency of
+     * shuffled().
+     */
     uint64_t upcoming = 0;
-    /** The area under Zipf's hat function at either end of the ranks. */
+    /**
+     * For zipfRank(): the bounding curve's integral at either end of the
+     * ranks.
+     */
     double leastArea = 0;
     double mostArea = 0;
 };

@@ -8,7 +8,10 @@ namespace gemflash
 namespace
 {
 
-/** In lower case, and a number without the ".0" that data frames add. */
+/**
+ * Normalises a device's name: lower case, and without the ".0" that data
+ * frames add to a number.
+ */
 std::string
 usualSpelling(std::string_view name)
 {
@@ -23,7 +26,7 @@ usualSpelling(std::string_view name)
     return key;
 }
 
-/** For names too short to repay a call of memcmp. */
+/** Compares inline. These names are so short that memcmp would be slower. */
 bool
 sameName(std::string_view one, std::string_view other)
 {

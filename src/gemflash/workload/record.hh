@@ -15,7 +15,9 @@ constexpr Op PassedThrough = Op(4);
 /** One request of a trace. RECORD in records.py has the same layout. */
 struct Record
 {
-    /** No 64 bits hold both a date and a picosecond. */
+    /**
+     * The time is split in two, as a date in picoseconds overflows 64 bits.
+     */
     uint64_t nanoseconds;
     uint64_t offset;
     uint64_t bytes;
@@ -27,7 +29,7 @@ struct Record
 
 static_assert(sizeof(Record) == 32);
 
-/** Whether no record's time is before that of the one before it. */
+/** Whether the records' times never decrease. */
 bool inOrder(const Record *records, size_t count);
 
 /** blktrace's events that can stand for a request, from worst to best. */
@@ -55,9 +57,9 @@ class RecordCollector
     const char *add(Wide picoseconds, uint32_t device, Op op, bool fua,
                     Wide offset, Wide bytes);
 
-    /** Whoever takes the records clears them, and `afresh`. */
+    /** The caller takes these, and then clears both them and `afresh`. */
     std::vector<Record> records;
-    /** The records taken earlier are of a worse action. */
+    /** Set when a better action appears: drop the records taken so far. */
     bool afresh = false;
     Action action = Action::None;
     std::vector<std::string> devices;

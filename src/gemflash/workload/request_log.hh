@@ -45,7 +45,7 @@ class RequestLog : public BlockDevice, private BlockClient
     BlockDevice &drive;
     std::string path;
     std::ofstream file;
-    /** From the oldest request that is still outstanding. */
+    /** The requests not yet written, from the oldest outstanding one on. */
     boost::circular_buffer<Entry> entries{64};
     uint64_t written = 0;
 };

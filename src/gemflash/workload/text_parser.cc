@@ -42,7 +42,7 @@ TextParser::TextParser(LineLayout form, RecordCollector &into)
     if (layout.grammar == LineLayout::Grammar::Columns && layout.lead == 0 &&
         layout.fua == NoIndex &&
         std::max({layout.op, layout.offset, layout.size}) != NoIndex) {
-        // NoIndex wraps round to 0.
+        // An absent column is NoIndex, and NoIndex + 1 wraps round to 0.
         plainFields =
             std::max({layout.leastFields, layout.time + 1, layout.op + 1,
                       layout.offset + 1, layout.size + 1, layout.device + 1,
@@ -84,7 +84,7 @@ TextParser::takePlainLines(std::string_view &chunk)
         chunk.size() <= PlainLine::Slack) {
         return;
     }
-    // With no line feed, this wraps round to no line.
+    // With no line feed, npos + 1 wraps round to 0, so nothing is taken.
     const char *const end =
         chunk.data() +
         (chunk.rfind('\n', chunk.size() - 1 - PlainLine::Slack) + 1);
@@ -156,7 +156,7 @@ TextParser::take(std::string_view line)
 TextParser::Problem
 TextParser::parse(std::string_view line)
 {
-    // Files that were joined end to end repeat their marks and headers.
+    // Concatenated files repeat their byte order marks and headers.
     if (line.substr(0, ByteOrderMark.size()) == ByteOrderMark) {
         line.remove_prefix(ByteOrderMark.size());
     }

@@ -27,7 +27,7 @@ struct LineLayout
 
     Grammar grammar = Grammar::Columns;
     char separator = ',';
-    /** Titles and the header. The header may also recur. */
+    /** Lines to skip at the start: titles and the header, which may recur. */
     uint64_t linesBefore = 0;
     std::string header;
     /** Fields to pass over at the start of a line, such as an index. */
@@ -61,24 +61,30 @@ class TextParser
 
     TextParser(LineLayout layout, RecordCollector &into);
 
-    /** An empty chunk ends the file. False at a bad line, unless skipping. */
+    /**
+     * Parses a chunk; an empty one ends the file. Returns false at a bad line,
+     * unless such lines are skipped.
+     */
     bool feed(std::string_view chunk);
 
     /** The pauses in a fio log, which are not replayed. */
     uint64_t waits = 0;
     uint64_t badLines = 0;
-    /** About the first bad line. */
+    /** The first bad line: its number, its text and what is wrong. */
     uint64_t badNumber = 0;
     std::string badText;
     std::string problem;
 
   private:
-    /** Each returns what is wrong with the line, or null. */
+    /** What is wrong with a line, or null if nothing is. */
     using Problem = const char *;
 
-    /** Takes the plain lines at the chunk's front, which most are. */
+    /** The fast path: consumes the PlainLines at the front of the chunk. */
     void takePlainLines(std::string_view &chunk);
-    /** As parse(), in fewer steps; false, and no change, for any doubt. */
+    /**
+     * A faster parse() for `plain`. If anything is unusual, it changes nothing
+     * and returns false.
+     */
     bool parsePlain();
     bool take(std::string_view line);
     Problem parse(std::string_view line);
@@ -98,7 +104,10 @@ class TextParser
     std::string carried;
     Fields fields;
     PlainLine plain;
-    /** The fewest fields that hold all the columns; NoIndex, if none do. */
+    /**
+     * The fields that a line needs for the fast path. NoIndex if this layout
+     * cannot use it.
+     */
     uint32_t plainFields = NoIndex;
     /** In picoseconds. */
     uint64_t timeUnit = 1;

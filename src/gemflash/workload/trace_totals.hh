@@ -6,7 +6,7 @@
 namespace gemflash
 {
 
-/** What a trace amounts to. Times are in picoseconds. */
+/** Summary statistics of a trace. Times are in picoseconds. */
 struct TraceTotals
 {
     struct Device
@@ -23,7 +23,10 @@ struct TraceTotals
     std::array<Wide, 5> bytes{};
     Lengths lengths;
     std::vector<Device> devices;
-    /** Of reads and writes: a trim may name more than was ever used. */
+    /**
+     * Where the highest read or write ends. Trims are left out, as they may
+     * name more than was ever used.
+     */
     uint64_t endAddress = 0;
     uint64_t sequential = 0;
     uint64_t unaligned = 0;

@@ -105,7 +105,10 @@ BitErrors::byFormula(const Stress &stress) const
                std::pow(stress.readsPerPage, c[8]);
 }
 
-/** Linear in the rate's logarithm, and level beyond the last points. */
+/**
+ * Interpolates the rate's logarithm linearly along the three axes. Beyond an
+ * axis's ends, the nearest point's value holds.
+ */
 double
 BitErrors::byTable(const Stress &stress) const
 {

@@ -7,7 +7,7 @@
 namespace gemflash
 {
 
-/** What a block has been through. */
+/** What raises a block's error rate: erases, the data's age, and reads. */
 struct Stress
 {
     double cycles = 0;
@@ -19,10 +19,10 @@ struct Stress
 class BitErrors
 {
   public:
-    /** Throws InputError for a formula or table that is not whole. */
+    /** Throws InputError for an incomplete formula or table. */
     explicit BitErrors(const ControllerSettings &given);
 
-    /** At most one half. */
+    /** The chance that a bit reads wrong. It is at most 0.5. */
     double rate(const Stress &stress) const;
 
   private:

@@ -7,7 +7,10 @@ namespace gemflash
 namespace
 {
 
-/** BCH over GF(2^m) has m parity bits for each error, and under 2^m in all. */
+/**
+ * The length of a BCH codeword. Over GF(2^m) it has m parity bits for each
+ * error that it corrects, and must be shorter than 2^m bits.
+ */
 uint32_t
 bchBits(uint32_t data, uint32_t strength)
 {

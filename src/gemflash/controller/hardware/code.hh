@@ -7,8 +7,9 @@ namespace gemflash
 {
 
 /**
- * An error-correcting code, and the ladder of reads that it climbs: attempt 0
- * is the plain read, then come the retry levels, and then the soft reads.
+ * An error-correcting code, and the attempts made to read a page with it:
+ * attempt 0 is the plain read, then come the retry levels, and then the soft
+ * reads.
  */
 class Code
 {
@@ -16,10 +17,10 @@ class Code
     /** Throws InputError for settings that contradict each other. */
     Code(const ControllerSettings &given, uint32_t unitBytes);
 
-    /** Of a codeword, parity included. */
+    /** The bits in a codeword, parity included. */
     uint32_t bits() const { return _bits; }
     uint32_t lastAttempt() const { return settings.retry_levels + softReads; }
-    /** Soft reads add to what the last retry level read. */
+    /** An attempt's retry level. Soft reads stay at the last level. */
     uint32_t levelOf(uint32_t attempt) const
     {
         return std::min(attempt, settings.retry_levels);

@@ -96,7 +96,7 @@ Dram::access(Time now, const MemoryAccess &access)
     return done;
 }
 
-/** Rows are numbered across buffers first, then across banks. */
+/** Consecutive rows go to different buffers first, then to different banks. */
 Time
 Dram::accessRow(Time now, uint64_t row, uint64_t bytes, bool write)
 {

@@ -11,8 +11,8 @@ namespace gemflash
 {
 
 /**
- * DDR2 to DDR4 with an open-page policy. Data moves in the order asked for,
- * while other banks open and close their rows.
+ * The controller's DRAM: DDR2 to DDR4, with an open-page policy. Data moves in
+ * the order of the requests, while other banks open and close their rows.
  */
 class Dram : public Memory
 {
@@ -22,7 +22,9 @@ class Dram : public Memory
 
     Time access(Time now, const MemoryAccess &access) override;
     void resetStats();
-    /** A DRAM of another shape starts with its rows closed. */
+    /**
+     * If the buffers, banks or tREFI have changed, loading restores nothing.
+     */
     void visit(Archive &archive);
 
     struct Stats : StatGroup
@@ -37,14 +39,17 @@ class Dram : public Memory
     struct Bank
     {
         uint64_t row = NoRow;
-        /** When its row is open or, with none, when one may be opened. */
+        /**
+         * When its open row can be used. With none open, when one may open.
+         */
         Time readyAt = 0;
-        /** 0 with no row. */
+        /** The earliest precharge of its open row, or 0 if none is open. */
         Time mayCloseAt = 0;
 
         void visit(Archive &archive) { archive(row, readyAt, mayCloseAt); }
     };
 
+    /** One DRAM with its own bus, as dram.buffers counts them. */
     struct Buffer
     {
         std::vector<Bank> banks;

@@ -6,8 +6,8 @@ namespace
 {
 
 /**
- * The fractions that Boost would make of a stream. Its conversion branches on
- * the top bit, which no processor can predict.
+ * Turns a random stream into the same fractions in [0, 1) as Boost would.
+ * Boost's own conversion is slower, as it branches on the random top bit.
  */
 struct Fractions
 {

@@ -12,7 +12,10 @@
 namespace gemflash
 {
 
-/** Every channel's decoders. They draw each codeword's errors too. */
+/**
+ * The ECC decoders of every channel. They also draw the number of wrong bits
+ * in each codeword.
+ */
 class Ecc
 {
   public:
@@ -26,10 +29,17 @@ class Ecc
      * Sets `failed` if some codeword is still wrong.
      */
     Time decode(Time now, FlashOp &read, const BlockState &block);
-    /** After a decode. If true, the read is ready to be sent again. */
+    /**
+     * Call it after decode(). Returns true if the read failed and has another
+     * attempt left; the read is then set up to be sent again.
+     */
     bool retry(FlashOp &read);
 
-    /** Notes the age of pages added to a block that the run found open. */
+    /**
+     * Call it after each program. It notes when pages are added to a block
+     * that was partly written before the run, as they are younger than the
+     * rest.
+     */
     void programmed(Time now, const FlashOp &program, const BlockState &block);
 
     void resetStats();
@@ -51,6 +61,7 @@ class Ecc
     } stats;
 
   private:
+    /** A remembered raw bit error rate, with the stress that gave it. */
     struct Memo
     {
         uint32_t erases = NoIndex;
@@ -88,17 +99,17 @@ class Ecc
     Divisor pagesPerBlock;
     BitErrors errors;
     Code code;
-    /** By channel. */
+    /** The decoders, by channel. */
     ServerGroup decoders;
-    /** By die. */
+    /** The blocks that hold pages of two ages, by die. */
     std::vector<std::vector<Addition>> additions;
-    /** Saves the powers of the formula for blocks in a like state. */
+    /** Caches error rates, because the formula's pow() calls are slow. */
     std::array<Memo, 64> memos;
-    /** Of the last read. The next often has its rate. */
+    /** The last read's distribution, kept because the next often shares it. */
     Binomial wrongBits;
-    /** By FlashOp::id, if it has failed: its page's codewords still wrong. */
+    /** For each failed read, by FlashOp::id: the codewords still wrong. */
     std::vector<std::vector<uint32_t>> undecoded;
-    /** The same within decode(). */
+    /** decode()'s own such list, kept so that it need not allocate. */
     std::vector<uint32_t> stillWrong;
 };
 

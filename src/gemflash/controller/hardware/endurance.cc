@@ -21,7 +21,10 @@ binomialTail(uint32_t bits, uint32_t limit, double rate)
                                     make_policy(promote_double<false>()));
 }
 
-/** Each level draws its errors afresh; the last has the soft reads' help. */
+/**
+ * The chance that every attempt to read a codeword fails. Retry levels are
+ * independent, and the last one also has the soft reads' added strength.
+ */
 double
 failureChance(const Code &code, double raw)
 {

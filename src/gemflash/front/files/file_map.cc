@@ -18,7 +18,10 @@ interval(PageRun run)
 
 struct FileMap::Tables
 {
-    /** To a block's place on the drive less its place in the file. */
+    /**
+     * Maps a file's block numbers to (drive block - file block). Adjacent
+     * blocks of one extent have equal values, so Boost merges them.
+     */
     using Shifts = boost::icl::interval_map<uint64_t, uint64_t,
                                             boost::icl::partial_enricher>;
 

@@ -19,8 +19,8 @@ struct FileExtent
 using FileExtents = std::vector<FileExtent>;
 
 /**
- * Where each file's blocks lie on a drive. New blocks are the next free ones
- * after those last given, wrapping round at the end.
+ * Maps each file's blocks to blocks of a drive. Allocation is next-fit: it
+ * takes the free blocks after those it last gave, and wraps round at the end.
  */
 class FileMap
 {
@@ -31,13 +31,16 @@ class FileMap
     ~FileMap();
 
     uint64_t usedBlocks() const;
-    /** Holes are left out. */
+    /** The extents that hold these blocks of the file. Holes are left out. */
     FileExtents find(FileId file, PageRun blocks) const;
-    /** The first of `blocks` for which there is no room, or their end. */
+    /**
+     * How far allocate() could get: the first of `blocks` for which the drive
+     * has no room, or blocks.end if all fit.
+     */
     uint64_t reach(FileId file, PageRun blocks) const;
-    /** Fills the holes, for which there must be room; gives what is new. */
+    /** Fills the holes, which must fit. Returns the new extents. */
     FileExtents allocate(FileId file, PageRun blocks);
-    /** Makes a hole. Its blocks are not free until they are released. */
+    /** Removes blocks from a file. They stay in use until release(). */
     FileExtents cut(FileId file, PageRun blocks);
     void release(PageRun onDrive);
 

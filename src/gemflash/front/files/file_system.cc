@@ -88,7 +88,8 @@ FileSystem::read(FileSpan span, bool direct, Tasks::Id task)
     useCache(span.file, run, Use::Read, task);
     const bool sequential =
         std::exchange(readEnds[span.file], span.end()) == span.offset;
-    // More would evict what was read ahead before the reader came to it.
+    // Read ahead at most a quarter of the cache. More would evict pages before
+    // the reader came to them.
     const uint64_t window = divideUp(
         std::min(settings.read_ahead, settings.page_cache / 4), blockBytes);
     if (sequential && window > 0) {
@@ -144,7 +145,7 @@ FileSystem::writeToCache(FileSpan span, Tasks::Id task)
     useCache(span.file, {whole.end, run.end}, Use::Modify, task);
 }
 
-/** Moves the sectors that hold `span`, past the cache. */
+/** Reads or writes the sectors that hold `span`, bypassing the cache. */
 void
 FileSystem::transfer(Op op, FileSpan span, Tasks::Id task)
 {
@@ -192,7 +193,7 @@ FileSystem::uncache(FileSpan span, Tasks::Id task)
     }
 }
 
-/** Opens a step of `task`, after which the drive's own buffer is emptied. */
+/** Opens a subtask of `task`. When it ends, the drive is flushed. */
 Tasks::Id
 FileSystem::beforeFlush(Tasks::Id task)
 {
@@ -230,7 +231,8 @@ FileSystem::discard(FileSpan span, Tasks::Id task)
         GEMFLASH_LOG(log, "file %lu: free %lu blocks at %lu", span.file,
                      run.count(), run.first);
         const Tasks::Id trim = tasks.open();
-        // No sooner, or the trim could overtake the next owner's write.
+        // Free the blocks only after the trim. Otherwise it could erase what
+        // their next owner writes.
         tasks.whenEnded(trim, [this, run](bool) { map.release(run); });
         const Tasks::Id quiet = tasks.step(trim, [this, run, trim](bool) {
             const uint64_t perBlock = blockBytes / SectorBytes;

@@ -28,8 +28,8 @@ struct FileSpan
 };
 
 /**
- * Turns calls on files into a drive's commands. It holds no bytes, names or
- * sizes. Each call adds its work to an open task of `tasks`.
+ * Turns file operations into a drive's commands. It holds no data, names or
+ * sizes. Each call adds its work to `task`, an open task of `tasks`.
  */
 class FileSystem
 {
@@ -38,26 +38,26 @@ class FileSystem
 
     /** How many of the bytes, from the first, the drive has room for. */
     uint64_t room(FileSpan span) const;
-    /** Gives blocks to bytes that have room, and writes nothing. */
+    /** Allocates blocks for the span, which must fit. It writes nothing. */
     void allocate(FileSpan span);
 
     void read(FileSpan span, bool direct, Tasks::Id task);
-    /** The bytes must have room. */
+    /** The span must fit on the drive; see room(). */
     void write(FileSpan span, bool direct, bool durable, Tasks::Id task);
-    /** Of one file, or of all. */
+    /** Makes one file durable, or all of them if `file` is empty. */
     void sync(std::optional<FileId> file, Tasks::Id task);
     /** Frees and trims the blocks that lie wholly within `span`. */
     void discard(FileSpan span, Tasks::Id task);
-    /** Writes back, and takes out of the page cache. */
+    /** Writes the span back, and drops it from the page cache. */
     void uncache(FileSpan span, Tasks::Id task);
-    /** Discards a file that has gone. */
+    /** Discards all the blocks of a deleted file. */
     void remove(FileId file, Tasks::Id task);
 
     uint64_t capacityBytes() const { return blocks * blockBytes; }
     Readings readings() const;
     void resetStats();
     void setLog(Log *to);
-    /** Only while the tasks are idle, and loads only into an unused one. */
+    /** Call it only while no task is live. Load only into a new FileSystem. */
     void visit(Archive &archive);
 
     const FileSettings settings;
@@ -87,7 +87,9 @@ class FileSystem
     Tasks::Id beforeFlush(Tasks::Id task);
 
     BlockDevice &drive;
-    /** Whole mapping units, so that no two files share one. */
+    /**
+     * A multiple of the drive's mapping unit, so no two files share a unit.
+     */
     const uint64_t blockBytes;
     const uint64_t blocks;
     FileMap map;

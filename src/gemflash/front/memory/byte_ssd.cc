@@ -21,8 +21,8 @@ shapeOf(const ByteSsdSettings &settings)
                       "at least " +
                           sizeText((settings.prefetch + 1) * page));
     }
-    // Only an eviction writes a page. Each has a command of its own, so that
-    // an access waits for no page but its own.
+    // No limit on dirty pages, so only an eviction writes one back. One page
+    // per command, so an access waits for no page but its own.
     return {page, pages, pages, 1, "memory.cache_size"};
 }
 
@@ -62,7 +62,7 @@ ByteSsd::travel(Leg leg, const Flight &flight, Time arrival)
     schedule(arrival, leg);
 }
 
-/** When a message arrives. Only its data takes the link's time. */
+/** Returns when a message arrives. Only its data occupies the link. */
 Time
 ByteSsd::crossLink(Time &freeAt, Time start, uint64_t bytes) const
 {

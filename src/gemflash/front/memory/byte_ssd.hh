@@ -24,7 +24,7 @@ struct ByteAccess
     uint64_t bytes;
     bool reads;
     bool writes;
-    /** The client's own. */
+    /** Passed back to the client in answered(). */
     uint64_t cookie;
 };
 
@@ -38,12 +38,12 @@ class ByteClient
 
 /**
  * A drive that is addressed by the byte, as over CXL: a link, then a cache of
- * pages in DRAM, then a block device. It takes time, but holds no bytes.
+ * pages in DRAM, then a block device. It models only time, and holds no data.
  */
 class ByteSsd : private Process
 {
   public:
-    /** Offers the drive's first `bytes`. */
+    /** Exposes the drive's first `bytes` as memory. */
     ByteSsd(const ByteSsdSettings &given, uint64_t bytes, BlockDevice &drive,
             EventQueue &events, ByteClient &owner);
 
@@ -51,13 +51,13 @@ class ByteSsd : private Process
     void submit(const ByteAccess &access, Time delay);
     /** Starts to write every dirty page, and then to flush the drive. */
     void persist();
-    /** Of accesses, prefetches and writes back. */
+    /** Whether no access, prefetch or write-back is under way. */
     bool idle() const { return outstanding == 0 && tasks.idle(); }
 
     Readings readings() const;
     void resetStats();
     void setLog(Log *to) { log = cache.log = to; }
-    /** Only while idle, and loads only into an unused one. */
+    /** Call it only while idle. Load only into a new ByteSsd. */
     void visit(Archive &archive);
 
     const ByteSsdSettings settings;
@@ -72,7 +72,10 @@ class ByteSsd : private Process
     } stats;
 
   private:
-    /** Each is first in, first out, so that ties keep the accesses' order. */
+    /**
+     * The parts of an access's trip. Each is a FIFO queue, so accesses that
+     * arrive at the same time keep their order.
+     */
     enum Leg : uint8_t
     {
         ToDevice,

@@ -113,7 +113,8 @@ getLog(Subsystem &parts, Job &job)
         log[0] = 1; // the active slot
         putText(log, 8, 8, FirmwareRevision);
     } else if (id == Health::Log::ChangedNamespaces) {
-        // Only a format changes one, and its own controller is not told.
+        // The list is always empty. Only a format changes a namespace, and the
+        // controller that ran the format is not notified.
         log.resize(PageBytes);
     } else {
         return Status::InvalidLogPage;
@@ -172,7 +173,10 @@ limitAborts(Subsystem &parts, Job &job)
                                           : Status::Success;
 }
 
-/** What has reached the drive runs on. A result of 1 means not aborted. */
+/**
+ * Aborts a command unless it has reached the drive. A result of 1 means that
+ * it was not aborted.
+ */
 Status
 abort(Subsystem &parts, Job &job)
 {

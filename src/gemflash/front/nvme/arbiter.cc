@@ -26,7 +26,8 @@ Arbiter::next(const Ready &ready, const ArbitrationRules &rules)
                     std::min(rules.burst, rules.weights[rank] - spent[rank]));
             }
         }
-        // No class with commands has any of its share left: a new round.
+        // Every priority that has commands has used its share: start a new
+        // round.
         spent = {};
     }
 }

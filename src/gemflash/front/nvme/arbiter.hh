@@ -45,7 +45,7 @@ class Arbiter
         uint32_t rank;
     };
 
-    /** Some queue must be ready. The answer stands until took(). */
+    /** Some queue must be ready. The answer stays the same until took(). */
     Turn next(const Ready &ready, const ArbitrationRules &rules);
     void took(const Turn &turn, uint32_t commands);
     void visit(Archive &archive) { archive(lastServed, spent); }
@@ -53,9 +53,9 @@ class Arbiter
   private:
     Turn turnIn(uint32_t rank, const QueueSet &ready, uint32_t most) const;
 
-    /** These two are by rank. */
+    /** The queue that was served last, by Turn::rank. */
     std::array<uint32_t, 4> lastServed{};
-    /** Commands taken in this round. */
+    /** Commands taken in this round, by Turn::rank. */
     std::array<uint32_t, 4> spent{};
 };
 

@@ -14,7 +14,10 @@ constexpr ImageFormat NvmeCheckpoint{"gemflash nvme\n", "NVMe checkpoint",
                                      "checkpoint",
                                      "gem5 writes one for each NvmeSsd"};
 
-/** What the host has been told, and would not ask again. */
+/**
+ * The settings that a restore must not change: the host has already read them,
+ * and will not read them again.
+ */
 std::vector<std::pair<const char *, std::string>>
 shapeOf(const nvme::Subsystem &parts)
 {

@@ -45,7 +45,7 @@ Coalescer::resume()
     }
 }
 
-// Events are never cancelled, so this may be that of an earlier batch.
+// A timer cannot be cancelled, so this one may belong to an earlier batch.
 void
 Coalescer::handle(uint8_t, uint32_t vector)
 {

@@ -8,7 +8,10 @@ namespace gemflash::nvme
 
 struct Subsystem;
 
-/** Holds a vector's interrupt back until enough entries or time gather. */
+/**
+ * Interrupt coalescing: delays a vector's interrupt until enough completions
+ * have gathered or enough time has passed.
+ */
 class Coalescer final : public Process
 {
   public:
@@ -17,9 +20,12 @@ class Coalescer final : public Process
 
     /** New entries of a completion queue are in host memory. */
     void posted(uint32_t queue, uint16_t vector, uint32_t entries);
-    /** Only the queues of `unread` still hold completions. */
+    /**
+     * `unread` has the vectors with unread completions. The others' pending
+     * interrupts are dropped.
+     */
     void keepOnly(const Interrupts::Vectors &unread);
-    /** No timer ends while fetching is stopped; this sets them again. */
+    /** Sets the timers again. They do not fire while fetching is stopped. */
     void resume();
     void visit(Archive &archive) { archive(batches); }
 

@@ -7,17 +7,23 @@
 namespace gemflash::nvme
 {
 
-/** The drive's bytes: a store, which may lie over a raw disk image. */
+/**
+ * The data that the host sees: an in-memory Store, which may overlay a raw
+ * disk image.
+ */
 class Contents
 {
   public:
     Contents();
     ~Contents();
 
-    /** Replaces all that is held. Throws InputError if it exceeds `room`. */
+    /**
+     * Replaces the data with the image. Throws InputError if the image is
+     * larger than `room` bytes.
+     */
     void useImage(const std::string &path, bool writeThrough, uint64_t room);
 
-    /** No range may cross the end of `room`. */
+    /** A range must lie wholly before or wholly after the end of `room`. */
     void read(uint64_t offset, uint64_t bytes, uint8_t *into) const;
     void write(uint64_t offset, uint64_t bytes, const uint8_t *from);
     void zero(uint64_t offset, uint64_t bytes);

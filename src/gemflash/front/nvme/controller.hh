@@ -18,9 +18,9 @@ struct Subsystem;
 }
 
 /**
- * An NVMe 1.4 controller. It keeps the bytes; the BlockDevice under it charges
- * the time. Bring the event queue to the present before each call, and look at
- * its head afterwards.
+ * An NVMe 1.4 controller. It stores the data, and the BlockDevice under it
+ * decides how long commands take. Before each call, advance the event queue to
+ * the present. Afterwards check its nextTime(), which may have changed.
  */
 class NvmeController final : public Process
 {
@@ -37,8 +37,8 @@ class NvmeController final : public Process
     ~NvmeController() override;
 
     /**
-     * The serial number and NGUIDs follow from `name`; give each its own.
-     * Throws InputError if the device is too small for the namespaces.
+     * The serial number and NGUIDs derive from `name`, so give each drive its
+     * own. Throws InputError if the device is too small for the namespaces.
      */
     void start(EventQueue &events, BlockDevice &device,
                const std::string &name);
@@ -65,17 +65,21 @@ class NvmeController final : public Process
     void stopFetching();
     void resumeFetching();
     /**
-     * Nothing is under way. Event requests, and completions that wait for
-     * room in the host's queue, do not count: only the host can end them.
+     * Whether nothing is under way. Asynchronous event requests do not count,
+     * nor do completions that wait for room in the host's queue: only the host
+     * can end those.
      */
     bool idle() const;
 
-    /** Only while fetching is stopped and idle(). It holds the bytes too. */
+    /**
+     * Fetching must be stopped, and idle() true. The file holds the data too.
+     */
     void saveCheckpoint(const std::string &file);
     /**
-     * Onto a started, unused controller whose clock is at the checkpoint's
-     * time, after any useContents(). Leaves fetching stopped. Throws
-     * InputError if the settings, capacity or disk image differ.
+     * The controller must be started but unused, with its clock at the
+     * checkpoint's time and any useContents() already called. Leaves fetching
+     * stopped. Throws InputError if the settings, capacity or disk image
+     * differ.
      */
     void restoreCheckpoint(const std::string &file);
 

@@ -29,7 +29,10 @@ class DataWalk
         return done() ? Status::Success : takeCommand(command);
     }
     bool done() const { return bytesLeft == 0; }
-    /** Until done: read nextList() into listBuffer(), then takeList(). */
+    /**
+     * Until done(), the caller reads the host memory that nextList() names
+     * into listBuffer(), and then calls takeList().
+     */
     Segment nextList() const
     {
         return {listAddress, uint32_t(list.size() * sizeof(uint64_t))};
@@ -47,7 +50,8 @@ class DataWalk
     {
         next.bytes = std::min(next.bytes, bytesLeft);
         bytesLeft -= next.bytes;
-        // Nothing precedes address 0, though the sum wraps round to it.
+        // Merge adjacent segments. One that ends at 2^64 is not adjacent to
+        // address 0, though the sum wraps round to 0.
         if (!found.empty() && found.back().unwanted == next.unwanted &&
             next.address != 0 &&
             found.back().address + found.back().bytes == next.address) {
@@ -65,7 +69,7 @@ class DataWalk
     std::vector<Segment> found;
 };
 
-/** Physical region pages. */
+/** Walks physical region page (PRP) entries: one address for each page. */
 class PrpWalk final : public DataWalk
 {
   public:
@@ -77,7 +81,7 @@ class PrpWalk final : public DataWalk
     Status pointAt(uint64_t address, uint32_t alignment);
 };
 
-/** A scatter gather list. What it describes beyond the data is ignored. */
+/** Walks a scatter gather list (SGL), ignoring any excess beyond the data. */
 class SglWalk final : public DataWalk
 {
   public:
@@ -90,7 +94,7 @@ class SglWalk final : public DataWalk
     Status prepareList();
 
     bool toHost = false;
-    /** Of the list's present segment, from listAddress on. */
+    /** Descriptors left in the current segment, from listAddress on. */
     uint32_t descriptorsLeft = 0;
     bool inLastSegment = false;
     /** Descriptors since the last that described any data. */

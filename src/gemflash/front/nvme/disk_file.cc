@@ -115,7 +115,7 @@ DiskFile::zero(uint64_t offset, uint64_t bytes)
                   off_t(offset), off_t(end - offset)) == 0) {
         return;
     }
-    // The filesystem has no holes.
+    // The filesystem cannot punch holes, so write zeros.
     const std::vector<uint8_t> zeros(ChunkBytes);
     for (; offset < end; offset += ChunkBytes) {
         write(offset, std::min(ChunkBytes, end - offset), zeros.data());

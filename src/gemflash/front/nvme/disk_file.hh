@@ -20,14 +20,14 @@ class DiskFile
     void read(uint64_t offset, uint64_t bytes, uint8_t *into) const;
     void write(uint64_t offset, uint64_t bytes, const uint8_t *from);
     void zero(uint64_t offset, uint64_t bytes);
-    /** Follows the bytes alone, so a copy of the file has the same one. */
+    /** Depends only on the contents, so a copy has the same checksum. */
     uint64_t checksum() const;
 
     const std::string path;
     const bool writable;
 
   private:
-    /** What keeps the open file from serving, or nothing. */
+    /** Why the opened file cannot be used, or an empty string. */
     std::string inspect();
     [[noreturn]] void fail(const char *action, const char *cause) const;
 

@@ -6,7 +6,7 @@
 namespace gemflash::nvme
 {
 
-/** Remembers what each transfer under way is for. */
+/** Starts DMA transfers, and remembers whom to tell when each one ends. */
 class Dma
 {
   public:
@@ -20,7 +20,7 @@ class Dma
     struct Owner
     {
         Kind kind;
-        /** Of the submission queue, completion queue or job. */
+        /** The id of the submission queue, completion queue or job. */
         uint32_t index;
     };
 

@@ -7,7 +7,10 @@
 namespace gemflash::nvme
 {
 
-/** Takes each command through its steps. */
+/**
+ * Takes each fetched command through its steps, as a Job. A job is "held"
+ * while it waits to conclude, as an event request waits for an event.
+ */
 class Executor
 {
   public:
@@ -16,11 +19,11 @@ class Executor
     void begin(uint16_t queue, const Command &command);
     /** One of the job's transfers or drive commands has ended. */
     void resume(uint32_t id);
-    /** Asks the jobs that would not conclude again. */
+    /** Asks each held job again whether it can conclude. */
     void retryHeld();
     /** Every job ends at its next step, for a reset. */
     void abortAll();
-    /** Only while every live job is held. */
+    /** Call it only while every live job is held. */
     void visit(Archive &archive);
 
     Job &operator[](uint32_t id) const { return jobs[id]; }

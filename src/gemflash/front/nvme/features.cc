@@ -64,7 +64,8 @@ Features::get(Job &job)
 {
     const Rule *rule = ruleFor(job.command);
     const uint32_t selector = job.command.cdw11;
-    // ONCS does not offer the Select field, and only a Set names all sensors.
+    // Identify does not offer the Select field (ONCS), and only Set Features
+    // may name all temperature sensors at once.
     if (!rule || bits(job.command.cdw10, 10, 8) != 0 ||
         (rule->id == TemperatureThreshold && bits(selector, 19, 16) != 0)) {
         return Status::InvalidField;

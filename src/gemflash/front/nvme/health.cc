@@ -16,7 +16,10 @@ constexpr uint8_t ReadOnlyWarning = 1 << 3;
 constexpr uint16_t NotApplicable = 0xFFFF;
 constexpr Time Minute = 60 * Second;
 
-/** Rounded down, but not for a quotient's last bit; 255 stands for more. */
+/**
+ * A share as a whole percentage, at most 255. It rounds down, but a share that
+ * is short only by a floating-point error counts in full.
+ */
 uint32_t
 percent(double share)
 {

@@ -61,7 +61,10 @@ class Health
     Bytes errorLog() const;
     Bytes smartLog() const;
 
-    /** An event request's result. No more of its type until acknowledged. */
+    /**
+     * The result for an asynchronous event request, if an event waits. Its
+     * type is then masked until the host reads the log; see acknowledge().
+     */
     std::optional<uint32_t> takeEvent();
     void acknowledge(Log log);
     /** The logs outlive a reset; the events do not. */
@@ -112,7 +115,8 @@ class Health
 
     const Subsystem &parts;
     const EventQueue *clock = nullptr;
-    // Not statistics, which the user may reset.
+    // These are not Counters, because resetting statistics must not reset
+    // them.
     uint64_t reads = 0;
     uint64_t writes = 0;
     uint64_t sectorsRead = 0;

@@ -19,7 +19,7 @@ putGuid(Bytes &into, uint32_t offset, uint64_t identity, uint32_t nsid)
                {offset + 8, 8, scramble(identity + nsid - 1)}});
 }
 
-/** The form of name for a maker with no domain: a version 4 UUID. */
+/** The NVMe qualified name, in the UUID form for a maker with no domain. */
 std::string
 qualifiedName(uint64_t identity)
 {
@@ -38,7 +38,8 @@ describeController(const Subsystem &parts, Bytes &page)
     const uint64_t transferShift =
         __builtin_ctzll(parts.settings.max_transfer / PageBytes);
     const bool cached = parts.medium.drive().hasVolatileCache();
-    // With no alignment, with bit buckets, and longer than the data.
+    // SGLS: supported with no alignment, with bit buckets, and with lists
+    // longer than the data.
     const uint32_t lists = parts.settings.sgl ? 1 | 1 << 16 | 1 << 18 : 0;
     // clang-format off
     put(page, {
@@ -114,7 +115,10 @@ enum Structure : uint8_t
     Controller = 1,
     ActiveNamespaces = 2,
     Descriptors = 3,
-    /** From NVMe 2.0, but nvme-cli and Linux ask. Zeros mean nothing more. */
+    /**
+     * These are from NVMe 2.0, but nvme-cli and Linux ask for them. A page of
+     * zeros says that nothing more is offered.
+     */
     CommandSetNamespace = 5,
     CommandSetController = 6
 };

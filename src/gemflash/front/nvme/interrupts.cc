@@ -54,7 +54,8 @@ Interrupts::keepOnly(const Vectors &unread)
 {
     active &= unread;
     pending &= unread;
-    // A host that sees only edges would never come back for what is left.
+    // Post again if completions remain. A host that sees only edges would
+    // otherwise never read them.
     drivePin(true);
 }
 

@@ -25,10 +25,13 @@ class Interrupts
 
     /** New completions are in host memory. */
     void raise(uint16_t vector);
-    /** Only the queues of `unread` still hold completions. */
+    /**
+     * `unread` has the vectors with unread completions. The others' pending
+     * interrupts are dropped.
+     */
     void keepOnly(const Vectors &unread);
 
-    /** INTMS and INTMC. */
+    /** The mask that the INTMS and INTMC registers set and clear. */
     uint32_t pinMask() const { return maskedPin; }
     void setPinMask(uint32_t mask);
     void setPinDisabled(bool disabled);

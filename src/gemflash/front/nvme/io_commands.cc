@@ -39,7 +39,7 @@ checkNamespace(Subsystem &parts, Job &job)
     return space->formatting() ? Status::FormatInProgress : Status::Success;
 }
 
-/** Once checkNamespace() has passed. */
+/** The job's namespace. Call it only after checkNamespace() has passed. */
 const Namespace &
 namespaceOf(const Subsystem &parts, const Job &job)
 {
@@ -142,7 +142,7 @@ ioCommands()
         {0x00, "Flush", checkFlush, flush, nullptr},
         {0x01, "Write", checkTransfer, write, nullptr},
         {0x02, "Read", checkTransfer, read, nullptr},
-        // A read that brings data is judged against it.
+        // Compare is a read whose result is compared with the host's data.
         {0x05, "Compare", checkTransfer, read, nullptr},
         {0x08, "Write Zeroes", checkBlocks, writeZeroes, nullptr},
         {0x09, "Dataset Management", checkRanges, manageDataset, nullptr},

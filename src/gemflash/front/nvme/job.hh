@@ -13,11 +13,14 @@ struct CommandKind
 {
     uint8_t opcode;
     const char *name;
-    /** Judges the command and sets `bytes`, before any data moves. */
+    /** Validates the command and sets Job::bytes, before any data moves. */
     Status (*check)(Subsystem &, Job &);
     /** Runs once the host's data is here. It may submit work to the drive. */
     Status (*execute)(Subsystem &, Job &);
-    /** Once that work is done, is asked after every event until it agrees. */
+    /**
+     * Whether the command can complete. Once its drive work is done, this is
+     * called after every event until it returns true.
+     */
     bool (*conclude)(Subsystem &, Job &);
 
     /** The opcode's low bits give the direction of the data. */
@@ -60,7 +63,7 @@ struct Job
     SglWalk sgl;
     Bytes data;
 
-    /** PSDT. */
+    /** From the command's PSDT field (PRP or SGL for data transfer). */
     bool usesSgl() const { return bits(command.flags, 7, 6) != 0; }
     DataWalk &walk() { return usesSgl() ? static_cast<DataWalk &>(sgl) : prp; }
 

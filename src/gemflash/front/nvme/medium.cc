@@ -15,7 +15,8 @@ Medium::attach(BlockDevice &drive)
     const uint32_t count = parts.settings.namespaces;
     uint64_t sectors = drive.capacitySectors() / count;
     if (count > 1) {
-        // No mapping unit, or block of either format, straddles two of them.
+        // Round down, so that no mapping unit and no block of either size
+        // straddles two namespaces.
         const uint64_t grain =
             std::lcm(drive.unitSectors(), PageBytes / SectorBytes);
         sectors -= sectors % grain;
@@ -55,7 +56,8 @@ Medium::write(Job &job, uint64_t first, uint64_t count, bool fua)
 void
 Medium::writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua)
 {
-    // Whole units are deallocated; only the ragged ends reach the flash.
+    // Whole mapping units are trimmed. Only the partial units at the ends are
+    // written to flash.
     const BlockCommand all = inSectors(job, Op::Write, first, count, fua);
     const BlockCommand middle = wholeUnits(all);
     if (middle.sectors == 0) {
@@ -140,7 +142,8 @@ Medium::completed(const Completion &completion)
             apply(completion.command, job);
         }
         if (completion.outcome == Outcome::ReadOnly) {
-            // Only the commands that name blocks have a status for this.
+            // Only commands that name blocks may return Attempted Write to
+            // Read Only Range.
             job.note(job.queue == AdminQueue || op == Op::Flush
                          ? Status::WriteProtected
                          : Status::WriteToReadOnly);

@@ -7,13 +7,13 @@
 namespace gemflash::nvme
 {
 
-/** A run of the drive's sectors, in blocks of one format. */
+/** A namespace: a range of the drive's sectors, with one block size. */
 struct Namespace
 {
     Sector first;
     uint64_t sectors;
     uint32_t blockSectors;
-    /** The block size to come, while a format is under way. */
+    /** During a Format NVM, the new block size in sectors. Otherwise 0. */
     uint32_t formatSectors = 0;
 
     uint32_t blockBytes() const { return blockSectors * SectorBytes; }
@@ -25,7 +25,10 @@ struct Namespace
     bool formatting() const { return formatSectors != 0; }
 };
 
-/** The namespaces: the drive takes the time, and Contents keeps the bytes. */
+/**
+ * Carries out I/O on the namespaces. The drive decides how long it takes, and
+ * Contents stores the data.
+ */
 class Medium final : public BlockClient
 {
   public:
@@ -41,13 +44,16 @@ class Medium final : public BlockClient
         return nsid - 1 < spaces.size() ? &spaces[nsid - 1] : nullptr;
     }
 
-    /** These count in blocks of the job's namespace, and add to its work. */
+    /**
+     * `first` and `count` are in blocks of the job's namespace. Each call
+     * submits drive commands that the job then waits for.
+     */
     void read(Job &job, uint64_t first, uint64_t count);
     void write(Job &job, uint64_t first, uint64_t count, bool fua);
     void writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua);
     void deallocate(Job &job, uint64_t first, uint64_t count);
     void format(Job &job, uint32_t nsid, uint32_t newBlockBytes);
-    /** With no job, for a shutdown. */
+    /** `job` is null for the flush of a shutdown. */
     void flush(Job *job);
 
     bool idle() const { return outstanding == 0; }

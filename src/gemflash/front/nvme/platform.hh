@@ -16,9 +16,10 @@ class NvmePlatform
     virtual ~NvmePlatform() = default;
 
     /**
-     * Starts a transfer of at least one byte. Each must be answered by one
-     * NvmeController::dmaDone(token), in any order, even if the address is
-     * wild. The buffer lives until then. Tokens are small, and are reused.
+     * Starts a transfer of at least one byte. The platform must answer each
+     * with one NvmeController::dmaDone(token), in any order, even if the
+     * address is invalid. The buffer lives until then. Tokens are small, and
+     * are reused.
      */
     virtual void dmaRead(uint64_t address, uint32_t bytes, uint8_t *into,
                          uint32_t token) = 0;
@@ -26,15 +27,18 @@ class NvmePlatform
                           const uint8_t *from, uint32_t token) = 0;
 
     virtual void sendMsi(uint64_t address, uint32_t data) = 0;
-    /** May repeat without a clear between, for hosts that see only edges. */
+    /**
+     * Asserts the INTx pin. It may be called again with no clear in between,
+     * for hosts that see only edges.
+     */
     virtual void postIntx() = 0;
-    /** Comes only after a post. */
+    /** Releases the pin. It is called only after postIntx(). */
     virtual void clearIntx() = 0;
 
     /** Fetching is stopped, and NvmeController::idle() holds. May repeat. */
     virtual void becameIdle() {}
 
-    /** The guest made a mistake. */
+    /** Reports a mistake of the guest's driver. */
     virtual void warn(const std::string &text) = 0;
 };
 

@@ -92,7 +92,8 @@ Queues::deleteSubmission(uint32_t id)
     SubmissionQueue &queue = submissions[id];
     CompletionQueue &target = completions[queue.completionId];
     if (target.stalled()) {
-        // The host takes commands with no completion as aborted.
+        // Drop the completions that cannot be posted. The host treats a
+        // deleted queue's unanswered commands as aborted.
         auto &waiting = target.waiting;
         waiting.erase(std::remove_if(waiting.begin(), waiting.end(),
                                      [id](const auto &entry) {
@@ -190,7 +191,8 @@ Queues::startFetch(uint32_t id, uint32_t most)
 void
 Queues::fetch(const ArbitrationRules &rules)
 {
-    // Admin commands need no room, since event requests would never free it.
+    // Admin commands do not count against the limit on commands, because event
+    // requests could hold their share of it for ever.
     if (const SubmissionQueue &admin = submissions[AdminQueue];
         !admin.fetching && hasCommands(admin)) {
         startFetch(AdminQueue, rules.burst);
@@ -214,7 +216,7 @@ Queues::fetch(const ArbitrationRules &rules)
         const Arbiter::Turn turn = arbiter.next(ready, rules);
         const SubmissionQueue &queue = submissions[turn.queue];
         if (queue.fetching) {
-            // Passing it over would give its room to another queue.
+            // Wait for this queue. Skipping it would give its turn to another.
             return;
         }
         const uint32_t taken = startFetch(

@@ -30,9 +30,9 @@ struct Ring
 };
 
 /**
- * Fetches commands and posts completions. Each queue has one transfer under
- * way at most, of as many adjacent entries as are ready, so entries keep their
- * order though transfers do not.
+ * Fetches commands and posts completions. DMA transfers may end in any order,
+ * so each queue has at most one under way, which carries as many adjacent
+ * entries as are ready. That keeps a queue's entries in order.
  */
 class Queues
 {
@@ -50,12 +50,12 @@ class Queues
     /** Forgets every queue. Create none until their transfers have ended. */
     void reset();
     bool anyForIo() const;
-    /** Whether an I/O completion queue interrupts through it. */
+    /** Whether some I/O completion queue uses this interrupt vector. */
     bool usesVector(uint16_t vector) const;
 
-    /** Doorbells are numbered as they lie: tail 0, head 0, tail 1 and on. */
+    /** Doorbells are numbered by address: tail 0, head 0, tail 1 and so on. */
     bool hasDoorbell(uint32_t doorbell) const;
-    /** False if the value is impossible. */
+    /** Handles a doorbell write. Returns false for an impossible value. */
     bool ring(uint32_t doorbell, uint32_t value);
 
     /** Starts to fetch the commands that there is room for. */
@@ -69,7 +69,7 @@ class Queues
     /** Whether a completion has yet to reach host memory. */
     bool owes(uint32_t id, std::optional<uint16_t> commandId = {}) const;
 
-    /** Only while no transfer is under way. */
+    /** Call it only while no transfer is under way. */
     void visit(Archive &archive);
 
   private:
@@ -90,7 +90,10 @@ class Queues
     {
         std::optional<uint16_t> vector;
         bool phase = true;
-        /** Below 0 when a polling host beats the end of the transfer. */
+        /**
+         * Posted entries that the host has not consumed. It is negative if a
+         * polling host consumes an entry before its transfer is reported done.
+         */
         int32_t unread = 0;
         std::deque<CompletionEntry> waiting;
         std::vector<CompletionEntry> writing;

@@ -8,7 +8,9 @@ namespace gemflash::nvme
 
 struct Subsystem;
 
-/** BAR 0, and the enabling, reset and shutdown that it controls. */
+/**
+ * The registers in BAR 0, which enable, reset and shut down the controller.
+ */
 class Registers
 {
   public:
@@ -18,7 +20,7 @@ class Registers
     uint32_t read(uint32_t offset) const;
     void write(uint32_t offset, uint32_t value);
 
-    /** Moves a reset or shutdown on. Call when nothing is under way. */
+    /** Advances a reset or shutdown. Call it when nothing is under way. */
     void whenQuiet();
     bool mayFetch() const
     {
@@ -66,7 +68,7 @@ class Registers
     State state = State::Disabled;
     Shutdown shutdown = Shutdown::None;
     uint32_t configuration = 0;
-    /** AQA, then ASQ and ACQ in halves. */
+    /** The admin queue registers: AQA, then ASQ and ACQ as 32-bit halves. */
     std::array<uint32_t, 5> admin{};
 };
 

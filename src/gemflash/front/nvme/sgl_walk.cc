@@ -7,7 +7,7 @@ namespace
 {
 
 constexpr uint32_t DescriptorBytes = 16;
-/** So that a list which points at itself ends. */
+/** The most descriptors in a row with no data. It ends a list that loops. */
 constexpr uint32_t MostBarren = 256;
 
 /** The type in the upper half; the subtype, Address, is 0. */

@@ -72,7 +72,7 @@ enum class Status : uint16_t
 };
 
 const char *describe(Status status);
-/** False for what a faultless driver may meet. */
+/** Whether the status means a driver's mistake, and not a normal failure. */
 bool isMistake(Status status);
 /** A completion's upper half-word: the status, More and Do Not Retry. */
 uint16_t statusField(Status status);
@@ -80,13 +80,15 @@ uint16_t statusField(Status status);
 struct Command
 {
     uint8_t opcode;
-    /** FUSE and PSDT. */
+    /**
+     * Holds FUSE (fused operation) and PSDT (PRP or SGL for data transfer).
+     */
     uint8_t flags;
     uint16_t id;
     uint32_t nsid;
     uint64_t reserved;
     uint64_t metadata;
-    /** Or, together, the first SGL descriptor. */
+    /** With an SGL, these two together are its first descriptor. */
     uint64_t prp1;
     uint64_t prp2;
     uint32_t cdw10, cdw11, cdw12, cdw13, cdw14, cdw15;
@@ -116,7 +118,10 @@ struct CompletionEntry
 };
 static_assert(sizeof(CompletionEntry) == 16);
 
-/** A number in a data structure; at most eight bytes of it are nonzero. */
+/**
+ * A little-endian number at an offset in one of the specification's data
+ * structures. Any bytes beyond the eighth are zero.
+ */
 struct Field
 {
     uint32_t offset;

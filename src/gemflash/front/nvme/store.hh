@@ -15,7 +15,7 @@ class Store
   public:
     void read(uint64_t offset, uint64_t bytes, uint8_t *into) const;
     void write(uint64_t offset, uint64_t bytes, const uint8_t *from);
-    /** Takes time for the pages held, however long the range. */
+    /** Its cost grows with the pages stored, not with the range's length. */
     void zero(uint64_t offset, uint64_t bytes);
     uint64_t bytesHeld() const { return pages.size() * sizeof(Page); }
     void visit(Archive &archive);

@@ -36,7 +36,7 @@ struct Subsystem : Context
         }
     }
 
-    /** Sets this drive's identifiers apart from any other's. */
+    /** A hash of the drive's name, for its serial number and NGUIDs. */
     uint64_t identity = 0;
     bool draining = false;
     bool settleDue = false;

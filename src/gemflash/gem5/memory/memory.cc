@@ -56,7 +56,7 @@ FlashMemory::init()
     port.sendRangeChange();
 }
 
-/** Before access() turns the request into its response. */
+/** Call it before access(), which turns the request into its response. */
 gemflash::ByteAccess
 FlashMemory::describe(PacketPtr packet)
 {
@@ -133,7 +133,10 @@ FlashMemory::answered(uint64_t cookie, bool succeeded)
     wake();
 }
 
-/** Sending waits for an event, so that no request can re-enter the model. */
+/**
+ * Schedules the sending of responses. Sending at once could bring a new
+ * request into the model while it is still running.
+ */
 void
 FlashMemory::wake()
 {
@@ -164,7 +167,7 @@ FlashMemory::respond()
     }
 }
 
-/** If not, something will call wake(). */
+/** Whether a drain can end. If not, wake() will be called later. */
 bool
 FlashMemory::quiet()
 {
@@ -250,7 +253,7 @@ FlashMemory::MemoryPort::recvAtomic(PacketPtr packet)
 void
 FlashMemory::MemoryPort::recvFunctional(PacketPtr packet)
 {
-    // Or a read on its way would put the old bytes in a cache.
+    // Update the reads under way too, or they would put old data in a cache.
     if (packet->isWrite()) {
         for (const auto &[cookie, response] : owner.inDevice) {
             if (response) {

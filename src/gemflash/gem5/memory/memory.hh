@@ -70,10 +70,13 @@ class FlashMemory : public memory::AbstractMemory, private gemflash::ByteClient
     EventFunctionWrapper catchUpEvent;
 
     uint64_t lastCookie = 0;
-    /** By cookie; null where no response is wanted. */
+    /** The packets in the model, by cookie. Null if no response is wanted. */
     std::map<uint64_t, PacketPtr> inDevice;
     std::deque<PacketPtr> responses;
-    /** The sender may still look at a packet that it has just handed over. */
+    /**
+     * A finished packet that needs no response. It is freed later, because its
+     * sender may still look at it after handing it over.
+     */
     std::unique_ptr<Packet> spent;
     bool owesRetry = false;
     bool awaitsRetry = false;

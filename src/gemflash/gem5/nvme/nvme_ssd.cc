@@ -204,7 +204,8 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
     const Addr target = pciToDma(address);
     const auto command = write ? MemCmd::WriteReq : MemCmd::ReadReq;
     if (!isMemory(target, bytes)) {
-        // As a master abort does; gem5's buses would end the simulation.
+        // Act as a PCI master abort does: reads give all ones, and writes are
+        // dropped. gem5's buses would end the simulation instead.
         (warn)(csprintf("DMA of %d bytes at %#x is outside memory", bytes,
                         address));
         if (!write) {
@@ -215,8 +216,9 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
                (target | bytes) % sys->cacheLineSize() != 0) {
         writePartOfLine(target, bytes, data, done);
     } else if (sys->bypassCaches()) {
-        // gem5 would charge only the first transfer, which finds the memory's
-        // back door, and so a restored run would be later than the original.
+        // Take no time. gem5 would charge only the first transfer, which finds
+        // the memory's back door, so a restored run would lag behind the
+        // original.
         dmaPort.dmaAction(command, target, bytes, nullptr, data, 0);
         schedule(done, curTick());
     } else {
@@ -225,8 +227,9 @@ NvmeSsd::transfer(bool write, Addr address, uint32_t bytes, uint8_t *data,
 }
 
 /**
- * A read takes the lines from the caches and spends the time, as the write
- * would have. The bytes then go in functionally.
+ * Writes part of a cache line. A timed read first takes the line from the
+ * caches and spends the time that the write would. The bytes are then written
+ * functionally.
  */
 void
 NvmeSsd::writePartOfLine(Addr target, uint32_t bytes, const uint8_t *data,
@@ -287,7 +290,8 @@ NvmeSsd::unserialize(CheckpointIn &cp)
 void
 NvmeSsd::loadState(CheckpointIn &cp)
 {
-    // First, so that a changed geometry is named, and not just its capacity.
+    // Restore the drive first, so that an error names the geometry setting
+    // that changed, and not just the capacity.
     drivePort.part().loadState(cp);
     PciEndpoint::loadState(cp);
 }

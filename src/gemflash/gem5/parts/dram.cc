@@ -44,7 +44,10 @@ FlashDram::access(gemflash::Time, const gemflash::MemoryAccess &wanted)
     return gemflash::Never;
 }
 
-/** Sending waits for an event, so that no answer can re-enter the model. */
+/**
+ * Schedules the sending of packets. Sending at once could bring an answer into
+ * the model while it is still running.
+ */
 void
 FlashDram::wake()
 {

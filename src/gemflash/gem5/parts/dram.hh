@@ -39,7 +39,7 @@ class FlashDram : public SimObject,
         FlashDram &owner;
     };
 
-    /** Its address and bytes are of what has yet to be sent. */
+    /** An access in progress. Its address and bytes cover the unsent part. */
     struct Access : gemflash::MemoryAccess
     {
         uint32_t id = 0;
@@ -54,7 +54,7 @@ class FlashDram : public SimObject,
 
     gemflash::Time access(gemflash::Time now,
                           const gemflash::MemoryAccess &wanted) override;
-    /** A checkpoint then has nothing to save. */
+    /** A drain waits for every access, so a checkpoint has nothing to save. */
     bool quiet() const override { return outstanding == 0 && unsent.empty(); }
     void wake();
     PacketPtr nextPacket();
@@ -68,7 +68,7 @@ class FlashDram : public SimObject,
     std::vector<uint8_t> line;
     gemflash::Pool<Access> accesses;
     std::deque<Access *> unsent;
-    /** The memory has turned this away, and will ask for it again. */
+    /** A packet that the memory refused. It is sent again on the retry. */
     PacketPtr refused = nullptr;
     /** Packets made and not yet answered. */
     uint32_t outstanding = 0;

@@ -131,14 +131,17 @@ FlashJob::finish()
     exitIfDue();
 }
 
-/** m5.drain() would swallow the exit, so that waits for the drain's end. */
+/**
+ * Ends the simulation once the job is done. During a drain it waits, because
+ * m5.drain() would swallow the exit event.
+ */
 void
 FlashJob::exitIfDue()
 {
     if (params().exit_when_done && runner->done() && !parked &&
         !std::exchange(exited, true)) {
-        // The standard library's Simulator knows a generator's exit by its
-        // last words.
+        // gem5's Simulator class recognises a traffic generator's exit by how
+        // this message ends.
         exitSimLoop(name() + " is done and will terminate the simulation.\n");
     }
 }

@@ -30,7 +30,7 @@ class FlashJob : public SimObject, private FlashTimeline::Member
     void replay(CheckpointIn &cp, gemflash::Time until) override;
     void finish();
     void exitIfDue();
-    /** Stands for all that decides its commands. */
+    /** A hash of every parameter that decides the job's commands. */
     uint64_t identity() const;
     FlashTimeline &timeline() const { return drivePort.part().timeline(); }
 

@@ -63,7 +63,8 @@ void
 JobGate::replayOne(const gemflash::BlockCommand &command, uint64_t lane)
 {
     if (seen[lane]++ < soFar.passed[lane]) {
-        // Not at once: the Runner takes that for a job that cannot end.
+        // Complete it 1 ps later. The Runner would take instant completions
+        // for a job that can never end.
         schedule(std::min(now() + 1, replayUntil), Completed, lane);
     } else if (waiting[lane].size() <
                size_t(

@@ -18,14 +18,16 @@ namespace gem5::flash
 class JobGate : public gemflash::BlockDevice, private gemflash::Process
 {
   public:
-    /** The Runner's cookie is the number of a lane, one for each of numjobs.
+    /**
+     * What a checkpoint holds. A lane is one of the job's numjobs copies; the
+     * Runner passes its number as each command's cookie.
      */
     struct Progress
     {
         gemflash::Time started = 0;
         /** How many commands of each lane have reached the drive. */
         std::vector<uint64_t> passed;
-        /** The lanes of those that wait, oldest first. */
+        /** The lane of each command that is held back, oldest first. */
         std::vector<uint64_t> held;
     };
 
@@ -46,7 +48,10 @@ class JobGate : public gemflash::BlockDevice, private gemflash::Process
     void open();
 
     const Progress &progress() const { return soFar; }
-    /** Calls `start` when the job began. The gate must be closed. */
+    /**
+     * Plays the job again up to `saved`, without the drive. `start` is called
+     * at the time when the job first began. The gate must be closed.
+     */
     void replay(Progress saved, gemflash::Time until,
                 std::function<void()> start);
 
@@ -64,7 +69,7 @@ class JobGate : public gemflash::BlockDevice, private gemflash::Process
     gemflash::BlockClient *runner = nullptr;
     Progress soFar;
     bool closed = false;
-    /** By lane. */
+    /** The commands that are held back, by lane. */
     std::vector<std::deque<gemflash::BlockCommand>> waiting;
 
     bool replaying = false;

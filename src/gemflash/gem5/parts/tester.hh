@@ -17,9 +17,8 @@ class FlashTester : public SimObject
     PARAMS(FlashTester);
     explicit FlashTester(const Params &p);
 
-    // These are the Bench's. Once it is idle, m5.simulate() returns.
-    /** Returns what was wrong with the step, if anything, for Python to raise.
-     */
+    // These forward to the Bench. m5.simulate() returns once it is idle.
+    /** Returns an error message for Python to raise, or an empty string. */
     std::string post(const std::string &verb,
                      const gemflash::Bench::Numbers &numbers,
                      const std::string &data);

@@ -17,11 +17,14 @@ constexpr gemflash::ImageFormat Checkpoint{
     "gemflash folder\n", "checkpoint of a FlashFolder", "checkpoint",
     "gem5 writes one for each"};
 
-/** Inodes differ from one copy of a folder to the next, so paths are kept. */
+/**
+ * The files' ids in a checkpoint. They are stored by path, because inodes
+ * differ from one copy of a folder to the next.
+ */
 struct SavedNames
 {
     std::vector<std::string> paths;
-    /** 0 for a file that was never laid out. */
+    /** The id of each path, or 0 if the file has no blocks on the drive. */
     std::vector<gemflash::FileId> ids;
     gemflash::FileId lastId = 0;
     uint64_t orphans = 0;
@@ -83,7 +86,7 @@ FlashFolder::init()
     system->tasks.whenIdle = [this] { signalDrainDone(); };
 }
 
-/** Leaves out gem5's own output, and `checkpoint`. */
+/** Lists the folder's files, but for gem5's output and `checkpoint`. */
 FlashFolder::Listing
 FlashFolder::list(const Path &checkpoint) const
 {

@@ -13,7 +13,10 @@
 namespace gem5
 {
 
-/** A folder of the host's. It holds the bytes, and the drive times them. */
+/**
+ * A folder on the computer that runs gem5. The real files hold the data, and
+ * the simulated drive decides how long calls on them take.
+ */
 class FlashFolder : public FlashPart
 {
   public:
@@ -29,19 +32,19 @@ class FlashFolder : public FlashPart
         return {file.st_dev, file.st_ino};
     }
 
-    /** `path` has no symbolic link or dots in it. */
+    /** Whether `path`, which must be canonical, is inside the folder. */
     bool holds(const Path &path) const;
     std::optional<gemflash::FileId> find(Inode inode) const;
-    /** Lays a file out, unless it is known. False if it does not fit. */
+    /** Allocates drive blocks for a new file. False if it does not fit. */
     bool adopt(const struct stat &file);
-    /** Its last name has gone, but it may still be open. */
+    /** Notes a deleted file, whose blocks stay while it is open. */
     void orphan(Inode inode) { _orphans.insert(inode); }
     const std::set<Inode> &orphans() const { return _orphans; }
-    /** Gives the id that the file had. */
+    /** Forgets a file, and returns the id that it had. */
     gemflash::FileId forget(Inode inode);
 
     gemflash::FileSystem &files() { return *system; }
-    /** Lets `work` fill a task, whose end calls `then`. */
+    /** Opens a task, lets `work` add to it, and calls `then` when it ends. */
     void run(const Work &work, gemflash::Tasks::Then then);
     flash::NamedValues readings() { return flash::namedValues(ownReadings()); }
 

@@ -12,7 +12,7 @@ namespace gem5::flash
 namespace
 {
 
-/** Where a call's number and result are, and then its arguments. */
+/** The register for a call's number and result, then its six arguments. */
 using Registers = std::array<RegId, 7>;
 
 Registers
@@ -89,7 +89,10 @@ GuestCall::setResult(ThreadContext *thread, int64_t result)
     thread->setReg(registersOf(thread)[0], RegVal(result));
 }
 
-/** gem5's proxy would not read a page that has never been touched. */
+/**
+ * Also maps the pages that have never been touched, which gem5's memory proxy
+ * would refuse to read.
+ */
 void
 GuestCall::checkMemory(Addr address, uint64_t bytes) const
 {

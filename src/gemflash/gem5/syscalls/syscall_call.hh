@@ -25,7 +25,7 @@ require(bool holds, int code)
     }
 }
 
-/** The result of the host's own call, unless that failed. */
+/** Returns a real system call's result, or throws its errno to the guest. */
 template <class Result>
 Result
 checked(Result result)
@@ -34,12 +34,13 @@ checked(Result result)
     return result;
 }
 
-/** x86-64's, which may not be the host's. */
+/** O_DIRECT on x86-64. The computer that runs gem5 may use another value. */
 constexpr int GuestDirect = 040000;
 
 /**
- * Our marks among a descriptor's flags. gem5 copies them in dup and fork, and
- * keeps them in checkpoints, and the host's open() ignores them.
+ * Our own bits in a descriptor's flags: opened with O_DIRECT, and which flash
+ * memory it stands for. gem5 copies flags in dup and fork and keeps them in
+ * checkpoints, and the real open() ignores these bits.
  */
 constexpr int DirectMark = 1 << 30;
 constexpr int DeviceMarkShift = 24;
@@ -76,17 +77,20 @@ class GuestCall
 
     /** Throws EBADF. */
     std::shared_ptr<HBFDEntry> descriptor(int fd) const;
-    /** The first that is free, from `least` up. Throws EMFILE. */
+    /** The lowest free descriptor from `least` up. Throws EMFILE. */
     int freeDescriptor(int least = 0) const;
     HostFile file(const HBFDEntry &entry) const;
     HostFile file(const struct stat &status) const;
-    /** Where the host has it. Only a link in the last part is kept. */
+    /**
+     * The real path for a guest's path. Symbolic links are resolved, except in
+     * the last component.
+     */
     FlashFolder::Path hostPath(int folderFd, Addr path) const;
     FlashFolder *folderHolding(const FlashFolder::Path &path) const;
 
-    /** Sleeps through `work`, and fails with EIO if the drive does. */
+    /** The thread sleeps until `work` ends. A drive failure gives it EIO. */
     void moveData(FlashFolder &folder, const FlashFolder::Work &work);
-    /** Sleeps through `work`, whatever comes of it. */
+    /** The thread sleeps until `work` ends. A drive failure is ignored. */
     void tidy(FlashFolder &folder, const FlashFolder::Work &work);
 
     FlashSyscalls &kernel;

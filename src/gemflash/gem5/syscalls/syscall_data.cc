@@ -14,7 +14,7 @@ namespace
 using gemflash::FileSpan;
 using gemflash::Tasks;
 
-/** Linux moves no more in one call. */
+/** The most bytes that Linux moves in one call. */
 constexpr uint64_t MostBytes = 0x7FFFF000;
 
 /** The program's buffers, as one run of bytes. */
@@ -124,7 +124,10 @@ syncFolder(GuestCall &call, FlashFolder &folder,
                   [&](Tasks::Id task) { folder.files().sync(file, task); });
 }
 
-/** gem5 times no pipe, terminal or device, but lacks some of the forms. */
+/**
+ * Leaves a transfer on a pipe, terminal or device to gem5. A form of the call
+ * that gem5 lacks fails with ESPIPE.
+ */
 Reply
 transferElsewhere(GuestCall &call)
 {
@@ -259,7 +262,10 @@ advise(GuestCall &call)
     return 0;
 }
 
-/** Programs fall back on read and write, which the drive sees. */
+/**
+ * Refuses sendfile on a drive's files. Programs then fall back on read and
+ * write, which the drive times.
+ */
 Reply
 sendFile(GuestCall &call)
 {

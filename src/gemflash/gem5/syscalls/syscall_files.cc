@@ -39,7 +39,10 @@ presentPath(const FileFDEntry &entry)
         "/proc/self/fd/" + std::to_string(entry.getSimFD()), unknown);
 }
 
-/** gem5 finds a descriptor's file by name, in openat and on a restore. */
+/**
+ * Keeps a descriptor's file name current. gem5 finds the file by that name in
+ * openat and on a restore.
+ */
 void
 updateName(const GuestCall &call, FileFDEntry &entry)
 {
@@ -48,7 +51,7 @@ updateName(const GuestCall &call, FileFDEntry &entry)
     if (file.folder) {
         entry.setFileName(path);
     } else if (S_ISDIR(file.status.st_mode) && call.folderHolding(path)) {
-        // Its openat puts no slash after the folder's name.
+        // gem5's openat adds no slash after the folder's name.
         entry.setFileName(path / "");
     }
 }
@@ -93,7 +96,7 @@ fileAt(const GuestCall &call, const Path &path)
                                              : std::nullopt;
 }
 
-/** `before` is the file as it was while it had the name. */
+/** Call it after a name is removed. `before` is the file as it was then. */
 void
 lostName(GuestCall &call, const std::optional<HostFile> &before)
 {
@@ -103,7 +106,7 @@ lostName(GuestCall &call, const std::optional<HostFile> &before)
     }
 }
 
-/** The folder is a file system of its own. */
+/** Each folder acts as its own file system, so crossing one gives EXDEV. */
 void
 requireOneDrive(const GuestCall &call, const Path &from, const Path &to)
 {

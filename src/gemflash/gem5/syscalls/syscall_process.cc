@@ -32,7 +32,10 @@ onDevice(const GuestCall &call, Addr page)
            });
 }
 
-/** gem5 would zero these pages as it unmaps them, and hand them out again. */
+/**
+ * Unmaps flash memory's pages before gem5 does. gem5 would zero them, and
+ * reuse them as ordinary memory.
+ */
 void
 detachDevices(GuestCall &call, Addr start, uint64_t bytes)
 {
@@ -67,7 +70,8 @@ openDevice(GuestCall &call, const std::string &path)
     const size_t count = call.kernel.params().devices.size();
     for (size_t index = 0; index < count; ++index) {
         if (path == csprintf("/dev/dax%d.0", index)) {
-            // A checkpoint can hold an ordinary file, but not a driver's.
+            // Open an ordinary file in its place: gem5's checkpoints cannot
+            // hold a device driver's descriptor.
             const char *standIn = "/dev/null";
             const auto entry = std::make_shared<FileFDEntry>(
                 checked(open(standIn, O_RDWR)),

@@ -11,7 +11,7 @@ using Reply = std::optional<int64_t>;
 
 /** Throws GuestError. */
 Reply answer(GuestCall &call);
-/** gem5 stops at any other call. */
+/** Whether gem5 emulates this call. Any other would end the simulation. */
 bool gem5Emulates(uint64_t number);
 
 /** gem5's calls that ours pass on to. */
@@ -30,7 +30,7 @@ struct Transfer
 {
     bool writes;
     bool vectored;
-    /** Empty for the descriptor's own. */
+    /** Empty to use and advance the descriptor's own offset. */
     std::optional<int64_t> offset = std::nullopt;
     /** RWF_DSYNC and the like. */
     uint64_t flags = 0;

@@ -108,7 +108,7 @@ FlashSyscalls::sleepIfHeld(ThreadContext *thread)
     sleepers.erase(found);
 }
 
-/** None wakes in a drain, or busy threads could keep it from ever ending. */
+/** No thread wakes during a drain, or busy ones could keep it from ending. */
 void
 FlashSyscalls::scheduleWake()
 {
@@ -161,7 +161,8 @@ FlashSyscalls::deadlocked() const
 void
 FlashSyscalls::serialize(CheckpointOut &cp) const
 {
-    // Before the base class, whose subsections would take these in.
+    // Write these before the base class does, or they would land in its last
+    // subsection.
     flash::saveVersion(cp);
     std::vector<uint64_t> rows;
     for (const auto &[id, sleeper] : sleepers) {
@@ -187,7 +188,7 @@ void
 FlashSyscalls::unserialize(CheckpointIn &cp)
 {
     SEWorkload::unserialize(cp);
-    // It may have been taken with gem5's own workload, and no drive.
+    // A checkpoint taken with gem5's own workload has none of our state.
     if (!cp.entryExists(currentSection(), "sleepers")) {
         return;
     }

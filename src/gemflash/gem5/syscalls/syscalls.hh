@@ -23,9 +23,9 @@ class FlashSyscalls : public SEWorkload
     PARAMS(FlashSyscalls);
     explicit FlashSyscalls(const Params &p);
 
-    /** The call that `thread` is making lasts until the result is called. */
+    /** Keeps `thread` in its current call until the returned function runs. */
     Release hold(ThreadContext *thread);
-    /** Every thread waits on a futex. */
+    /** Whether every thread is waiting on a futex. */
     bool deadlocked() const;
 
     void syscall(ThreadContext *thread) override;
@@ -52,7 +52,7 @@ class FlashSyscalls : public SEWorkload
     void wakeDue();
 
     SEWorkload &inner;
-    /** By id, since a CPU switch replaces the contexts. */
+    /** Keyed by context id, because a CPU switch replaces the contexts. */
     std::map<ContextID, Sleeper> sleepers;
     uint64_t calls = 0;
     std::set<uint64_t> refused;
