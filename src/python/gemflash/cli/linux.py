@@ -12,8 +12,8 @@ import sys
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..guest.parcel import Copy
 from ..launch.arguments import is_x86_64_elf, memory_size, start_of
 from ..launch.linux_arguments import CLASHES as CLASHES  # A released name.
 from ..launch.linux_arguments import (
@@ -30,6 +30,9 @@ from ._options import (
     print_result,
     start_in_gem5,
 )
+
+if TYPE_CHECKING:
+    from ..guest.parcel import Copy
 
 # gem5 takes a kernel command line of 511 bytes, and gemflash's own arguments
 # use the rest.
@@ -59,7 +62,9 @@ def _check_raw(option: str, file: Path) -> None:
         )
 
 
-def copy_out_of(text: str) -> Copy:
+def copy_out_of(text: str) -> "Copy":
+    from ..guest.parcel import Copy
+
     path, _, folder = text.partition(":")
     if not (guest := in_guest(path)).name:
         raise InputError(f"--copy-out {text}: name a file or folder below /")

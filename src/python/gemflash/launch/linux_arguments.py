@@ -4,8 +4,8 @@ import argparse
 import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
-from ..guest.parcel import Copy
 from ..support.errors import InputError
 from .arguments import (
     add_binary_option,
@@ -14,6 +14,9 @@ from .arguments import (
     add_memory_option,
     add_output_options,
 )
+
+if TYPE_CHECKING:
+    from ..guest.parcel import Copy
 
 # Pairs of options that cannot go together, each with the reason.
 CLASHES = [
@@ -152,8 +155,10 @@ def in_guest(path: str) -> PurePosixPath:
     return PurePosixPath(os.path.normpath("/" + path.lstrip("/")))
 
 
-def copy_in_of(text: str) -> Copy:
+def copy_in_of(text: str) -> "Copy":
     """Reads PATH[:FOLDER]. A file that exists may have a colon in its name."""
+    from ..guest.parcel import Copy
+
     path, colon, folder = text.rpartition(":")
     if not colon or os.path.lexists(text):
         path, folder = text, "/"
