@@ -1,7 +1,8 @@
 """Builds the Python extension. gem5 reads SConscript instead.
 
-With GEMFLASH_TUNE=0 every file is compiled once and by itself. That rebuilds
-in seconds, and runs about half as fast.
+The tuned build, which is the default, compiles the hot code twice: the second
+time with a profile of util/train.py. GEMFLASH_TUNE=0 gives the quick build,
+which compiles sooner and simulates more slowly. Their results are the same.
 """
 
 import os
@@ -11,11 +12,16 @@ import sysconfig
 from pathlib import Path
 
 import pybind11
-from SCons.Script import Environment, SetOption, VariantDir
+from SCons.Script import Default
+
+# The package may not be installed yet.
+sys.path.insert(0, str(Path("src/python").absolute()))
+from gemflash.launch import rules
+from gemflash.launch.sources import model_sources
+from gemflash.support.paths import MODEL
 
 # The code that requests pass through, as patterns under src/gemflash. A tuned
-# build compiles it as one file, so its private names must not collide. Every
-# other file, such as a policy or another FTL, is compiled by itself.
+# build compiles it as one batch, so its private names must not collide.
 HOT = [
     *("nand/**/*", "channel/**/*", "media/**/*"),
     *("ftl/*", "ftl/parts/**/*", "ftl/page/**/*"),
@@ -27,6 +33,8 @@ HOT = [
 ]
 # Folders and files that are left out wherever they are.
 NEVER_HOT = {"bench", "policies", "layout", "parameter_page"}
+# At -O1, GCC 12 wrongly sees an overrun in Boost's small_vector.
+QUICK = ["-O1", "-Wno-array-bounds", "-Wno-stringop-overflow"]
 INLINE_FREELY = [
     "-O3",
     "--param=max-inline-insns-auto=200",
@@ -42,32 +50,23 @@ INLINE_FREELY = [
     "-fira-region=one",
 ]
 
-sources = sorted(
-    (
-        path.relative_to("src")
-        for path in Path("src/gemflash").rglob("*.cc")
-        if "gem5" not in path.parts
-    ),
-    # Bindings link last, or their unoptimised copies of inline code would win.
-    key=lambda path: ("bindings" in path.parts, path),
-)
+# The benchmarks look for this symbol in the extension that they measure.
+TUNED_MARK = """
+extern "C" [[gnu::visibility("default")]] const bool gemflashTuned = true;
+"""
 
-env = Environment(ENV=os.environ, CXX=os.environ.get("CXX", "g++"))
-env.Append(
-    CPPPATH=["#src"],
-    CXXFLAGS=[
-        *("-std=c++17", "-O2", "-fvisibility=hidden", "-ffp-contract=off"),
+env = rules.environment(
+    os.environ.get("CXX", "g++"),
+    [
+        *("-std=c++17", "-fvisibility=hidden", "-ffp-contract=off"),
         *("-Wall", "-Wextra", "-Wundef"),
-        *("-isystem", pybind11.get_include()),
-        *("-isystem", sysconfig.get_path("include")),
-        *os.environ.get("CXXFLAGS", "").split(),
     ],
-    LINKFLAGS=os.environ.get("LDFLAGS", "").split(),
 )
+env["LINKFLAGS"] = os.environ.get("LDFLAGS", "").split()
+env["SHLIBSUFFIX"] = sysconfig.get_config_var("EXT_SUFFIX")
 if folder := os.environ.get("GEMFLASH_OBJECT_CACHE"):
     env.CacheDir(folder)
-SetOption("num_jobs", len(os.sched_getaffinity(0)))
-VariantDir("build/core", "src", duplicate=False)
+user_flags = os.environ.get("CXXFLAGS", "").split()
 
 
 def can_tune() -> bool:
@@ -79,61 +78,76 @@ def can_tune() -> bool:
     return done.returncode == 0
 
 
-def extension(name: str, objects: list, **changes: object) -> list:
-    return env.SharedLibrary(
-        name,
-        objects,
-        SHLIBPREFIX="",
-        SHLIBSUFFIX=sysconfig.get_config_var("EXT_SUFFIX"),
-        **changes,
-    )
+def hot_sources() -> list[Path]:
+    matching = {
+        path
+        for pattern in HOT
+        for path in MODEL.glob(f"{pattern}.cc")
+        if NEVER_HOT.isdisjoint(path.relative_to(MODEL).with_suffix("").parts)
+    }
+    batched = rules.batched_sources()
+    for path in sorted(matching - batched):
+        print(f"{path} is not tuned, as batched.txt does not list it.")
+    return sorted(matching & batched)
 
 
-def tuned(hot: list[Path], others: list) -> list:
-    lines = [f'#include "{source}"' for source in hot]
-    whole = env.Textfile("build/tune/hot.cc", lines)
+def tuned_steps(hot: list[Path], others: list) -> list:
+    """The hot code with counters, its profile, and the hot code tuned."""
+    whole = rules.batch_file(env, "build/tuned/hot.cc", hot)
     # GCC names the profile, and the functions in it, after the object.
-    flags = [*env["CXXFLAGS"], *INLINE_FREELY, "-dumpbase", "build/tune/hot"]
-    counting = env.SharedObject(
-        "build/tune/counting", whole, CXXFLAGS=[*flags, "-fprofile-generate"]
-    )
-    trainee = extension(
-        "build/tune/_core",
-        [counting, *others],
-        LINKFLAGS=[*env["LINKFLAGS"], "-fprofile-generate"],
-    )
+    flags = [*user_flags, *INLINE_FREELY, "-dumpbase", "build/tuned/hot"]
+    counters = rules.with_flags(env, *flags, "-fprofile-generate")
+    counters.Append(LINKFLAGS=["-fprofile-generate"])
+    counting = counters.SharedObject("build/tuned/counting", whole)
+    trainee = counters.SharedLibrary("build/tuned/_core", [counting, *others])
     profile = env.Command(
-        "build/tune/hot.gcda",
+        "build/tuned/hot.gcda",
         ["util/train.py", counting],
         [[sys.executable, "$SOURCE", "$(", str(trainee[0]), "$)"]],
         ENV=os.environ
-        | {"GCOV_PREFIX": "build/tune", "GCOV_PREFIX_STRIP": "999"},
+        | {"GCOV_PREFIX": "build/tuned", "GCOV_PREFIX_STRIP": "999"},
     )
     # A change to any other file needs no new profile.
     env.Requires(profile, trainee)
     flags += ["-fprofile-use", "-fprofile-partial-training"]
-    result = env.SharedObject("build/tune/tuned", whole, CXXFLAGS=flags)
-    env.Depends(result, profile)
-    return result
-
-
-hot = sorted(
-    path.relative_to("src")
-    for pattern in HOT
-    for path in Path("src/gemflash").glob(f"{pattern}.cc")
-    if NEVER_HOT.isdisjoint(path.with_suffix("").parts)
-)
-if os.environ.get("GEMFLASH_TUNE") == "0" or not can_tune():
-    hot = []
-objects = [
-    env.SharedObject(
-        f"build/core/{source}",
-        # Bindings are slow to optimise and never in the loop.
-        CXXFLAGS=env["CXXFLAGS"] + ["-O0"] * ("bindings" in source.parts),
+    result = rules.with_flags(env, *flags).SharedObject(
+        "build/tuned/tuned", whole
     )
-    for source in sources
-    if source not in hot
-]
+    env.Depends(result, profile)
+    return [*counting, *profile, *result]
+
+
+# Bindings are slow to optimise and never in the loop. Both builds share them.
+bindings = rules.objects(
+    rules.with_flags(
+        env,
+        *("-isystem", pybind11.get_include()),
+        *("-isystem", sysconfig.get_path("include")),
+        *(*user_flags, "-O0"),
+    ),
+    "build/bindings",
+    MODEL.glob("bindings/**/*.cc"),
+)
+kind = "quick" if os.environ.get("GEMFLASH_TUNE") == "0" else "tuned"
+hot = hot_sources() if kind == "tuned" and can_tune() else []
+level = QUICK if kind == "quick" else ["-O2"]
+model = rules.model_objects(
+    rules.with_flags(env, *level, *user_flags),
+    f"build/{kind}",
+    set(model_sources()) - set(hot),
+)
+# Of several copies of an inline function, the linker keeps the first. So the
+# best optimised objects come first.
+objects = steps = [*model, *bindings]
 if hot:
-    objects.insert(0, tuned(hot, objects))
-extension("src/python/gemflash/_core", objects)
+    tuning = tuned_steps(hot, objects)
+    mark = env.SharedObject(env.Textfile("build/tuned/mark.cc", [TUNED_MARK]))
+    steps = [*objects, *tuning]
+    objects = [tuning[-1], *objects, mark]
+extension = env.SharedLibrary("src/python/gemflash/_core", objects)
+# Tells util/setup.sh which of the two builds is in place.
+kind_file = env.Textfile("build/kind.txt", [kind])
+env.Requires(kind_file, extension)
+# The bindings take longest, so they start first.
+Default(bindings, kind_file)
+rules.show_progress("Compiling gemflash", [*steps, *extension])

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench_mqsim import Flow, run_mqsim
-from bench_process import Usage, measure
+from bench_process import Usage, measure, require_tuned_build
 
 from gemflash import Drive
 
@@ -212,6 +212,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.mqsim and not os.access(args.mqsim, os.X_OK):
         parser.error(f"--mqsim: {args.mqsim} is not a program")
+    require_tuned_build()
     chosen = args.case or [*CASES, *WHOLE]
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)

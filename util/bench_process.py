@@ -1,5 +1,6 @@
-"""Runs a program, and says what it cost."""
+"""Runs a program for a benchmark, and says what it cost."""
 
+import ctypes
 import os
 import shlex
 import subprocess
@@ -8,6 +9,8 @@ import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gemflash.support.native import core
+
 
 class Usage(NamedTuple):
     wall_seconds: float
@@ -15,6 +18,20 @@ class Usage(NamedTuple):
     """User and system time together."""
     peak_mib: float
     user_seconds: float
+
+
+def require_tuned_build() -> None:
+    """Exits if the model is not tuned, or warns if GEMFLASH_TUNE is 0."""
+    # SConstruct adds this symbol to a build that it has tuned.
+    if hasattr(ctypes.CDLL(core.__file__), "gemflashTuned"):
+        return
+    if os.environ.get("GEMFLASH_TUNE") != "0":
+        sys.exit(
+            f"{core.__file__} is not the tuned build; with GCC 10 or later, "
+            "run: GEMFLASH_TUNE=1 util/gemflash drives. To measure it as it "
+            "is, set GEMFLASH_TUNE=0."
+        )
+    print("These figures are those of a build that is not tuned.\n")
 
 
 def measure(

@@ -9,9 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parents[1] / "src/python"
+from bench_process import require_tuned_build
+
 TARGET = 1.8
 
 
@@ -24,7 +24,6 @@ def measure(cores: list[int], points: int, requests: int) -> float:
                 *(f"--seeds={points}", f"--requests={requests}"),
                 *("--drive=reference", f"--outdir={folder}"),
             ],
-            env={**os.environ, "PYTHONPATH": str(SOURCES)},
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
             capture_output=True,
             check=True,
@@ -42,6 +41,7 @@ def main() -> int:
         "--requests", type=int, default=8_000_000, help="in each point"
     )
     args = parser.parse_args()
+    require_tuned_build()
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         parser.error("this needs two cores")

@@ -13,6 +13,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from bench_process import require_tuned_build
+
 _BLOCK_LINES = 100_000
 _MARK = b"TTTTTTTTT"
 
@@ -51,7 +53,9 @@ def measure(lines: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=float, nargs="*", default=[10e6, 100e6])
-    for wanted in parser.parse_args().lines:
+    args = parser.parse_args()
+    require_tuned_build()
+    for wanted in args.lines:
         lines = max(int(wanted) // _BLOCK_LINES, 1) * _BLOCK_LINES
         seconds, mebibytes = measure(lines)
         print(

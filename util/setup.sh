@@ -18,20 +18,45 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 } >&2
 
+# Brings the extension up to date. A change to the sources gets the quick build,
+# unless GEMFLASH_TUNE asks for the tuned one. With no change, and no
+# GEMFLASH_TUNE, whichever build is in place stays.
+need_extension() {
+    local compiled=$root/.venv/compiled built wanted=quick
+    built=$(cat "$root/build/kind.txt" 2>/dev/null) || true
+    [[ ${GEMFLASH_TUNE:-0} == 0 ]] || wanted=tuned
+    if [[ $built && -e $compiled && (-z ${GEMFLASH_TUNE-} || $built == "$wanted") &&
+        -z $(find "$root/src/gemflash" "$root/SConstruct" -newer "$compiled") ]]; then
+        return
+    fi
+    # Dated before the build, so that an edit made meanwhile is not missed.
+    touch "$compiled.next"
+    GEMFLASH_TUNE=${GEMFLASH_TUNE:-0} "$root/.venv/bin/scons" -s -C "$root"
+    mv "$compiled.next" "$compiled"
+    [[ $wanted == tuned ]] ||
+        echo "This is the quick build. For one that simulates faster, set GEMFLASH_TUNE=1."
+}
+
 # Installs the checkout in .venv, with the extras named, and keeps it compiled.
-need_gemflash() {
+need_gemflash() (
     local extras=${1-} bin=$root/.venv/bin
-    local installed=$root/.venv/installed$extras compiled=$root/.venv/compiled
+    local installed=$root/.venv/installed$extras
+    # Python compiles the few modules that a run imports, when it imports them.
+    local install=("$bin/pip" install -q --no-compile --disable-pip-version-check)
+    # A second command waits here while the first installs or compiles.
+    exec 9<"$root/util/setup.sh"
+    flock 9
     need_packages g++ libboost-dev python3-dev python3-venv
+    if [[ $installed -nt $root/pyproject.toml ]]; then
+        need_extension
+        return
+    fi
+    echo "Installing the build tools in $root/.venv"
     [[ -x $bin/pip ]] || python3 -m venv "$root/.venv"
-    if [[ ! $installed -nt $root/pyproject.toml ]]; then
-        echo "Installing and compiling gemflash; the first time takes minutes."
-        "$bin/pip" install -q editables hatchling pybind11 scons
-        "$bin/pip" install -q --no-build-isolation -e "$root$extras"
-        touch "$installed"
-    fi
-    if [[ ! -e $compiled || -n $(find "$root/src/gemflash" -newer "$compiled") ]]; then
-        "$bin/scons" -s -C "$root"
-        touch "$compiled"
-    fi
-} >&2
+    "${install[@]}" editables hatchling pybind11 scons
+    # pip would compile it too, but would hide the progress.
+    need_extension
+    echo "Installing the Python packages that gemflash uses"
+    GEMFLASH_PREBUILT=1 "${install[@]}" --no-build-isolation -e "$root$extras"
+    touch "$installed"
+) >&2

@@ -1,4 +1,4 @@
-"""The code of docs/policies.md, as it stands on the page."""
+"""A user's own C++ files compile and run, as docs/policies.md says."""
 
 import json
 import os
@@ -7,10 +7,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from gemflash.support.paths import ROOT
+from gemflash.support.paths import MODEL, ROOT
+
+# The C++ of docs/policies.md in release 0.1.0. Never edit it.
+RELEASED_POLICY = Path(__file__).with_name("released_policy.cc.txt")
 
 
 def block(language):
@@ -18,27 +22,76 @@ def block(language):
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
-def test_the_policy_is_the_same_in_python_and_as_one_file(tmp_path):
-    trial = {}
-    exec(block("python"), trial)
+class Checkout:
+    """A copy of ours with its objects, so that only new files compile."""
 
-    # A copy of the checkout with its objects, so that only one file compiles.
-    for name in ("src", "configs", "util", "build"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    for name in ("SConstruct", ".sconsign.dblite"):
-        shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "src/gemflash/ftl/policies/rested.cc").write_text(block("cpp"))
-    subprocess.run(
-        [sys.executable, "-m", "SCons", "-s"], cwd=tmp_path, check=True
-    )
+    def __init__(self, root):
+        self.root = root
+        self.kind = (ROOT / "build/kind.txt").read_text()
+        objects = ("build/bindings", f"build/{self.kind}")
+        for name in ("src", "configs", "util", *objects):
+            shutil.copytree(ROOT / name, root / name)
+        for name in ("SConstruct", ".sconsign.dblite"):
+            shutil.copy(ROOT / name, root)
 
-    def waf(*more):
+    def add(self, name, text):
+        file = self.root / "src/gemflash" / name
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+
+    def compile(self):
+        tune = {"GEMFLASH_TUNE": "0" if self.kind == "quick" else "1"}
+        subprocess.run(
+            [sys.executable, "-m", "SCons", "-s"],
+            cwd=self.root,
+            env=os.environ | tune,
+            check=True,
+        )
+
+    def waf(self, *more):
+        """Runs the page's command, with `more` options."""
         words = shlex.split(block("sh").replace("\\\n", ""))[1:]
         output = subprocess.check_output(
             [sys.executable, "-m", "gemflash", *words, *more, "--json"],
-            env=os.environ | {"PYTHONPATH": str(tmp_path / "src/python")},
+            env=os.environ | {"PYTHONPATH": str(self.root / "src/python")},
         )
         return json.loads(output)["waf"]
 
-    assert waf() == trial["result"].waf
-    assert waf("--set", "ftl.rested.weight=50") != pytest.approx(waf())
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    return Checkout(tmp_path_factory.mktemp("checkout"))
+
+
+@pytest.fixture(scope="module")
+def waf_in_python():
+    trial = {}
+    exec(block("python"), trial)
+    return trial["result"].waf
+
+
+@pytest.mark.parametrize(
+    "code",
+    [block("cpp"), RELEASED_POLICY.read_text()],
+    ids=["on the page", "as released"],
+)
+def test_the_policy_is_the_same_in_python_and_as_one_file(
+    checkout, waf_in_python, code
+):
+    checkout.add("ftl/policies/rested.cc", code)
+    checkout.compile()
+    assert checkout.waf() == waf_in_python
+    heavier = checkout.waf("--set", "ftl.rested.weight=50")
+    assert heavier != pytest.approx(waf_in_python)
+
+
+def test_a_new_file_may_lie_anywhere_and_repeat_our_private_names(checkout):
+    ours = (MODEL / "ftl/policies/greedy.cc").read_text()
+    folders = {"beside": "ftl/policies", "hot": "ftl", "apart": "ftl/mine"}
+    for name, folder in folders.items():
+        copy = ours.replace('"greedy"', f'"{name}"')
+        checkout.add(f"{folder}/{name}.cc", copy)
+    checkout.compile()
+    greedy = checkout.waf("--set", "ftl.gc=greedy")
+    for name in folders:
+        assert checkout.waf("--set", f"ftl.gc={name}") == greedy

@@ -70,7 +70,7 @@ operationsOf(const Recorder &recorder)
 }
 
 void
-bind(py::module_ &module)
+bindDrive(py::module_ &module)
 {
     py::class_<Recorder>(module, "Recorder")
         .def_readonly("start", &Recorder::start)
@@ -136,7 +136,7 @@ bind(py::module_ &module)
     module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);
 }
 
-const bool Added = addBindings(bind);
+const bool Added = addBindings(bindDrive);
 
 } // namespace
 } // namespace gemflash

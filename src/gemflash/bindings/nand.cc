@@ -46,7 +46,7 @@ class OwnBench
 };
 
 void
-bind(py::module_ &module)
+bindNand(py::module_ &module)
 {
     py::class_<OwnBench>(module, "Bench")
         .def(py::init<const SettingTexts &, uint64_t, bool,
@@ -65,7 +65,7 @@ bind(py::module_ &module)
              [](OwnBench &own) { return toDict(own.bench.readings()); });
 }
 
-const bool Added = addBindings(bind);
+const bool Added = addBindings(bindNand);
 
 } // namespace
 } // namespace gemflash

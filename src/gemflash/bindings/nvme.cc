@@ -174,7 +174,7 @@ writeSpace(NvmeBench &bench, uint64_t offset, const std::string &data)
 }
 
 void
-bind(py::module_ &module)
+bindNvme(py::module_ &module)
 {
     using Bench = NvmeBench;
     py::class_<Bench>(module, "NvmeBench")
@@ -239,7 +239,7 @@ bind(py::module_ &module)
         });
 }
 
-const bool Added = addBindings(bind);
+const bool Added = addBindings(bindNvme);
 
 } // namespace
 } // namespace gemflash

@@ -117,7 +117,7 @@ struct Player
 };
 
 void
-bind(py::module_ &module)
+bindWorkload(py::module_ &module)
 {
     module.attr("OPEN_LOOP_DEPTH") = Plan::OpenLoop;
     py::class_<Player>(module, "Player")
@@ -139,7 +139,7 @@ bind(py::module_ &module)
         .def("jobs", &Player::jobs);
 }
 
-const bool Added = addBindings(bind);
+const bool Added = addBindings(bindWorkload);
 
 } // namespace
 } // namespace gemflash

@@ -155,7 +155,7 @@ fitRecords(Fitter &fitter, const py::buffer &buffer, double firstGap)
 }
 
 void
-bind(py::module_ &module)
+bindReaders(py::module_ &module)
 {
     module.def("job_is_paced", [](const SettingTexts &texts) {
         return JobShape(JobConfig(texts)).paced();
@@ -220,7 +220,7 @@ bind(py::module_ &module)
         });
 }
 
-const bool Added = addBindings(bind);
+const bool Added = addBindings(bindReaders);
 
 } // namespace
 } // namespace gemflash
