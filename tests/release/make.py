@@ -20,7 +20,7 @@ MAKERS = {
     "drives": "drive_cases",
     "nvme": "nvme_states",
     "documents": "documents",
-    "gem5": "gem5_states",
+    "fronts": "front_states",
 }
 
 
