@@ -103,6 +103,19 @@ def random_settings(rng, *, failures=False):
     return settings
 
 
+def each_ftl():
+    """Changes to `random_settings`: none, then each FTL that it never draws.
+
+    Tests take these from the registry, so a new FTL needs no edit to them.
+    """
+    others = sorted(set(core.mappings()) - {"page", "demand", "waf"})
+    return [{}, *({"ftl.mapping": name} for name in others)]
+
+
+def ftl_name(changes):
+    return changes.get("ftl.mapping", "page-or-demand")
+
+
 def round_times(rng):
     """Whole microseconds, so that many events fall on one instant."""
     pick = rng.choice

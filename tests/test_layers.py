@@ -7,8 +7,6 @@ from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
-import pytest
-
 from gemflash.support.paths import MODEL, PACKAGE
 
 LAYERS = [
@@ -50,7 +48,6 @@ def test_includes_point_downwards():
             assert layer == "gem5", f"{file} includes {path}"
 
 
-@pytest.mark.xfail(reason="the controller includes two FTLs", strict=True)
 def test_nothing_outside_an_ftls_folder_includes_from_it():
     for file, path in includes():
         ftl = re.match(r"gemflash/(ftl/(\w+))/", path)

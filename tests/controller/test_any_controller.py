@@ -5,16 +5,23 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_drives import mixed_jobs, random_hardware, random_settings
+from small_drives import (
+    each_ftl,
+    ftl_name,
+    mixed_jobs,
+    random_hardware,
+    random_settings,
+)
 
 from gemflash import Drive, InputError, Job
 from gemflash.settings.schema import drive_settings
 
 
-def run(seed, *, waf=False, failures=False):
+def run(seed, ftl=(), *, waf=False, failures=False):
     rng = Random(seed)
     drive = random_settings(rng, failures=failures)
     drive |= random_hardware(rng, drive)
+    drive.update(ftl)
     if waf:
         drive |= {"ftl.mapping": "waf", "ftl.waf": rng.choice([1, 1.3, 5])}
         drive |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}
@@ -37,10 +44,11 @@ def run(seed, *, waf=False, failures=False):
     )
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=150)
-@given(st.integers(0, 2**32), st.booleans())
-def test_with_a_map(seed, failures):
-    run(seed, failures=failures)
+@given(seed=st.integers(0, 2**32), failures=st.booleans())
+def test_with_a_map(ftl, seed, failures):
+    run(seed, ftl, failures=failures)
 
 
 @settings(max_examples=60)
@@ -60,7 +68,8 @@ def test_many_more(seed):
     [
         key
         for key, setting in drive_settings().items()
-        if setting.file.parent.name == "controller" and ".." in setting.range
+        if (setting.file.parent.name == "controller" or key == "ftl.waf")
+        and ".." in setting.range
     ],
 )
 def test_each_end_of_a_range_runs_or_is_refused(key):

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from small_drives import (
+    each_ftl,
+    ftl_name,
     mixed_jobs,
     random_hardware,
     random_settings,
@@ -74,11 +76,12 @@ def check_restore_equals_going_on(drive, jobs, events, folder):
     assert player.submitted() > 0
 
 
-def check_random_drive(seed, folder):
+def check_random_drive(seed, folder, ftl=()):
     rng = Random(seed)
     changes = random_settings(rng, failures=rng.random() < 0.3)
     if rng.random() < 0.6:
         changes |= random_hardware(rng, changes)
+    changes.update(ftl)
     waf = rng.random() < 0.1
     if waf:
         changes |= {"ftl.mapping": "waf", "ftl.waf": 1.3}
@@ -98,12 +101,13 @@ def check_random_drive(seed, folder):
     )
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=150)
-@given(st.integers(0, 2**32))
+@given(seed=st.integers(0, 2**32))
 # Its last spare goes while a read is under way; it must not stall.
-@example(338)
-def test_any_drive(tmp_path_factory, seed):
-    check_random_drive(seed, tmp_path_factory.mktemp("drive"))
+@example(seed=338)
+def test_any_drive(tmp_path_factory, ftl, seed):
+    check_random_drive(seed, tmp_path_factory.mktemp("drive"), ftl)
 
 
 @pytest.mark.slow

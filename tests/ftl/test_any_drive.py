@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import (
+    each_ftl,
+    ftl_name,
     least_spare,
     mixed_jobs,
     random_settings,
@@ -20,11 +22,11 @@ from gemflash import Drive, Job
 from gemflash.support.native import core
 
 
-def run_random_drive(seed, requests, *sizes, **kinds):
+def run_random_drive(ftl, seed, requests, *sizes, **kinds):
     rng = Random(seed)
     drive = Drive(
         "reference",
-        random_settings(rng, **kinds),
+        random_settings(rng, **kinds) | ftl,
         precondition=rng.choice(["empty", "fill", "steady"]),
         seed=seed,
         verify=True,
@@ -40,16 +42,18 @@ def run_random_drive(seed, requests, *sizes, **kinds):
     return result
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=250)
-@given(st.integers(0, 2**32))
-def test_healthy_drives_serve_every_request(seed):
-    assert run_random_drive(seed, 3000).requests.failed == 0
+@given(seed=st.integers(0, 2**32))
+def test_healthy_drives_serve_every_request(ftl, seed):
+    assert run_random_drive(ftl, seed, 3000).requests.failed == 0
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=150)
-@given(st.integers(0, 2**32))
-def test_failing_drives_fail_requests_only_once_read_only(seed):
-    result = run_random_drive(seed, 3000, failures=True)
+@given(seed=st.integers(0, 2**32))
+def test_failing_drives_fail_requests_only_once_read_only(ftl, seed):
+    result = run_random_drive(ftl, seed, 3000, failures=True)
     assert result.stats.ftl.read_only or result.requests.failed == 0
 
 
@@ -57,7 +61,15 @@ def test_failing_drives_fail_requests_only_once_read_only(seed):
 @pytest.mark.parametrize("seed", range(200))
 def test_a_million_requests(seed):
     mostly_small = "512/70:1536/15:4k/13:9k/2"
-    assert run_random_drive(seed, 1_000_000, mostly_small).requests.failed == 0
+    result = run_random_drive({}, seed, 1_000_000, mostly_small)
+    assert result.requests.failed == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ftl", each_ftl()[1:], ids=ftl_name)
+@pytest.mark.parametrize("seed", range(40))
+def test_long_runs_of_the_other_ftls(ftl, seed):
+    assert run_random_drive(ftl, seed, 50_000).requests.failed == 0
 
 
 @pytest.mark.parametrize("victims", core.victim_policies())

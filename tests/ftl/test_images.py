@@ -7,7 +7,14 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_drives import mixed_jobs, random_settings, small, writes
+from small_drives import (
+    each_ftl,
+    ftl_name,
+    mixed_jobs,
+    random_settings,
+    small,
+    writes,
+)
 
 from gemflash import Drive, InputError, Job
 
@@ -29,12 +36,15 @@ def test_what_each_start_maps(start, unmapped):
     assert result.requests.unmapped_reads == unmapped
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=60)
-@given(st.integers(0, 2**32))
-def test_a_saved_start_runs_exactly_as_the_original(tmp_path_factory, seed):
+@given(seed=st.integers(0, 2**32))
+def test_a_saved_start_runs_exactly_as_the_original(
+    tmp_path_factory, ftl, seed
+):
     path = tmp_path_factory.mktemp("images") / "start"
     rng = Random(seed)
-    chosen = random_settings(rng)
+    chosen = random_settings(rng) | ftl
     start = rng.choice(["empty", "fill", "steady"])
     original = Drive("reference", chosen, precondition=start, verify=True)
     original.save_image(path)
@@ -46,12 +56,13 @@ def test_a_saved_start_runs_exactly_as_the_original(tmp_path_factory, seed):
     )
 
 
+@pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=40)
-@given(st.integers(0, 2**32))
-def test_a_used_drive_keeps_its_map_and_goes_on(tmp_path_factory, seed):
+@given(seed=st.integers(0, 2**32))
+def test_a_used_drive_keeps_its_map_and_goes_on(tmp_path_factory, ftl, seed):
     path = tmp_path_factory.mktemp("images") / "used"
     rng = Random(seed)
-    chosen = random_settings(rng)
+    chosen = random_settings(rng) | ftl
     jobs = mixed_jobs(rng, 1500)
     before = Drive("reference", chosen).run(
         jobs, requests=1500, save_image=path

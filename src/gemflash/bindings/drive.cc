@@ -3,6 +3,7 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/front/nvme/settings.hh"
 #include "gemflash/ftl/allocation_policy.hh"
+#include "gemflash/ftl/ftl_type.hh"
 
 namespace gemflash
 {
@@ -61,10 +62,13 @@ operationsOf(const Recorder &recorder)
     constexpr std::array Causes{"host", "map", "collection"};
     py::list all;
     for (const Recorder::Operation &op : recorder.operations) {
+        const auto tenant = op.issuer.tenant == Issuer::NoTenant
+                                ? std::nullopt
+                                : std::optional(op.issuer.tenant);
         all.append(py::make_tuple(op.channel, op.die, op.started, op.finished,
                                   nameOf(op.kind), Causes.at(size_t(op.owner)),
                                   op.retry, op.at.plane, op.at.block,
-                                  op.at.page));
+                                  op.at.page, tenant, op.issuer.placement));
     }
     return all;
 }
@@ -87,6 +91,10 @@ bindDrive(py::module_ &module)
                         NvmeSettings(texts).check();
                         return toDict(Drive::facts(texts));
                     })
+        .def("unused_settings",
+             [](Drive &drive) {
+                 return drive.ssd().startedPlan().unusedSettings;
+             })
         .def("trace_bus_to", &Drive::traceBusTo)
         .def("record", &Drive::record,
              py::return_value_policy::reference_internal)
@@ -131,6 +139,7 @@ bindDrive(py::module_ &module)
                               const char *range) {
         return setting::duration({text, key, range});
     });
+    module.def("mappings", &Registry<FtlType>::names);
     module.def("victim_policies", &Registry<VictimPolicy>::names);
     module.def("allocation_policies", &Registry<AllocationPolicy>::names);
     module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);

@@ -1,5 +1,6 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/drive/drive.hh"
+#include "gemflash/drive/memory_check.hh"
 #include "gemflash/workload/request_log.hh"
 #include "gemflash/workload/runner.hh"
 
@@ -8,8 +9,9 @@ namespace gemflash
 namespace
 {
 
-// COMMAND in workload/replay.py has this layout.
-static_assert(sizeof(TimedCommand) == 32 && offsetof(BlockCommand, fua) == 1);
+// COMMAND in workload/traces/replay.py has this layout.
+static_assert(sizeof(TimedCommand) == 32 &&
+              offsetof(BlockCommand, issuer) == 2);
 
 /** One run of a workload on a drive. */
 struct Player
@@ -19,7 +21,8 @@ struct Player
           log(path ? std::make_unique<RequestLog>(drive.ssd(), *path)
                    : nullptr),
           runner(drive.events(),
-                 log ? *log : static_cast<BlockDevice &>(drive.ssd()))
+                 log ? *log : static_cast<BlockDevice &>(drive.ssd()),
+                 &drive.ssd().lookahead())
     {}
 
     void addJob(const SettingTexts &texts, uint64_t seed)
@@ -53,8 +56,9 @@ struct Player
         }
         runner.limit(requests ? requests : NoLimit);
         const Writing writing = runner.writing();
-        drive.ssd().checkMemoryFor(writing.sectors, writing.distinct);
-        drive.ssd().expectWrites(writing.mostDistinct);
+        checkMemoryToWrite(drive.ssd().startedPlan(), writing.sectors,
+                           writing.distinct);
+        drive.ssd().lookahead().expectWrites(writing.mostDistinct);
         runner.start();
     }
 

@@ -1,115 +1,59 @@
 #pragma once
 
-#include <optional>
-
-#include "gemflash/controller/buffer/read_cache.hh"
-#include "gemflash/controller/buffer/write_buffer.hh"
-#include "gemflash/controller/hardware/flash_stages.hh"
-#include "gemflash/controller/hardware/host_stages.hh"
+#include "gemflash/controller/client.hh"
+#include "gemflash/core/pool.hh"
+#include "gemflash/ftl/ftl.hh"
 
 namespace gemflash
 {
 
-/** Serves requests from the buffers and the FTL. */
-class Controller : private FtlClient,
-                   private WriteBuffer::Observer,
-                   private HostStages::Server
+/**
+ * All that lies between a drive's link and its channels, as Ssd sees it. It
+ * takes requests, answers them through a ControllerClient, and works the flash
+ * through a FlashPath. A ControllerPlan makes it.
+ */
+class Controller
 {
   public:
-    /** Throws InputError for settings that cannot work together. */
-    static void check(const ControllerSettings &settings,
-                      const FtlSettings &ftl, const DieSettings &die,
-                      const Layout &layout);
+    virtual ~Controller() = default;
 
-    /**
-     * Starts the channels, and brings the flash to its starting state.
-     * `memory`, unless null, replaces the DRAM of the settings.
-     */
-    Controller(const ControllerSettings &given, const FtlSettings &ftlGiven,
-               const Layout &shape, FlashPath &flash, Memory *memory,
-               ControllerClient &above, EventQueue &events,
-               const StartOptions &options);
+    /** Brings a new drive to the state that `options` names. */
+    virtual void precondition(const StartOptions &options) = 0;
+    /** Lists its part of a drive image. Only while not busy(). */
+    virtual void visitImage(Archive &archive) = 0;
+    /** Follows precondition(), or the loading of an image. */
+    virtual void start(EventQueue &events) = 0;
 
+    /** The request is one of `requests`, and stays there until it is done. */
+    virtual void submit(Request &request) = 0;
+    /** A write may complete before it is in flash. */
+    virtual bool volatileCache() const = 0;
+    /** Cheap enough to ask after every request. */
+    virtual DriveHealth health() const = 0;
+
+    /** Ends a run: writes out what it holds, and starts no more own work. */
+    virtual void windDown() = 0;
+    virtual bool woundDown() const = 0;
+    /** Work of its own, or for a request, is in progress. */
+    virtual bool busy() const = 0;
+    /** Some writes have completed, but are not in flash. */
+    virtual bool holdsDirtyData() const = 0;
+    /** Who waits for what, to explain a stall. */
+    virtual std::string describe() const = 0;
+
+    /** While held, its own work pauses where a checkpoint can save it. */
+    virtual void hold(bool held) = 0;
+    /** No flash operation is under way, though work may be held. */
+    virtual bool quiet() const = 0;
+    /** Lists all its state. Only while held and quiet, with no request. */
+    virtual void visitCheckpoint(Archive &archive) = 0;
+
+    virtual void readStats(Readings &into) const = 0;
+    virtual void resetStats() = 0;
+    virtual void setLog(Log *to) = 0;
+
+    /** Ssd takes each request from here, and gives it back once complete. */
     Pool<Request> requests;
-    void submit(Request &request);
-
-    /** Flushes the buffer and starts no more background work. */
-    void windDown();
-    bool woundDown() const { return !hardware.served.empty(); }
-    bool busy() const { return ftl->busy(); }
-    const Ftl &translation() const { return *ftl; }
-    void expectWrites(uint64_t units) { ftl->expectWrites(units); }
-    bool volatileCache() const { return buffer.volatileCache(); }
-    /** Writes that completed but are not in flash. */
-    bool holdsDirtyData() const { return !buffer.empty(); }
-    std::string describe() const;
-    /** Only while neither busy nor holding dirty data. */
-    void save(const std::string &image);
-
-    // Checkpoints, in controller_checkpoint.cc.
-    /** Pauses the drive's own work, on which requests may depend. */
-    void hold(bool held);
-    /** No flash operation is under way. */
-    bool quiet() const;
-    /** Only while held and quiet, with no request. */
-    void visitCheckpoint(Archive &archive, const std::string &file);
-
-    void readStats(Readings &into) const;
-    void resetStats();
-    void setLog(Log *to) { ftl->log = to; }
-
-  private:
-    void serve(Request &request) override;
-    void unitsRead(const FlashOp &read) override;
-    bool isCurrent(uint32_t token) const override;
-    void unitWritten(uint32_t token, const FlashOp &program) override;
-    void writesChanged() override;
-    void unitChanged(Unit unit) override;
-    void unitStored(Unit unit, const std::vector<Tag> &tags) override;
-    void requestDone(Request &request) override;
-
-    void read(Request &request);
-    void readUnit(Request &request, Unit unit);
-    bool readFromCache(Request &request, Unit unit);
-    ReadCache::Line *loadLine(Unit unit);
-    void readAhead(Unit first, Unit end);
-    void cacheLoaded(const FlashOp &read);
-    void deliver(Request &request, const Piece &piece, const Tag *unitTags,
-                 Origin origin);
-    void arrived(Request &request, const FlashOp &read, Unit unit,
-                 uint32_t units, Origin origin);
-    void endRead(Request &request);
-    void trim(Request &request);
-
-    // Drive images, in controller_image.cc.
-    /** Settings that saved state depends on, and their values. */
-    using Shape = std::vector<std::pair<const char *, std::string>>;
-    Shape imageShape() const;
-    /** Throws InputError if `file` was saved with other values. */
-    static void visitShape(Archive &archive, const Shape &shape,
-                           const std::string &file, const char *kind);
-    void load(const std::string &image);
-    void visit(Archive &archive, const std::string &image);
-
-    const ControllerSettings &settings;
-    const Layout &layout;
-    FlashPath &path;
-    const FtlSettings &ftlSettings;
-    Hardware hardware;
-    /** Absent while the hardware takes no time, so that they cost none. */
-    std::optional<HostStages> hostStages;
-    std::optional<FlashStages> flashStages;
-    ControllerClient *client;
-    bool verify;
-    /** Whether anything comes of deliver(). */
-    bool delivers = true;
-    BufferStats stats;
-    WriteBuffer buffer;
-    ReadCache cache;
-    std::unique_ptr<Ftl> ftl;
-    /** Where the last read ended, and how far has been read ahead of it. */
-    Sector streamAt{~uint64_t(0)};
-    Unit aheadTo;
 };
 
 } // namespace gemflash

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gemflash/controller/request.hh"
-#include "gemflash/media/backend.hh"
+#include "gemflash/media/flash_op.hh"
 
 namespace gemflash
 {
@@ -23,7 +23,7 @@ struct Piece
                   from;
     }
 
-    /** Offsets, in sectors. */
+    /** Its offsets in the first unit and in the request; all in sectors. */
     uint32_t inUnit;
     uint32_t inRequest;
     uint32_t sectors;
@@ -41,6 +41,12 @@ constexpr uint64_t
 readToken(Reader reader, uint32_t id)
 {
     return uint64_t(reader) << 32 | id;
+}
+
+inline Reader
+readerOf(const FlashOp &read)
+{
+    return Reader(read.token >> 32);
 }
 
 /** Charges a request for the flash operation that it waited for last. */

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gemflash/core/stages.hh"
+#include "gemflash/media/issuer.hh"
 #include "gemflash/media/tag.hh"
 
 namespace gemflash
@@ -35,9 +36,15 @@ enum class Outcome : uint8_t
 /** What the host asks. It must lie within the drive. */
 struct BlockCommand
 {
+    BlockCommand() = default;
+    BlockCommand(Op what, bool forced, Sector from, uint64_t length)
+        : op(what), fua(forced), first(from), sectors(length)
+    {}
+
     Op op = Op::Read;
     /** Force unit access: a write completes only once it is in flash. */
     bool fua = false;
+    Issuer issuer;
     Sector first;
     /** 0 for a flush. A read or write of 0 sectors touches no flash. */
     uint64_t sectors = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemflash/controller/request.hh"
+#include "gemflash/ftl/health.hh"
 
 namespace gemflash
 {
@@ -26,13 +27,6 @@ class BlockClient
     virtual void completed(const Completion &completion) = 0;
 };
 
-struct DriveHealth
-{
-    /** The share left of the blocks that it could lose and stay writable. */
-    double spare = 1;
-    bool readOnly = false;
-};
-
 /** A drive as its host sees it. It takes time, but holds no bytes. */
 class BlockDevice
 {
@@ -48,9 +42,6 @@ class BlockDevice
     virtual DriveHealth health() const { return {}; }
     /** The blocks' mean erases over their endurance. It visits each one. */
     virtual double lifeUsed() const { return 0; }
-
-    /** A hint of what comes soon, which changes nothing but host time. */
-    virtual void expect(const BlockCommand &) const {}
 
     /**
      * Starts a command now. Any number may be outstanding. A read or write

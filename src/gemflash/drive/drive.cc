@@ -1,5 +1,7 @@
 #include "gemflash/drive/drive.hh"
 
+#include "gemflash/drive/memory_check.hh"
+
 namespace gemflash
 {
 
@@ -8,11 +10,12 @@ Drive::Drive(const SettingTexts &texts, const StartOptions &options)
 {
     const DieSettings die(texts);
     const ChannelSettings channel(texts);
-    const Layout layout = _ssd.plan(channel, die);
-    _ssd.checkMemory(layout, options);
-    for (uint32_t i = 0; i < layout.channels; ++i) {
+    const auto plan = _ssd.plan(channel, die);
+    // This comes first, as the dies take memory too.
+    checkMemoryToStart(*plan, options);
+    for (uint32_t i = 0; i < plan->geometry.channels; ++i) {
         _ssd.attach(i, channels.emplace_back(channel));
-        for (uint32_t j = 0; j < layout.diesPerChannel; ++j) {
+        for (uint32_t j = 0; j < plan->geometry.diesPerChannel; ++j) {
             channels.back().attach(j, dies.emplace_back(die));
         }
     }
@@ -25,7 +28,7 @@ Drive::facts(const SettingTexts &texts)
     const DieSettings die(texts);
     const Channel channel{ChannelSettings(texts)};
     const Ssd ssd(texts);
-    return ssd.facts(ssd.plan(channel.settings(), die), channel.settings(),
+    return ssd.facts(*ssd.plan(channel.settings(), die), channel.settings(),
                      die, "");
 }
 

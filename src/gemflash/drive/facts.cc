@@ -3,17 +3,17 @@
 #include <numeric>
 
 #include "gemflash/controller/hardware/endurance.hh"
-#include "gemflash/controller/hardware/fabric.hh"
 #include "gemflash/nand/page_times.hh"
 
 namespace gemflash
 {
 
 Readings
-driveFacts(const Layout &layout, const DriveSettings &settings,
+driveFacts(const ControllerPlan &plan, const DriveSettings &settings,
            const Link &link, const std::string &prefix)
 {
-    const auto &[controller, ftl, channel, die] = settings;
+    const auto &[controller, channel, die] = settings;
+    const Geometry &geometry = plan.geometry;
     Readings facts;
     const auto whole = [&](const char *name, uint64_t value) {
         facts.push_back({prefix + name, StatUnit::Count, "", double(value)});
@@ -25,25 +25,25 @@ driveFacts(const Layout &layout, const DriveSettings &settings,
         return std::accumulate(all.begin(), all.end(), 0.0) /
                double(all.size());
     };
-    const uint64_t unit = layout.unitBytes;
-    whole("capacity_bytes", layout.hostUnits * unit);
-    whole("mapped_bytes", layout.units * unit);
-    whole("working_bytes", layout.workingSlots() * unit);
-    whole("physical_bytes", layout.physicalBytes());
+    const uint64_t unit = geometry.unitBytes;
+    whole("capacity_bytes", plan.hostUnits * unit);
+    whole("mapped_bytes", plan.mappedUnits * unit);
+    whole("working_bytes", plan.workingSlots * unit);
+    whole("physical_bytes", geometry.physicalBytes());
     whole("unit_bytes", unit);
-    whole("page_bytes", layout.pageBytes);
-    whole("program_unit_bytes", layout.programUnit * unit);
-    whole("group_bytes", layout.normal.slots * unit);
-    whole("word_line_pages", layout.normal.wordLinePages);
+    whole("page_bytes", geometry.pageBytes);
+    whole("program_unit_bytes", geometry.programUnit * unit);
+    whole("group_bytes", geometry.normal.slots * unit);
+    whole("word_line_pages", geometry.normal.wordLinePages);
     whole("bits_per_cell", die.bitsPerCell());
-    whole("channels", layout.channels);
-    whole("dies", layout.dies);
-    whole("planes", layout.planes);
-    whole("planes_per_command", channel.multi_plane ? layout.planes : 1);
+    whole("channels", geometry.channels);
+    whole("dies", geometry.dies);
+    whole("planes", geometry.planes);
+    whole("planes_per_command", channel.multi_plane ? geometry.planes : 1);
     whole("planes_reading",
-          channel.multi_plane || die.independent_planes ? layout.planes : 1);
-    whole("blocks", layout.blocksPerPlane);
-    whole("pages", layout.pagesPerBlock);
+          channel.multi_plane || die.independent_planes ? geometry.planes : 1);
+    whole("blocks", geometry.blocksPerPlane);
+    whole("pages", geometry.pagesPerBlock);
     const PageTimes times(die);
     real("t_read_ps", mean(times.reads));
     real("t_prog_ps", mean(times.programs));
@@ -64,9 +64,8 @@ driveFacts(const Layout &layout, const DriveSettings &settings,
     whole("cores", controller.firmware_cores);
     whole("read_staging_bytes", controller.read_staging);
     whole("dma_engines", controller.dma_engines);
-    whole("dram_bytes",
-          Fabric::mapBytes(ftl, layout) + Fabric::dataBytes(controller));
-    whole("rated_cycles", ratedCycles(controller, die, layout.unitBytes));
+    whole("dram_bytes", plan.dramBytes);
+    whole("rated_cycles", ratedCycles(controller, die, geometry.unitBytes));
     real("wear_ratio", controller.rating_wear_ratio);
     real("writes_per_day", controller.rating_writes_per_day);
     return facts;

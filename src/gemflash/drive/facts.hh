@@ -1,8 +1,7 @@
 #pragma once
 
-#include "gemflash/controller/settings.hh"
+#include "gemflash/controller/plan.hh"
 #include "gemflash/drive/link.hh"
-#include "gemflash/ftl/layout.hh"
 
 namespace gemflash
 {
@@ -10,13 +9,12 @@ namespace gemflash
 struct DriveSettings
 {
     const ControllerSettings &controller;
-    const FtlSettings &ftl;
     const ChannelSettings &channel;
     const DieSettings &die;
 };
 
 /** Sizes and times that follow from the settings, as plain numbers. */
-Readings driveFacts(const Layout &layout, const DriveSettings &settings,
+Readings driveFacts(const ControllerPlan &plan, const DriveSettings &settings,
                     const Link &link, const std::string &prefix);
 
 } // namespace gemflash

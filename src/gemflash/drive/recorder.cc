@@ -84,7 +84,7 @@ Recorder::finished(const FlashOp &op)
         return;
     }
     operations.push_back({op.channel, op.die, op.started, now, op.kind,
-                          op.owner, op.at, op.retry});
+                          op.owner, op.at, op.retry, op.firstIssuer()});
     if (now < end && full()) {
         end = std::max(now, start);
     }

@@ -25,6 +25,7 @@ class Recorder : public FlashObserver
         FlashOp::Owner owner;
         PageAddress at;
         uint8_t retry;
+        Issuer issuer;
     };
 
     /** With no `file`, the channels' bus trace is someone else's. */

@@ -1,26 +1,14 @@
 #include "gemflash/drive/ssd.hh"
 
-#include "gemflash/core/machine_memory.hh"
+#include <utility>
+
+#include "gemflash/core/image_file.hh"
 #include "gemflash/drive/facts.hh"
+#include "gemflash/drive/memory_check.hh"
+#include "gemflash/drive/saved_drive.hh"
 
 namespace gemflash
 {
-namespace
-{
-
-void
-requireMemory(uint64_t bytes, const char *what, const char *remedy)
-{
-    if (const uint64_t limit = machineMemory(); bytes > limit) {
-        refuseSetting("geometry.blocks",
-                      format("%s would take about %.1f GiB, and this machine "
-                             "has %.1f; %s",
-                             what, double(bytes) / 0x1p30,
-                             double(limit) / 0x1p30, remedy));
-    }
-}
-
-} // namespace
 
 Ssd::Ssd(const SettingTexts &texts)
     : hostSettings(texts), controllerSettings(texts), ftlSettings(texts),
@@ -43,61 +31,18 @@ Ssd::Ssd(const SettingTexts &texts)
                  [this] { return double(clock->eventsRun() - eventsSince); });
 }
 
-Layout
+std::unique_ptr<ControllerPlan>
 Ssd::plan(const ChannelSettings &channel, const DieSettings &die) const
 {
     die.check();
-    const Layout planned(ftlSettings, channel, die,
-                         controllerSettings.writesBack());
-    Controller::check(controllerSettings, ftlSettings, die, planned);
-    return planned;
+    return ControllerPlan::of(controllerSettings, ftlSettings, channel, die);
 }
 
 Readings
-Ssd::facts(const Layout &planned, const ChannelSettings &channel,
+Ssd::facts(const ControllerPlan &given, const ChannelSettings &channel,
            const DieSettings &die, const std::string &prefix) const
 {
-    return driveFacts(planned, {controllerSettings, ftlSettings, channel, die},
-                      link, prefix);
-}
-
-void
-Ssd::checkMemory(const Layout &planned, const StartOptions &options) const
-{
-    const bool steady =
-        options.precondition == "steady" && ftlSettings.mapping != "waf";
-    requireMemory(
-        steady ? planned.memoryBytes(planned.slots, planned.units)
-               : planned.memoryBytes(0, 0),
-        "the drive",
-        steady ? "use fewer blocks or dies, a larger ftl.mapping_unit, or "
-                 "--precondition fill"
-               : "use fewer blocks or dies");
-}
-
-void
-Ssd::checkMemoryFor(double sectors, double distinctSectors) const
-{
-    if (ftlSettings.mapping != "waf") {
-        const auto units = [this](double count) {
-            return uint64_t(std::min(count / double(layout->unitSectors),
-                                     double(layout->slots)));
-        };
-        requireMemory(
-            layout->memoryBytes(units(sectors), units(distinctSectors)),
-            "with all that the workload writes, the drive",
-            "write less, or use fewer blocks or dies, a larger "
-            "ftl.mapping_unit, or ftl.mapping waf");
-    }
-}
-
-void
-Ssd::expectWrites(double sectors)
-{
-    // Far fewer may be written, so only a little memory is staked on it.
-    constexpr double MostUnits = 1 << 20;
-    controller->expectWrites(
-        uint64_t(std::min(sectors / double(layout->unitSectors), MostUnits)));
+    return driveFacts(given, {controllerSettings, channel, die}, link, prefix);
 }
 
 void
@@ -106,11 +51,15 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     setting::choice(
         {options.precondition, "precondition", "empty|fill|steady"});
     path.checkWiring();
-    layout = plan(path.all().front()->settings(), path.die(0).settings());
-    checkMemory(*layout, options);
-    controller.emplace(controllerSettings, ftlSettings, *layout, path, memory,
-                       static_cast<ControllerClient &>(*this), events,
-                       options);
+    planned = plan(path.all().front()->settings(), path.die(0).settings());
+    checkMemoryToStart(*planned, options);
+    controller = planned->build({*this, path, memory, ahead, events, options});
+    if (options.image.empty()) {
+        controller->precondition(options);
+    } else {
+        SavedDrive(*planned, path, *controller).loadImageFrom(options.image);
+    }
+    controller->start(events);
     controller->setLog(log);
     join(events);
     clock = &events;
@@ -120,28 +69,14 @@ Ssd::start(EventQueue &events, const StartOptions &options)
                        : options.precondition == "empty"
                            ? Oracle::Start::Empty
                            : Oracle::Start::Filled,
-                       layout->unitSectors);
+                       unitSectors());
     }
 }
 
 uint64_t
 Ssd::capacitySectors() const
 {
-    return layout->hostUnits * layout->unitSectors;
-}
-
-void
-Ssd::expect(const BlockCommand &command) const
-{
-    // The misses of a longer one overlap by themselves.
-    constexpr uint64_t MostUnits = 4;
-    const Unit first{command.first.value / layout->unitSectors};
-    uint64_t units = 0;
-    do {
-        controller->translation().prefetch(first + units,
-                                           command.op == Op::Write);
-    } while (++units * layout->unitSectors < command.sectors &&
-             units < MostUnits);
+    return planned->hostUnits * unitSectors();
 }
 
 void
@@ -269,15 +204,80 @@ Ssd::finish(EventQueue &events, uint64_t mostEvents)
                 return false;
             }
             if (!events.step()) {
-                throw RunError(
-                    format("the drive has stalled with %zu requests "
-                           "outstanding, %zu of them in the host's queue; %s",
-                           outstanding(), queued.size(),
-                           controller->describe().c_str()));
+                throw RunError(format(
+                    "the drive has stalled with %zu requests "
+                    "outstanding, %zu of them in the host's queue; %s%s",
+                    outstanding(), queued.size(),
+                    controller->describe().c_str(), path.describe().c_str()));
             }
         }
     }
     return true;
+}
+
+void
+Ssd::save(const std::string &image)
+{
+    SavedDrive(*planned, path, *controller).saveImageTo(image);
+}
+
+void
+Ssd::drain()
+{
+    draining = true;
+    controller->hold(outstanding() == 0);
+}
+
+bool
+Ssd::drained() const
+{
+    return outstanding() == 0 && controller->quiet() && path.quiet();
+}
+
+void
+Ssd::resume()
+{
+    if (std::exchange(draining, false)) {
+        controller->hold(false);
+    }
+}
+
+void
+Ssd::visitCheckpoint(Archive &archive, const std::string &file)
+{
+    Time taken = now();
+    archive(taken);
+    if (taken != now()) {
+        throw InputError(format("%s: the checkpoint was taken at %lu ps, but "
+                                "the clock is at %lu; restore it with the "
+                                "rest of its checkpoint",
+                                file.c_str(), taken, now()));
+    }
+    SavedDrive(*planned, path, *controller)
+        .visitCheckpoint(archive, file, oracle.has_value());
+    archive(link);
+    if (oracle) {
+        archive(*oracle);
+    }
+}
+
+void
+Ssd::saveCheckpoint(const std::string &file)
+{
+    GEMFLASH_CHECK(draining && drained());
+    saveImage(
+        file, [&](Archive &archive) { visitCheckpoint(archive, file); },
+        DriveCheckpoint);
+}
+
+void
+Ssd::restoreCheckpoint(const std::string &file)
+{
+    drain();
+    GEMFLASH_CHECK(drained());
+    loadImage(
+        file, [&](Archive &archive) { visitCheckpoint(archive, file); },
+        DriveCheckpoint);
 }
 
 Readings
@@ -304,7 +304,7 @@ Ssd::readings() const
     Readings all = ownReadings(wear);
     stats.readSeries(all);
     wear.readSeries(all);
-    const Readings fixed = facts(*layout, path.all().front()->settings(),
+    const Readings fixed = facts(*planned, path.all().front()->settings(),
                                  path.die(0).settings(), "facts.");
     all.insert(all.end(), fixed.begin(), fixed.end());
     for (size_t i = 0; i < path.all().size(); ++i) {

@@ -3,16 +3,20 @@
 #include <deque>
 #include <optional>
 
-#include "gemflash/controller/controller.hh"
+#include "gemflash/controller/plan.hh"
 #include "gemflash/drive/host_stats.hh"
 #include "gemflash/drive/link.hh"
 #include "gemflash/drive/oracle.hh"
 #include "gemflash/drive/wear.hh"
+#include "gemflash/ftl/lookahead.hh"
 
 namespace gemflash
 {
 
-/** All of a drive above its channels: link, controller and FTL. */
+/**
+ * All of a drive above its channels. It carries each command over the link to
+ * the controller, and its completion back, and keeps the host's statistics.
+ */
 class Ssd final : public BlockDevice, private Process, private ControllerClient
 {
   public:
@@ -24,29 +28,28 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     }
     /** Before start(): replaces the DRAM that the settings describe. */
     void useMemory(Memory &external) { memory = &external; }
-    /** The layout that such channels and dies would have. Checks it too. */
-    Layout plan(const ChannelSettings &channel, const DieSettings &die) const;
+    /** Checks the settings against such channels and dies. Builds nothing. */
+    std::unique_ptr<ControllerPlan> plan(const ChannelSettings &channel,
+                                         const DieSettings &die) const;
     /** Sizes and times that follow from the settings alone. */
-    Readings facts(const Layout &planned, const ChannelSettings &channel,
+    Readings facts(const ControllerPlan &given, const ChannelSettings &channel,
                    const DieSettings &die, const std::string &prefix) const;
-    /** Throws InputError if the tables would not fit in this machine. */
-    void checkMemory(const Layout &planned, const StartOptions &options) const;
-    /** The same after start(), for a run that will write so much. */
-    void checkMemoryFor(double sectors, double distinctSectors) const;
-    /** At most so many different sectors will be written. Saves only time. */
-    void expectWrites(double sectors);
     /** Starts everything attached. Throws InputError if it cannot work. */
     void start(EventQueue &events, const StartOptions &options);
+    /** The plan that start() followed. */
+    const ControllerPlan &startedPlan() const { return *planned; }
 
     uint64_t capacitySectors() const override;
-    uint32_t unitSectors() const override { return layout->unitSectors; }
+    uint32_t unitSectors() const override
+    {
+        return planned->geometry.unitSectors;
+    }
     bool hasVolatileCache() const override
     {
         return controller->volatileCache();
     }
-    DriveHealth health() const override;
-    double lifeUsed() const override;
-    void expect(const BlockCommand &command) const override;
+    DriveHealth health() const override { return controller->health(); }
+    double lifeUsed() const override { return shareOfLifeUsed(path); }
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 
@@ -60,9 +63,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
      */
     bool finish(EventQueue &events, uint64_t mostEvents = ~uint64_t(0));
     /** Only after finish(). */
-    void save(const std::string &image) { controller->save(image); }
+    void save(const std::string &image);
 
-    // Checkpoints, in ssd_checkpoint.cc.
     /**
      * Once no request is outstanding, pauses collection and the buffer's
      * timeout. It flushes nothing, and requests may still be submitted.
@@ -71,8 +73,7 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     /** No request is outstanding, and no flash operation is under way. */
     bool drained() const;
     void resume();
-    /** Only after drain(), once drained(). It holds none of the host's bytes.
-     */
+    /** Only once drained(). The file holds none of the host's bytes. */
     void saveCheckpoint(const std::string &file);
     /**
      * Onto a drive that is started but unused, with the clock at the
@@ -81,6 +82,7 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     void restoreCheckpoint(const std::string &file);
 
     FlashPath &flash() { return path; }
+    Lookahead &lookahead() { return ahead; }
 
     /** Without the channels' and dies', and without the series. */
     Readings ownReadings() const;
@@ -128,8 +130,9 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     uint64_t eventsSince = 0;
     bool draining = false;
 
-    std::optional<Layout> layout;
-    std::optional<Controller> controller;
+    Lookahead ahead;
+    std::unique_ptr<ControllerPlan> planned;
+    std::unique_ptr<Controller> controller;
     std::optional<Oracle> oracle;
     /** By request id. */
     std::vector<Ticket> tickets;

@@ -15,8 +15,7 @@ Wear::Wear(const FlashPath &path)
         }
         last->second += alike;
     };
-    const size_t dies = path.all().size() * path.all().front()->dieCount();
-    for (uint32_t i = 0; i < dies; ++i) {
+    for (uint32_t i = 0; i < path.dieCount(); ++i) {
         path.die(i).cells().countWear(count);
     }
 }
@@ -56,6 +55,21 @@ Wear::readSeries(Readings &into) const
                {{"erases", double(least + i * width)},
                 {"blocks", double(ranges[i])}});
     }
+}
+
+double
+shareOfLifeUsed(const FlashPath &path)
+{
+    double erases = 0;
+    double rated = 0;
+    for (uint32_t index = 0; index < path.dieCount(); ++index) {
+        Die &die = path.die(index);
+        die.cells().countWear([&](uint32_t each, uint64_t blocks) {
+            erases += double(blocks) * each;
+            rated += double(blocks) * die.settings().endurance;
+        });
+    }
+    return erases / rated;
 }
 
 } // namespace gemflash

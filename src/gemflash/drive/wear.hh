@@ -22,4 +22,7 @@ class Wear
     std::map<uint32_t, uint64_t> blocks;
 };
 
+/** The blocks' erases, over all that they are rated for. */
+double shareOfLifeUsed(const FlashPath &path);
+
 } // namespace gemflash

@@ -6,17 +6,17 @@
 namespace gemflash
 {
 
-/** The dies in ftl.allocation_order, from the one whose turn it is. */
+/** The domains in ftl.allocation_order, from the one whose turn it is. */
 class Destinations
 {
   public:
     virtual ~Destinations() = default;
     virtual uint32_t size() const = 0;
-    /** Whether the die has room for a write. At least one has. */
+    /** Whether the domain has room for a write. At least one has. */
     virtual bool accepts(uint32_t position) const = 0;
     /** The first position that accepts. */
     uint32_t firstAccepting() const { return first; }
-    /** Flash operations queued or running on the die. */
+    /** Flash operations queued or running in the domain. */
     virtual uint32_t load(uint32_t position) const = 0;
 
   protected:

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "gemflash/core/log.hh"
 #include "gemflash/ftl/ftl_stats.hh"
+#include "gemflash/ftl/health.hh"
 #include "gemflash/ftl/victim_policy.hh"
-#include "gemflash/media/backend.hh"
+#include "gemflash/media/flash_op.hh"
 
 namespace gemflash
 {
+
+class EventQueue;
 
 struct StartOptions
 {
@@ -26,22 +28,26 @@ struct StartOptions
     std::function<void(double)> progress = {};
 };
 
+/** One unit's new contents, which stay in place until unitWritten(). */
 struct UnitWrite
 {
     Unit unit;
+    /** The client's own name for this write. */
     uint32_t token;
+    Issuer issuer;
     /** Null unless in verify mode. */
     const Tag *tags;
     /** Its contents were lost, so reads of it must fail. */
     bool lost;
 };
 
+/** Whoever uses an FTL: it hears how its reads and writes end. */
 class FtlClient
 {
   public:
     virtual ~FtlClient() = default;
     virtual void unitsRead(const FlashOp &read) = 0;
-    /** False if a later write or trim means that it must not be published. */
+    /** False once a later write or trim has replaced this write. */
     virtual bool isCurrent(uint32_t token) const = 0;
     /** If the program `failed`, the client must write the unit again. */
     virtual void unitWritten(uint32_t token, const FlashOp &program) = 0;
@@ -50,48 +56,56 @@ class FtlClient
 };
 
 /**
- * What the controller needs of an FTL. None of these calls reaches back into
- * the client, and nothing they start runs before dispatch().
+ * A flash translation layer, as the controller sees it. Nothing that these
+ * calls start runs before dispatch(), and none of them reports to the client:
+ * reports come from finished(), or from the FTL's own events.
  */
 class Ftl : public TransactionSink
 {
   public:
+    /** Brings a new drive to the state that `options` names. */
     virtual void precondition(const StartOptions &options) = 0;
-    /** Only while not busy(). */
+    /** Lists what a drive image holds. Only while not busy(). */
     virtual void visit(Archive &archive) = 0;
     /** Follows precondition(), or the loading of an image. */
     virtual void start(EventQueue &events) = 0;
-    /** Only after start(), while held and quiet(). */
+    /** Lists all its state. Only after start(), while held and quiet(). */
     virtual void visitCheckpoint(Archive &archive) = 0;
-
-    /** Starts to bring what it keeps of the unit into the host's cache. */
-    virtual void prefetch(Unit, bool /*forWrite*/) const {}
-    /** About so many different units will be written. Saves only time. */
-    virtual void expectWrites(uint64_t /*units*/) {}
-    /** False if the unit is unmapped; then no unitsRead() follows. */
-    virtual bool read(Unit unit, uint64_t token) = 0;
     /**
-     * As read() for each unit until `end`, with nothing else before the next
-     * dispatch. It returns the unit at which it stopped, which may be any.
+     * Version 1 of the checkpoint kept these among the controller's state: by
+     * domain, the victim whose search was paid for and the group to reclaim.
      */
-    virtual Unit readRun(Unit first, Unit /*end*/, uint64_t /*token*/)
+    virtual void adoptVersion1(const std::vector<uint32_t> & /*searched*/,
+                               const std::vector<uint32_t> & /*reclaiming*/)
+    {}
+
+    /** False if the unit holds nothing; then no unitsRead() follows. */
+    virtual bool read(Unit unit, uint64_t token, Issuer issuer) = 0;
+    /**
+     * Optional, for speed: as read() for each unit until `end`. It may stop at
+     * any unit, and returns the first that it did not read.
+     */
+    virtual Unit readRun(Unit first, Unit /*end*/, uint64_t /*token*/,
+                         Issuer /*issuer*/)
     {
         return first;
     }
-    /** Takes one program unit from the front, or less; 0 if out of room. */
+    /**
+     * Is offered at most one program unit, and returns how many units it took
+     * from the front. After 0, the client waits for writesChanged().
+     */
     virtual size_t write(const UnitWrite *units, size_t count) = 0;
     virtual void trim(Unit unit) = 0;
     virtual void dispatch() = 0;
 
     virtual bool readOnly() const = 0;
-    /** Outside the SLC cache. Empty if this FTL never retires one. */
-    virtual std::optional<uint64_t> goodGroups() const { return {}; }
-    /** Starts no more background work. */
+    virtual DriveHealth health() const = 0;
+    /** Starts no more background work, as the run is ending. */
     virtual void park() = 0;
     virtual bool busy() const = 0;
-    /** While held, collection stops after the row that it is moving. */
+    /** While held, its own work pauses where a checkpoint can save it. */
     virtual void hold(bool held) = 0;
-    /** No flash operation is under way, though collection may be held. */
+    /** No flash operation is under way, though work may be held. */
     virtual bool quiet() const = 0;
     /** What is being waited for, to explain a stall. */
     virtual std::string describe() const = 0;

@@ -19,35 +19,35 @@ struct Candidate
     uint64_t age;
 };
 
-/** A die's groups that are safe and worthwhile to collect; never empty. */
+/** A domain's groups that are safe and worthwhile to collect; never empty. */
 class Candidates
 {
   public:
-    Candidates(VictimIndex &indexed, const Groups &all, uint32_t ofDie,
+    Candidates(VictimIndex &indexed, const Groups &all, uint32_t ofDomain,
                uint32_t groupSlots, uint64_t unitsWritten, Random &stream)
-        : random(stream), index(indexed), groups(all), die(ofDie),
+        : random(stream), index(indexed), groups(all), domain(ofDomain),
           capacity(groupSlots), clock(unitsWritten)
     {}
 
-    size_t size() const { return index.candidates(die).size(); }
+    size_t size() const { return index.candidates(domain).size(); }
 
     Candidate operator[](size_t position) const
     {
-        const Group &group = groups[index.candidates(die)[position]];
+        const Group &group = groups[index.candidates(domain)[position]];
         return {group.valid, capacity, group.erases, clock - group.closedAt};
     }
 
-    /** These two come from an index, not a scan. */
-    size_t fewestValid() const { return index.cheapest(die); }
-    size_t oldest() const { return index.oldest(die); }
+    /** The positions of two candidates, found without a scan. */
+    size_t fewestValid() const { return index.cheapest(domain); }
+    size_t oldest() const { return index.oldest(domain); }
 
-    /** Seeded, and kept in drive images. */
+    /** A seeded random stream, whose state drive images keep. */
     Random &random;
 
   private:
     VictimIndex &index;
     const Groups &groups;
-    uint32_t die;
+    uint32_t domain;
     uint32_t capacity;
     uint64_t clock;
 };

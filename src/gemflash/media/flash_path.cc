@@ -38,21 +38,29 @@ FlashPath::checkWiring() const
 }
 
 void
-FlashPath::start(EventQueue &events, uint64_t seed, bool verify)
+FlashPath::start(EventQueue &events, const Geometry &geometry, uint64_t seed,
+                 bool verify)
 {
     for (uint32_t i = 0; i < channels.size(); ++i) {
         channels[i]->start(events, *this, i, seed,
                            verify ? Contents::Tags : Contents::Nothing,
                            !verify);
     }
+    if (!geometry.isHuge()) {
+        std::vector<CellArray *> cells(geometry.dies);
+        for (uint32_t index = 0; index < geometry.dies; ++index) {
+            cells[index] = &die(index).cells();
+        }
+        CellArray::makeDense(cells);
+    }
 }
 
 void
-FlashPath::reportTo(TransactionSink &ftl)
+FlashPath::reportTo(TransactionSink &above)
 {
-    sink = &ftl;
+    sink = &above;
     for (Channel *channel : channels) {
-        channel->reportTo(observer ? *this : ftl);
+        channel->reportTo(observer ? *this : above);
     }
 }
 
@@ -71,6 +79,25 @@ FlashPath::lastActivity() const
         last = std::max(last, channel->lastActivity());
     }
     return last;
+}
+
+bool
+FlashPath::quiet() const
+{
+    return std::all_of(channels.begin(), channels.end(),
+                       [](const Channel *one) { return one->quiet(); });
+}
+
+std::string
+FlashPath::describe() const
+{
+    std::string text;
+    for (size_t i = 0; i < channels.size(); ++i) {
+        if (const size_t held = channels[i]->outstanding()) {
+            text += format("; channel %zu holds %zu transactions", i, held);
+        }
+    }
+    return text;
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include "gemflash/channel/channel.hh"
 #include "gemflash/media/backend.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
@@ -15,7 +16,7 @@ class FlashObserver
     virtual void finished(const FlashOp &op) = 0;
 };
 
-/** Carries the FTL's operations to their channels, and the results back. */
+/** Carries operations to their channels, and the results back. */
 class FlashPath : public Backend, private TransactionSink
 {
   public:
@@ -24,9 +25,10 @@ class FlashPath : public Backend, private TransactionSink
     void attach(uint32_t index, Channel &channel);
     /** Throws InputError unless all channels are there, and of one shape. */
     void checkWiring() const;
-    void start(EventQueue &events, uint64_t seed, bool verify);
+    void start(EventQueue &events, const Geometry &geometry, uint64_t seed,
+               bool verify);
     /** These two come after start(). */
-    void reportTo(TransactionSink &ftl);
+    void reportTo(TransactionSink &above) override;
     void showTo(FlashObserver &one);
 
     void enqueue(FlashOp &op) override;
@@ -34,8 +36,16 @@ class FlashPath : public Backend, private TransactionSink
     Die &die(uint32_t index) const override;
 
     const std::vector<Channel *> &all() const { return channels; }
+    uint32_t dieCount() const
+    {
+        return channels.size() * channels.front()->dieCount();
+    }
     /** When the last operation ended. */
     Time lastActivity() const;
+    /** No channel has an operation under way. */
+    bool quiet() const;
+    /** What the channels hold, as clauses to follow a stall's explanation. */
+    std::string describe() const;
 
   private:
     /** Only with an observer do the results come back through here. */

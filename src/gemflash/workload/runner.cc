@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gemflash/ftl/lookahead.hh"
 #include "gemflash/workload/generator.hh"
 
 namespace gemflash
@@ -29,8 +30,8 @@ count(JobStats &stats, const Completion &completion)
 
 } // namespace
 
-Runner::Runner(EventQueue &queue, BlockDevice &drive)
-    : events(queue), device(drive)
+Runner::Runner(EventQueue &queue, BlockDevice &drive, const Lookahead *ahead)
+    : events(queue), device(drive), lookahead(ahead)
 {
     join(events);
 }
@@ -239,8 +240,10 @@ Runner::fetchBunch(Lane &lane)
            lane.source->next(lane.ahead[lane.fetched % ring])) {
         ++lane.fetched;
     }
-    for (uint32_t at = first; at != lane.fetched; ++at) {
-        device.expect(lane.ahead[at % ring].command);
+    for (uint32_t at = first; lookahead && at != lane.fetched; ++at) {
+        const BlockCommand &command = lane.ahead[at % ring].command;
+        lookahead->expect(command.first, command.sectors,
+                          command.op == Op::Write);
     }
 }
 
@@ -257,7 +260,8 @@ Runner::submit(Lane &lane, uint32_t job, Time due)
         stats.lastDue = due;
         stats.late += due < now();
     }
-    const BlockCommand &command = lane.next().command;
+    BlockCommand &command = lane.next().command;
+    command.issuer.tenant = Issuer::tenantFor(job);
     _lengths.add(command);
     ++lane.used;
     ++lane.outstanding;

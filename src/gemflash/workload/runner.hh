@@ -13,6 +13,8 @@
 namespace gemflash
 {
 
+class Lookahead;
+
 constexpr uint64_t NoLimit = ~uint64_t(0);
 
 /** How a source is played. The default submits at its own times. */
@@ -55,7 +57,9 @@ struct JobStats
 class Runner : public Process, private BlockClient
 {
   public:
-    Runner(EventQueue &events, BlockDevice &device);
+    /** A job's number is its commands' tenant. `ahead` may be null. */
+    Runner(EventQueue &events, BlockDevice &device,
+           const Lookahead *ahead = nullptr);
 
     /** Adds each of a synthetic job's copies. */
     void add(const JobConfig &job, uint64_t seed);
@@ -97,6 +101,7 @@ class Runner : public Process, private BlockClient
         Ended
     };
 
+    /** One job's queue. */
     struct Lane
     {
         TimedCommand &next() { return ahead[used % ahead.size()]; }
@@ -105,11 +110,10 @@ class Runner : public Process, private BlockClient
         Plan plan;
         State state = State::Waiting;
         bool asleep = false;
-        /** Counts of commands taken from the source, and of those submitted.
-         */
+        /** The commands taken from the source, and those submitted. */
         uint32_t fetched = 0;
         uint32_t used = 0;
-        /** A ring of the rest, for which the drive fetches its tables. */
+        /** A ring of those fetched but not yet submitted. */
         std::array<TimedCommand, 16> ahead;
         uint32_t outstanding = 0;
         /** Completions at the time `instantAt`. */
@@ -136,6 +140,7 @@ class Runner : public Process, private BlockClient
 
     EventQueue &events;
     BlockDevice &device;
+    const Lookahead *lookahead;
     std::vector<Lane> lanes;
     size_t started = 0;
     size_t running = 0;

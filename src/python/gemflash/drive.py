@@ -132,6 +132,7 @@ class Drive:
             )
         if window:
             played["warnings"] += window.warnings
+        played["warnings"] += self._unused(native.unused_settings())
         result = self.result_from(native.readings(), played)
         if save_image is not None:
             native.save(os.fsencode(save_image))
@@ -168,6 +169,16 @@ class Drive:
         ):
             return str(self._steady_image(progress))
         return self.image
+
+    def _unused(self, keys: list[str]) -> list[str]:
+        """A warning, if any of those that the FTL passes over has been set."""
+        changed = [
+            key for key in keys if self.settings.differs_from_default(key)
+        ]
+        if not changed:
+            return []
+        mapping = self.settings["ftl.mapping"]
+        return [f"ftl.mapping {mapping} does not follow {', '.join(changed)}"]
 
     def _build(self, progress: bool) -> Any:
         return self._native(self.starting_image(progress=progress), progress)

@@ -4,11 +4,11 @@ namespace gemflash
 {
 
 void
-ReadCache::check(const ControllerSettings &settings, const Layout &layout)
+ReadCache::check(const ControllerSettings &settings, const Geometry &geometry)
 {
     const uint64_t least =
-        (divideUp(settings.read_ahead, layout.unitBytes) + 1) *
-        layout.unitBytes;
+        (divideUp(settings.read_ahead, geometry.unitBytes) + 1) *
+        geometry.unitBytes;
     if (settings.read_cache < least &&
         settings.read_cache + settings.read_ahead > 0) {
         refuseSetting("buffer.read_cache",

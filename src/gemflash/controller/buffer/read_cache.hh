@@ -5,7 +5,7 @@
 #include "gemflash/core/index_lists.hh"
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/pool.hh"
-#include "gemflash/ftl/layout.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
@@ -29,10 +29,10 @@ class ReadCache
 
     /** Throws InputError for a cache that could not work. */
     static void check(const ControllerSettings &settings,
-                      const Layout &layout);
+                      const Geometry &geometry);
 
-    ReadCache(const ControllerSettings &settings, const Layout &layout)
-        : capacity(settings.read_cache / layout.unitBytes)
+    ReadCache(const ControllerSettings &settings, const Geometry &geometry)
+        : capacity(settings.read_cache / geometry.unitBytes)
     {}
 
     bool enabled() const { return capacity > 0; }

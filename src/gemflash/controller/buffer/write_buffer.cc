@@ -15,9 +15,10 @@ WriteBuffer::Entry::has(const Piece &piece) const
 }
 
 void
-WriteBuffer::check(const ControllerSettings &settings, const Layout &layout)
+WriteBuffer::check(const ControllerSettings &settings,
+                   const Geometry &geometry)
 {
-    const uint64_t least = uint64_t(layout.programUnit) * layout.unitBytes;
+    const uint64_t least = uint64_t(geometry.programUnit) * geometry.unitBytes;
     if (settings.buffer_size > 0 && settings.buffer_size < least) {
         refuseSetting("buffer.size", "the buffer must hold one program unit; "
                                      "use at least " +
@@ -32,9 +33,9 @@ WriteBuffer::check(const ControllerSettings &settings, const Layout &layout)
 }
 
 WriteBuffer::WriteBuffer(const ControllerSettings &settings,
-                         const Layout &shape, BufferStats &counters,
+                         const Geometry &shape, BufferStats &counters,
                          Observer &owner)
-    : layout(shape), stats(counters), observer(owner),
+    : geometry(shape), stats(counters), observer(owner),
       buffered(settings.writesBack()),
       writesThrough(settings.buffer_policy == "write-through"),
       capacity(settings.buffer_size > 0
@@ -54,14 +55,14 @@ WriteBuffer::start(EventQueue &events, Ftl &below, bool verifying)
     join(events);
     ftl = &below;
     verify = verifying;
-    passes = !buffered && capacity == SIZE_MAX && layout.programUnit == 1 &&
+    passes = !buffered && capacity == SIZE_MAX && geometry.programUnit == 1 &&
              !verify;
 }
 
 void
 WriteBuffer::write(Request &request)
 {
-    request.nextUnit = {request.command.first.value / layout.unitSectors};
+    request.nextUnit = {request.command.first.value / geometry.unitSectors};
     if (passes && passThrough(request)) {
         return;
     }
@@ -79,9 +80,9 @@ WriteBuffer::passThrough(Request &request)
 {
     const BlockCommand &command = request.command;
     const Unit first = request.nextUnit;
-    const uint64_t units = command.sectors / layout.unitSectors;
-    if (first.value * layout.unitSectors != command.first.value ||
-        units * layout.unitSectors != command.sectors ||
+    const uint64_t units = command.sectors / geometry.unitSectors;
+    if (first.value * geometry.unitSectors != command.first.value ||
+        units * geometry.unitSectors != command.sectors ||
         dirty + filling + ready > 0 || ftl->readOnly()) {
         return false;
     }
@@ -92,6 +93,7 @@ WriteBuffer::passThrough(Request &request)
         entry.state = Entry::State::Programming;
         entry.lost = false;
         entry.missing = 0;
+        entry.issuer = command.issuer;
         entry.waiters.push_back(&request);
         const uint32_t older =
             std::exchange(newest.at(unit.value, NoIndex), entry.id);
@@ -99,7 +101,7 @@ WriteBuffer::passThrough(Request &request)
             entries[older].current = false;
         }
         observer.unitChanged(unit);
-        const UnitWrite one{unit, entry.id, nullptr, false};
+        const UnitWrite one{unit, entry.id, entry.issuer, nullptr, false};
         if (ready > 0 || ftl->write(&one, 1) == 0) {
             makeReady(entry);
         }
@@ -125,7 +127,7 @@ WriteBuffer::admit(Request &request)
     const BlockCommand &command = request.command;
     const bool durable = command.fua || !buffered;
     const Unit end{
-        divideUp(command.first.value + command.sectors, layout.unitSectors)};
+        divideUp(command.first.value + command.sectors, geometry.unitSectors)};
     lastWrite = now();
     for (Unit &unit = request.nextUnit; unit < end; unit = unit + 1) {
         Entry *entry = entryFor(unit);
@@ -134,7 +136,7 @@ WriteBuffer::admit(Request &request)
         }
         ++stats.writtenUnits;
         observer.unitChanged(unit);
-        store(*entry, request, {command, unit, layout.unitSectors});
+        store(*entry, request, {command, unit, geometry.unitSectors});
         if (durable) {
             entry->waiters.push_back(&request);
             ++request.pending;
@@ -170,12 +172,12 @@ WriteBuffer::entryFor(Unit unit)
     Entry &entry = makeEntry(unit);
     entry.state = Entry::State::Dirty;
     entry.lost = older && older->lost;
-    entry.missing = older ? 0 : layout.unitSectors;
+    entry.missing = older ? 0 : geometry.unitSectors;
     if (older) {
         older->current = false;
         entry.tags = older->tags;
     } else if (verify) {
-        entry.tags.resize(layout.unitSectors);
+        entry.tags.resize(geometry.unitSectors);
     }
     newest.set(unit.value, entry.id);
     queues.pushBack(DirtyList, entry.id);
@@ -189,16 +191,17 @@ WriteBuffer::entryFor(Unit unit)
 void
 WriteBuffer::store(Entry &entry, const Request &request, const Piece &piece)
 {
+    entry.issuer = request.command.issuer;
     if (verify) {
         std::copy_n(&request.tags[piece.inRequest], piece.sectors,
                     &entry.tags[piece.inUnit]);
     }
-    if (piece.sectors == layout.unitSectors) {
+    if (piece.sectors == geometry.unitSectors) {
         entry.missing = 0;
         entry.lost = false;
     } else if (entry.missing > 0) {
-        if (entry.missing == layout.unitSectors) {
-            entry.present.assign(layout.unitSectors, false);
+        if (entry.missing == geometry.unitSectors) {
+            entry.present.assign(geometry.unitSectors, false);
         }
         for (uint32_t i = piece.inUnit; i < piece.inUnit + piece.sectors;
              ++i) {
@@ -212,7 +215,7 @@ void
 WriteBuffer::flush(Request &request)
 {
     request.pending = 1;
-    // Unless it writes back, every write that has completed is in flash.
+    // Without write-back, every write that has completed is in flash already.
     if (!buffered) {
         release(request);
         return;
@@ -298,13 +301,14 @@ WriteBuffer::ripen()
         Entry &entry = entries[queues.front(DirtyList)];
         if (entry.sequence > forcedUpTo &&
             (dirty <= keeps ||
-             dirty + filling + ready < keeps + layout.programUnit)) {
+             dirty + filling + ready < keeps + geometry.programUnit)) {
             return;
         }
         queues.remove(DirtyList, entry.id);
         --dirty;
         if (entry.missing > 0 && entry.current &&
-            ftl->read(entry.unit, readToken(Reader::Buffer, entry.id))) {
+            ftl->read(entry.unit, readToken(Reader::Buffer, entry.id),
+                      entry.issuer)) {
             ++stats.readModifyUnits;
             entry.state = Entry::State::Filling;
             ++filling;
@@ -328,8 +332,8 @@ WriteBuffer::filled(uint32_t id, const FlashOp &read)
 void
 WriteBuffer::complete(Entry &entry, const Tag *old)
 {
-    for (uint32_t i = 0; verify && entry.missing > 0 && i < layout.unitSectors;
-         ++i) {
+    for (uint32_t i = 0;
+         verify && entry.missing > 0 && i < geometry.unitSectors; ++i) {
         if (!entry.present[i]) {
             entry.tags[i] = old ? old[i] : EmptyTag;
         }
@@ -365,15 +369,16 @@ WriteBuffer::readyMustGo() const
 void
 WriteBuffer::send()
 {
-    while (ready >= layout.programUnit || readyMustGo()) {
+    while (ready >= geometry.programUnit || readyMustGo()) {
         outgoing.clear();
         for (uint32_t id = queues.front(ReadyList);
-             id != NoIndex && outgoing.size() < layout.programUnit;
+             id != NoIndex && outgoing.size() < geometry.programUnit;
              id = queues.next(id)) {
             const Entry &entry = entries[id];
             UnitWrite &write = outgoing.emplace_back();
             write.unit = entry.unit;
             write.token = id;
+            write.issuer = entry.issuer;
             write.tags = verify ? entry.tags.data() : nullptr;
             write.lost = entry.lost;
         }

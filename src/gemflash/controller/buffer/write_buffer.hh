@@ -6,9 +6,12 @@
 #include "gemflash/controller/buffer/buffer_stats.hh"
 #include "gemflash/controller/piece.hh"
 #include "gemflash/controller/settings.hh"
+#include "gemflash/core/event_queue.hh"
+#include "gemflash/core/index_lists.hh"
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/pool.hh"
 #include "gemflash/ftl/ftl.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
@@ -25,9 +28,11 @@ class WriteBuffer : private Process
     {
         enum class State : uint8_t
         {
+            /** It takes further writes, and is not yet due for flash. */
             Dirty,
             /** The sectors that it lacks are being read. */
             Filling,
+            /** It is whole, and waits for the FTL to take it. */
             Ready,
             Programming
         };
@@ -37,16 +42,23 @@ class WriteBuffer : private Process
         {
             archive(unit, sequence, state, current, lost, missing, present,
                     tags);
+            if (archive.version() >= 2) {
+                archive(issuer);
+            }
         }
 
         uint32_t id = 0;
+        /** Who wrote to it last. */
+        Issuer issuer;
         Unit unit;
+        /** Entries are numbered in the order in which they were made. */
         uint64_t sequence = 0;
         State state = State::Dirty;
         /** No later write or trim has replaced it. */
         bool current = false;
         /** The sectors that it lacked could not be read. */
         bool lost = false;
+        /** The sectors that it lacks. */
         uint32_t missing = 0;
         /** Writes that complete only when it is in flash. */
         boost::container::small_vector<Request *, 1> waiters;
@@ -67,9 +79,9 @@ class WriteBuffer : private Process
 
     /** Throws InputError for a buffer that could not work. */
     static void check(const ControllerSettings &settings,
-                      const Layout &layout);
+                      const Geometry &geometry);
 
-    WriteBuffer(const ControllerSettings &settings, const Layout &shape,
+    WriteBuffer(const ControllerSettings &settings, const Geometry &shape,
                 BufferStats &counters, Observer &owner);
 
     void start(EventQueue &events, Ftl &below, bool verifying);
@@ -139,7 +151,7 @@ class WriteBuffer : private Process
     void failAll();
     void release(Request &request);
 
-    const Layout &layout;
+    const Geometry &geometry;
     BufferStats &stats;
     Observer &observer;
     Ftl *ftl = nullptr;
@@ -149,16 +161,20 @@ class WriteBuffer : private Process
     bool writesThrough;
     /** Each whole unit can go to flash by itself, and at once. */
     bool passes = false;
-    /** These two count entries. */
+    /** The most entries that it holds. */
     size_t capacity;
+    /** The entries that stay dirty, to absorb rewrites. */
     size_t keeps;
     Time timeout;
 
     Pool<Entry> entries;
+    /** From a unit to its current entry. */
     IndexMap<uint32_t> newest;
     IndexLists queues{2};
-    /** For flushes, and so only if `buffered`. */
+    /** All entries, oldest first. Only flushes need it, so only if buffered.
+     */
     IndexLists byAge;
+    // The entries in each state.
     size_t dirty = 0;
     size_t filling = 0;
     size_t ready = 0;
@@ -166,6 +182,7 @@ class WriteBuffer : private Process
     /** Entries up to this one go to flash without waiting for company. */
     uint64_t forcedUpTo = 0;
 
+    /** Writes that wait for room. */
     std::deque<Request *> stalled;
     /** Each with the last entry that it covers. */
     std::deque<std::pair<Request *, uint64_t>> flushes;

@@ -27,8 +27,8 @@ struct Fractions
 
 } // namespace
 
-Ecc::Ecc(const ControllerSettings &given, const Layout &shape, uint64_t seed)
-    : settings(given), layout(shape), driveNoise(seed, Purpose::BitErrors),
+Ecc::Ecc(const ControllerSettings &given, const Geometry &shape, uint64_t seed)
+    : settings(given), geometry(shape), driveNoise(seed, Purpose::BitErrors),
       codewordBytes(given.ecc_codeword), pagesPerBlock(shape.pagesPerBlock),
       errors(given), code(given, shape.unitBytes),
       decoders(given.ecc_type == "none" ? 0 : shape.channels,
@@ -94,7 +94,7 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
         wrongBits = Binomial(int(code.bits()), rate);
     }
     // The same cells give the same errors until their stress changes.
-    const uint64_t place = uint64_t(layout.dieOf(read)) << 32 |
+    const uint64_t place = uint64_t(geometry.dieOf(read)) << 32 |
                            read.at.plane << 16 | read.at.page;
     const Random pageNoise =
         driveNoise.keyed(place, uint64_t(read.at.block) << 32 | block.erases);

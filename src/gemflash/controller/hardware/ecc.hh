@@ -6,8 +6,8 @@
 #include "gemflash/controller/hardware/code.hh"
 #include "gemflash/controller/hardware/servers.hh"
 #include "gemflash/core/random.hh"
-#include "gemflash/ftl/layout.hh"
 #include "gemflash/media/backend.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
@@ -19,7 +19,7 @@ namespace gemflash
 class Ecc
 {
   public:
-    Ecc(const ControllerSettings &given, const Layout &shape, uint64_t seed);
+    Ecc(const ControllerSettings &given, const Geometry &shape, uint64_t seed);
 
     bool enabled() const { return !decoders.empty(); }
     Time encodeTime() const { return enabled() ? code.encodeTime() : 0; }
@@ -86,14 +86,14 @@ class Ecc
 
     std::vector<Addition> &additionsFor(const FlashOp &op)
     {
-        return additions[layout.dieOf(op)];
+        return additions[geometry.dieOf(op)];
     }
     /** As BlockState::programmedAt, for the page of `op`. */
     uint32_t programmedAt(const FlashOp &op, const BlockState &block);
     double rawRate(Time now, const FlashOp &read, const BlockState &block);
 
     const ControllerSettings &settings;
-    const Layout &layout;
+    const Geometry &geometry;
     Random driveNoise;
     Divisor codewordBytes;
     Divisor pagesPerBlock;

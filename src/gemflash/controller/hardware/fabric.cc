@@ -5,7 +5,6 @@ namespace gemflash
 namespace
 {
 
-constexpr uint64_t MapEntryBytes = 4;
 /** A longer transfer goes in pieces, so that others can get between. */
 constexpr uint64_t PieceBytes = 64 << 10;
 /** Data in transit needs room even with no buffer or cache. */
@@ -26,11 +25,9 @@ wholePieces(uint64_t bytes)
 } // namespace
 
 uint64_t
-Fabric::mapBytes(const FtlSettings &ftl, const Layout &layout)
+Fabric::mapBytes(const MapCost &map)
 {
-    const uint64_t whole = layout.hostUnits * MapEntryBytes;
-    return wholePieces(
-        layout.entriesPerMapUnit ? std::min(whole, ftl.map_cache) : whole);
+    return wholePieces(std::max<uint64_t>(map.bytes, 1));
 }
 
 uint64_t
@@ -40,15 +37,15 @@ Fabric::dataBytes(const ControllerSettings &settings)
         std::max(LeastDataBytes, settings.buffer_size + settings.read_cache));
 }
 
-Fabric::Fabric(const ControllerSettings &given, const FtlSettings &ftl,
-               const Layout &layout, Memory *external, EventQueue &events)
-    : settings(given), mapSize(mapBytes(ftl, layout)),
+Fabric::Fabric(const ControllerSettings &given, const MapCost &map,
+               uint32_t channels, Memory *external, EventQueue &events)
+    : settings(given), entryBytes(map.entryBytes),
+      unitsPerEntry(map.unitsPerEntry), mapSize(mapBytes(map)),
       dataSize(dataBytes(given)), dram(given),
       memory(external || given.dram_type == "none" ? external : &dram),
-      paths(given.interconnect_type == "none" ? 0
-            : given.interconnect_type == "bus"
-                ? 1
-                : 2 * (1 + size_t(layout.channels))),
+      paths(given.interconnect_type == "none"  ? 0
+            : given.interconnect_type == "bus" ? 1
+                                               : 2 * (1 + size_t(channels))),
       freeEngines(given.dma_engines ? given.dma_engines : NoIndex)
 {
     join(events);
@@ -135,24 +132,32 @@ Fabric::cross(const Job &job)
     }
 }
 
+/** Counts, and returns, a write of those units' entries. */
+MemoryAccess
+Fabric::mapAccess(Unit first, uint64_t units)
+{
+    const uint64_t entry = first.value / unitsPerEntry;
+    const uint64_t last = (first.value + units - 1) / unitsPerEntry;
+    const uint64_t bytes = (last - entry + 1) * entryBytes;
+    stats.dramBytes += bytes;
+    return {wrapped(entry * entryBytes, mapSize), bytes, true, nullptr, 0};
+}
+
 void
 Fabric::readMap(Unit first, uint64_t units, TransferClient &client,
                 uint32_t token)
 {
     Job &job = makeJob({Route::MapToCore, 0, 0, 0, &client, token});
     job.crossed = now();
-    stats.dramBytes += units * MapEntryBytes;
-    endAt(job,
-          memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
-                                 units * MapEntryBytes, false, this, job.id}));
+    const MemoryAccess entries = mapAccess(first, units);
+    endAt(job, memory->access(now(), {entries.address, entries.bytes, false,
+                                      this, job.id}));
 }
 
 void
 Fabric::updateMap(Unit first, uint64_t units)
 {
-    stats.dramBytes += units * MapEntryBytes;
-    memory->access(now(), {wrapped(first.value * MapEntryBytes, mapSize),
-                           units * MapEntryBytes, true, nullptr, 0});
+    memory->access(now(), mapAccess(first, units));
 }
 
 /** `when` is the end of its DRAM access, or Never if that is not known. */

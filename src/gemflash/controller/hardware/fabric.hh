@@ -6,7 +6,7 @@
 #include "gemflash/controller/hardware/servers.hh"
 #include "gemflash/core/event_queue.hh"
 #include "gemflash/core/pool.hh"
-#include "gemflash/ftl/layout.hh"
+#include "gemflash/ftl/ftl_type.hh"
 
 namespace gemflash
 {
@@ -41,7 +41,7 @@ class Fabric : private Process, private MemoryClient
     {
         Route route;
         uint32_t channel;
-        /** In the drive's address space, from which DRAM's follows. */
+        /** The data's address in the drive, which picks its place in DRAM. */
         uint64_t address;
         uint64_t bytes;
         TransferClient *client;
@@ -49,12 +49,12 @@ class Fabric : private Process, private MemoryClient
     };
 
     /** What the DRAM must hold: the map, and then the buffers. */
-    static uint64_t mapBytes(const FtlSettings &ftl, const Layout &layout);
+    static uint64_t mapBytes(const MapCost &map);
     static uint64_t dataBytes(const ControllerSettings &settings);
 
     /** `external`, unless null, replaces the DRAM of the settings. */
-    Fabric(const ControllerSettings &given, const FtlSettings &ftl,
-           const Layout &layout, Memory *external, EventQueue &events);
+    Fabric(const ControllerSettings &given, const MapCost &map,
+           uint32_t channels, Memory *external, EventQueue &events);
 
     /** If not, move() must not be called. */
     bool takesTime() const
@@ -90,6 +90,7 @@ class Fabric : private Process, private MemoryClient
         Time crossed = 0;
     };
 
+    MemoryAccess mapAccess(Unit first, uint64_t units);
     Job &makeJob(const Transfer &transfer);
     void startPiece(Job &job);
     Time cross(const Job &job);
@@ -98,13 +99,16 @@ class Fabric : private Process, private MemoryClient
     void handle(uint8_t kind, uint32_t id) override;
 
     const ControllerSettings &settings;
+    uint32_t entryBytes;
+    Divisor unitsPerEntry;
     uint64_t mapSize;
     uint64_t dataSize;
     Dram dram;
     Memory *memory;
-    /** One bus; or the link's two directions, and then each channel's. */
+    /** One bus; or in a crossbar, two for the link and two for each channel.
+     */
     ServerGroup paths;
-    /** The last piece to cross, as most are alike, and its time. */
+    /** The last piece's size and time, kept because most pieces are alike. */
     uint64_t crossingBytes = 0;
     Time crossingTime = 0;
     uint32_t freeEngines;

@@ -18,24 +18,17 @@ FlashStages::needed(const ControllerSettings &settings,
            hardware.ecc.enabled() || settings.reclaim_reads > 0;
 }
 
-FlashStages::FlashStages(const ControllerSettings &given, const Layout &shape,
-                         Hardware &parts, FlashPath &below, EventQueue &events)
-    : settings(given), layout(shape), hardware(parts), path(below),
-      writes(shape.dies), victims(shape.dies, NoIndex),
-      reclaiming(shape.dies, NoIndex)
+FlashStages::FlashStages(const ControllerSettings &given,
+                         const Geometry &shape, Hardware &parts,
+                         FlashPath &below, EventQueue &events)
+    : settings(given), geometry(shape), hardware(parts), path(below),
+      writes(shape.dies)
 {
     join(events);
     path.reportTo(*this);
-    for (uint32_t die = 0; die < layout.dies; ++die) {
+    for (uint32_t die = 0; die < geometry.dies; ++die) {
         cells.push_back(&path.die(die).cells());
     }
-}
-
-void
-FlashStages::reportTo(Ftl &above, bool searches)
-{
-    ftl = &above;
-    searchesVictims = searches;
 }
 
 FlashStages::Batch &
@@ -43,7 +36,7 @@ FlashStages::makeBatch(FlashOp &op, Step step)
 {
     Batch &batch = batches.take();
     batch.step = step;
-    batch.die = layout.dieOf(op);
+    batch.die = geometry.dieOf(op);
     batch.ops.clear();
     batch.ops.push_back(&op);
     return batch;
@@ -53,7 +46,7 @@ void
 FlashStages::enqueue(FlashOp &op)
 {
     op.passage = {now()};
-    if (!fresh.empty() && fresh.back()->die == layout.dieOf(op) &&
+    if (!fresh.empty() && fresh.back()->die == geometry.dieOf(op) &&
         fresh.back()->ops.front()->kind == op.kind) {
         fresh.back()->ops.push_back(&op);
         return;
@@ -132,14 +125,12 @@ FlashStages::issue(Batch &batch)
 {
     uint64_t units = 0;
     uint64_t searched = 0;
-    for (const FlashOp *op : batch.ops) {
+    for (FlashOp *op : batch.ops) {
         if (op->kind == Kind::Program || op->kind == Kind::Copyback) {
             units += op->members.size();
-        } else if (searchesVictims &&
-                   op->owner == FlashOp::Owner::Collection &&
-                   std::exchange(victims[batch.die], op->group) != op->group) {
-            searched += layout.groupsPerDie;
         }
+        // A retry of the read does not search again.
+        searched += std::exchange(op->searched, 0);
     }
     const Time issued =
         hardware.firmware.issue(now(), batch.ops.size(), units, searched);
@@ -166,8 +157,8 @@ FlashStages::fetch(Batch &batch)
     }
     const FlashOp &first = *batch.ops.front();
     hardware.fabric.move({Route::DramToChannel, first.channel,
-                          first.first.value * layout.unitBytes,
-                          units * layout.unitBytes, this, batch.id});
+                          first.first.value * geometry.unitBytes,
+                          units * geometry.unitBytes, this, batch.id});
 }
 
 /** The encoder keeps up with the bus, so only the first codeword waits. */
@@ -219,18 +210,13 @@ FlashStages::finished(Transaction &transaction)
                        : now());
         return;
     }
-    if (op.kind == Kind::Erase) {
-        victims[layout.dieOf(op)] = NoIndex;
-        if (reclaiming[layout.dieOf(op)] == op.group) {
-            reclaiming[layout.dieOf(op)] = NoIndex;
-        }
-    } else if (!op.failed) {
+    if (op.kind != Kind::Erase && !op.failed) {
         hardware.ecc.programmed(now(), op, blockOf(op));
         if (hardware.fabric.hasDram()) {
             updateMap(op);
         }
     }
-    ftl->finished(op);
+    above->finished(op);
 }
 
 /** Neighbouring units share one access. */
@@ -252,7 +238,7 @@ FlashStages::judge(Batch &batch)
 {
     FlashOp &read = *batch.ops.front();
     if (hardware.ecc.retry(read)) {
-        // A decode takes time, so this is our own event, which dispatches.
+        // A retry follows a timed decode, so handle() will dispatch it.
         issue(batch);
         return;
     }
@@ -264,20 +250,19 @@ FlashStages::judge(Batch &batch)
     }
     const bool direct = !hardware.fabric.stagesReads() &&
                         read.owner == FlashOp::Owner::Host &&
-                        Reader(read.token >> 32) == Reader::Request;
+                        readerOf(read) == Reader::Request;
     hardware.fabric.move({direct ? Route::ChannelToHost : Route::ChannelToDram,
-                          read.channel, read.first.value * layout.unitBytes,
+                          read.channel, read.first.value * geometry.unitBytes,
                           read.bytes, this, batch.id});
 }
 
 bool
-FlashStages::wantsReclaim(const FlashOp &read) const
+FlashStages::readsBadly(const FlashOp &read) const
 {
-    return reclaiming[layout.dieOf(read)] == NoIndex &&
-           ((settings.reclaim_retries > 0 &&
-             read.retry >= settings.reclaim_retries) ||
-            (settings.reclaim_reads > 0 &&
-             blockOf(read).reads >= settings.reclaim_reads));
+    return (settings.reclaim_retries > 0 &&
+            read.retry >= settings.reclaim_retries) ||
+           (settings.reclaim_reads > 0 &&
+            blockOf(read).reads >= settings.reclaim_reads);
 }
 
 void
@@ -285,16 +270,9 @@ FlashStages::report(Batch &batch)
 {
     FlashOp &read = *batch.ops.front();
     read.passage.delivered = now();
-    read.reclaim = wantsReclaim(read);
-    const uint32_t die = batch.die;
-    const uint32_t group = read.group;
-    const uint64_t accepted = ftl->stats.reclaims.value();
+    read.readsBadly = readsBadly(read);
     batches.give(batch);
-    ftl->finished(read);
-    // The FTL declines a group that is open, or already being collected.
-    if (ftl->stats.reclaims.value() > accepted) {
-        reclaiming[die] = group;
-    }
+    above->finished(read);
 }
 
 } // namespace gemflash

@@ -2,14 +2,13 @@
 
 #include "gemflash/controller/hardware/hardware.hh"
 #include "gemflash/core/index_lists.hh"
-#include "gemflash/ftl/ftl.hh"
 #include "gemflash/media/flash_path.hh"
 
 namespace gemflash
 {
 
 /**
- * Takes the FTL's operations through the controller's hardware. Down: the
+ * Takes flash operations through the controller's hardware. Down: the
  * firmware and, for a program, its data's transfer and encoding. Up, for a
  * read: decoding, any retries, and its data's transfer.
  */
@@ -22,23 +21,17 @@ class FlashStages : public Backend,
     static bool needed(const ControllerSettings &settings,
                        const Hardware &hardware);
 
-    FlashStages(const ControllerSettings &given, const Layout &shape,
+    FlashStages(const ControllerSettings &given, const Geometry &shape,
                 Hardware &parts, FlashPath &below, EventQueue &events);
 
-    /** `searches` is false for an FTL that chooses no victims. */
-    void reportTo(Ftl &above, bool searches);
-
+    void reportTo(TransactionSink &sink) override { above = &sink; }
     void enqueue(FlashOp &op) override;
     void dispatch() override;
     Die &die(uint32_t index) const override { return path.die(index); }
     void finished(Transaction &transaction) override;
 
     /** Only while it has no operations. */
-    void visit(Archive &archive)
-    {
-        archive(victims, reclaiming);
-        batches.visitOrder(archive);
-    }
+    void visit(Archive &archive) { batches.visitOrder(archive); }
 
   private:
     /** What a batch does next. */
@@ -54,12 +47,12 @@ class FlashStages : public Backend,
         Report
     };
 
-    /** An event has the step below the batch's id, to be known sooner. */
+    /** An event's low bits hold its step, which spares a look at the batch. */
     static constexpr unsigned StepBits = 3;
 
     /**
-     * Like operations on one die. They reach the channel together, or it could
-     * not join their planes. On the way up, a batch is one read.
+     * Operations of one kind on one die. They reach the channel together, so
+     * that it can join their planes. On the way up, a batch is one read.
      */
     struct alignas(CacheLine) Batch
     {
@@ -71,7 +64,7 @@ class FlashStages : public Backend,
 
     const BlockState &blockOf(const FlashOp &op) const
     {
-        return cells[layout.dieOf(op)]->block(op.at);
+        return cells[geometry.dieOf(op)]->block(op.at);
     }
 
     Batch &makeBatch(FlashOp &op, Step step);
@@ -86,31 +79,23 @@ class FlashStages : public Backend,
     void sendInOrder(Batch &batch);
     void send(Batch &batch);
     void judge(Batch &batch);
-    bool wantsReclaim(const FlashOp &read) const;
+    bool readsBadly(const FlashOp &read) const;
     void report(Batch &batch);
     void updateMap(const FlashOp &program);
 
     const ControllerSettings &settings;
-    const Layout &layout;
+    const Geometry &geometry;
     Hardware &hardware;
     FlashPath &path;
     /** By die. */
     std::vector<const CellArray *> cells;
-    Ftl *ftl = nullptr;
-    bool searchesVictims = false;
+    TransactionSink *above = nullptr;
 
     Pool<Batch> batches;
     /** Those made since the last dispatch. */
     std::vector<Batch *> fresh;
     /** By die: programs and erases, which must reach it in order. */
     IndexLists writes;
-    /** By die: the group being collected, whose search has been paid for. */
-    std::vector<uint32_t> victims;
-    /**
-     * By die: the group that waits to be reclaimed. One at a time, or a few
-     * reads of a worn drive would have all of it rewritten.
-     */
-    std::vector<uint32_t> reclaiming;
 };
 
 } // namespace gemflash

@@ -2,7 +2,7 @@
 
 #include "gemflash/controller/hardware/ecc.hh"
 #include "gemflash/controller/hardware/fabric.hh"
-#include "gemflash/controller/hardware/firmware.hh"
+#include "gemflash/controller/hardware/firmware_costs.hh"
 #include "gemflash/controller/hardware/read_staging.hh"
 
 namespace gemflash
@@ -11,10 +11,11 @@ namespace gemflash
 /** The controller's parts that requests contend for. Each may be off. */
 struct Hardware
 {
-    Firmware firmware;
+    FirmwareCosts firmware;
     Fabric fabric;
     Ecc ecc;
     ReadStaging staging;
+    /** The statistics as they were when the run's last request completed. */
     Readings served = {};
 
     void readStats(Readings &into) const
@@ -25,7 +26,7 @@ struct Hardware
         staging.stats.read(into, "read_staging.");
     }
 
-    /** What follows is only the emptying of the buffer. */
+    /** The requests are over; only the buffer's final flush follows. */
     void endServing()
     {
         if (served.empty()) {
@@ -33,7 +34,7 @@ struct Hardware
         }
     }
 
-    /** The times again, without that, which would hide what requests met. */
+    /** The busy times without that flush, to show what requests met. */
     void readServingTimes(Readings &into) const
     {
         Readings all = served;

@@ -5,10 +5,10 @@ namespace gemflash
 
 using Route = Fabric::Route;
 
-HostStages::HostStages(const Layout &shape, Hardware &parts,
+HostStages::HostStages(const Geometry &shape, Hardware &parts,
                        Pool<Request> &pool, Server &below,
                        ControllerClient &above, EventQueue &events)
-    : layout(shape), hardware(parts), requests(pool), server(below),
+    : geometry(shape), hardware(parts), requests(pool), server(below),
       client(above)
 {
     join(events);
@@ -22,8 +22,8 @@ HostStages::unitsOf(const BlockCommand &command) const
         return 0;
     }
     return divideUp(command.first.value + command.sectors,
-                    layout.unitSectors) -
-           command.first.value / layout.unitSectors;
+                    geometry.unitSectors) -
+           command.first.value / geometry.unitSectors;
 }
 
 uint32_t
@@ -82,8 +82,9 @@ HostStages::stageReads()
         unstaged.pop_front();
         Progress &own = progress[read.id];
         own.sectorsStaged = read.command.sectors;
-        own.room = layout.pageBytes *
-                   divideUp(own.sectorsStaged * SectorBytes, layout.pageBytes);
+        own.room =
+            geometry.pageBytes *
+            divideUp(own.sectorsStaged * SectorBytes, geometry.pageBytes);
         hardware.staging.take(now(), own.room);
         read.clock.charge(Stage::Buffer, now());
         bringIn(read);
@@ -113,7 +114,7 @@ HostStages::bringIn(Request &request)
     const BlockCommand &command = request.command;
     Fabric &fabric = hardware.fabric;
     if (command.sectors > 0 && command.op == Op::Read && fabric.hasDram()) {
-        fabric.readMap({command.first.value / layout.unitSectors},
+        fabric.readMap({command.first.value / geometry.unitSectors},
                        unitsOf(command), *this, makeErrand(request, 0));
     } else if (command.sectors > 0 && command.op == Op::Write &&
                fabric.takesTime()) {

@@ -33,7 +33,7 @@ class HostStages : public ControllerClient,
                settings.read_latency + settings.write_latency > 0;
     }
 
-    HostStages(const Layout &shape, Hardware &parts, Pool<Request> &pool,
+    HostStages(const Geometry &shape, Hardware &parts, Pool<Request> &pool,
                Server &below, ControllerClient &above, EventQueue &events);
 
     void submit(Request &request);
@@ -77,7 +77,7 @@ class HostStages : public ControllerClient,
     void sendOut(Request &request, uint32_t sectors, Origin origin);
     void completeIfReady(Request &request);
 
-    const Layout &layout;
+    const Geometry &geometry;
     Hardware &hardware;
     Pool<Request> &requests;
     Server &server;

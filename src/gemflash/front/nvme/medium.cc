@@ -115,13 +115,14 @@ Medium::wholeUnits(const BlockCommand &command) const
 }
 
 void
-Medium::submit(Job *job, const BlockCommand &command)
+Medium::submit(Job *job, BlockCommand command)
 {
     if (outstanding++ == 0) {
         parts.health.becomeBusy();
     }
     if (job) {
         ++job->pending;
+        command.issuer.tenant = Issuer::tenantFor(job->queue);
     }
     device->submit(command, *this, job ? job->id : NoIndex);
 }

@@ -65,7 +65,7 @@ class Medium final : public BlockClient
                            uint64_t count, bool fua = false) const;
     /** The part of a command that covers mapping units whole. */
     BlockCommand wholeUnits(const BlockCommand &command) const;
-    void submit(Job *job, const BlockCommand &command);
+    void submit(Job *job, BlockCommand command);
     void completed(const Completion &completion) override;
     void endFormat(const Completion &completion);
     void apply(const BlockCommand &command, Job &job);

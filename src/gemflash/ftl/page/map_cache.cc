@@ -3,17 +3,18 @@
 namespace gemflash
 {
 
-MapCache::MapCache(const FtlSettings &settings, const Layout &shape,
-                   FtlStats &counters)
-    : layout(shape), stats(counters),
-      capacity(settings.map_cache / shape.unitBytes),
-      flags(shape.units - shape.hostUnits), byUse(1, flags.size())
+MapCache::MapCache(const FtlContext &context, FtlStats &counters)
+    : firstPage(context.plan.hostUnits),
+      entriesPerPage(context.geometry.unitBytes / context.plan.map.entryBytes),
+      stats(counters),
+      capacity(context.settings.map_cache / context.geometry.unitBytes),
+      flags(context.plan.units - firstPage), byUse(1, flags.size())
 {}
 
 MapCache::Lookup
 MapCache::use(Unit page, bool modify)
 {
-    const uint32_t index = page.value - layout.hostUnits;
+    const uint32_t index = page.value - firstPage;
     uint8_t &state = flags[index];
     const Lookup found = state & Loading              ? Lookup::Pending
                          : state & (Cached | Evicted) ? Lookup::Hit
@@ -38,7 +39,7 @@ MapCache::evictOldest()
     const uint32_t index = byUse.front();
     byUse.remove(0, index);
     if (flags[index] & Dirty) {
-        writeAgain({layout.hostUnits + index});
+        writeAgain({firstPage + index});
     }
     flags[index] &= ~(Cached | Dirty);
 }

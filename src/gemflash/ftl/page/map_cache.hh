@@ -3,8 +3,7 @@
 #include <deque>
 
 #include "gemflash/core/index_lists.hh"
-#include "gemflash/ftl/ftl_stats.hh"
-#include "gemflash/ftl/layout.hh"
+#include "gemflash/ftl/ftl_type.hh"
 
 namespace gemflash
 {
@@ -17,8 +16,7 @@ namespace gemflash
 class MapCache
 {
   public:
-    MapCache(const FtlSettings &settings, const Layout &shape,
-             FtlStats &counters);
+    MapCache(const FtlContext &context, FtlStats &counters);
 
     enum class Lookup : uint8_t
     {
@@ -29,9 +27,10 @@ class MapCache
         Pending
     };
 
+    /** The translation page that has the unit's entry. */
     Unit pageOf(Unit unit) const
     {
-        return {layout.hostUnits + unit.value / layout.entriesPerMapUnit};
+        return {firstPage + unit.value / entriesPerPage};
     }
     Lookup use(Unit page, bool modify);
     void arrived(Unit page) { flagsOf(page) &= ~Loading; }
@@ -40,6 +39,7 @@ class MapCache
     const std::deque<Unit> &toWrite() const { return evicted; }
     /** The oldest of them is on its way to flash. */
     void written();
+    /** Adds a page to them, as after its program failed. */
     void writeAgain(Unit page);
 
     void visit(Archive &archive) { archive(cached, flags, byUse, evicted); }
@@ -53,13 +53,11 @@ class MapCache
         Evicted = 8
     };
 
-    uint8_t &flagsOf(Unit page)
-    {
-        return flags[page.value - layout.hostUnits];
-    }
+    uint8_t &flagsOf(Unit page) { return flags[page.value - firstPage]; }
     void evictOldest();
 
-    const Layout &layout;
+    uint64_t firstPage;
+    uint32_t entriesPerPage;
     FtlStats &stats;
     uint64_t capacity;
     uint64_t cached = 0;

@@ -1,148 +1,181 @@
-// Set-up, idle time and the end of life. Reads, writes and demand mapping
-// have their own files.
-
 #include "gemflash/ftl/page/page_ftl.hh"
 
 #include <utility>
 
+#include "gemflash/ftl/lookahead.hh"
 #include "gemflash/ftl/page/steady_start.hh"
+#include "gemflash/ftl/parts/capacity.hh"
 
 namespace gemflash
 {
-namespace
-{
 
-std::shared_ptr<VictimPolicy>
-namedPolicy(const FtlSettings &settings)
+PageFtl::PageFtl(const FtlContext &context, bool onDemand)
+    : BasicFtl(context), tables(context, stats),
+      writer(settings, ops, tables.allocator, stats),
+      collector({ops, tables.groups, tables.allocator, stats,
+                 PageTables::CollectionPoint,
+                 settings.gc_preemptible ? Transaction::Priority::Ordered
+                                         : Transaction::Priority::Urgent},
+                tables.mapping, tables.victims, settings.copyback, *this, log),
+      idle(settings.gc_idle_blocks > 0 || settings.slc_blocks > 0,
+           settings.idle_delay),
+      groupsNeeded(groupsToHold(geometry, plan))
 {
-    return Registry<VictimPolicy>::make("ftl.gc", settings.gc,
-                                        settings.texts());
+    if (onDemand) {
+        demandMap.emplace(context, tables.mapping, ops, hostReads, stats);
+    }
+    context.lookahead.watch(geometry, tables.mapping.unitMap(), written);
+    deriveSpaceStats([this] { return tables.mapping.validUnits(); },
+                     tables.allocator);
 }
-
-} // namespace
 
 void
-PageFtl::check(const FtlSettings &settings, const Layout &layout)
+PageFtl::offerStartingTags() const
 {
-    namedPolicy(settings);
-    Registry<AllocationPolicy>::make("ftl.allocation", settings.allocation,
-                                     settings.texts());
-    Stripe::checkOrder(settings.allocation_order);
-    if (layout.entriesPerMapUnit && settings.map_cache < layout.unitBytes) {
-        refuseSetting("ftl.map_cache",
-                      "the cache must hold a translation page; use at least " +
-                          sizeText(layout.unitBytes));
-    }
-    if (settings.copyback && layout.normal.wordLinePages > 1) {
-        refuseSetting("ftl.copyback",
-                      "a register holds one page, but a one-shot program "
-                      "needs a word line; set this or nand.one_shot to false");
-    }
-}
-
-PageFtl::PageFtl(const FtlSettings &given, const Layout &shape,
-                 Backend &backend, FtlClient &above,
-                 const StartOptions &options)
-    : settings(given), layout(shape), client(above),
-      space(given, shape, stats,
-            options.victimPolicy ? options.victimPolicy : namedPolicy(given),
-            options.seed),
-      flash(shape, space, backend, options.verify),
-      placement(given, shape, space, flash.loads()),
-      collector(given, shape, space, flash, stats, *this, log),
-      written(shape.hostUnits),
-      worksWhenIdle(given.gc_idle_blocks > 0 || given.slc_blocks > 0)
-{
-    if (layout.entriesPerMapUnit) {
-        mapCache.emplace(given, shape, stats);
-    }
-    stats.derive("valid_units", StatUnit::Count, "Units that are mapped",
-                 [this] { return double(space.validUnits()); });
-    stats.derive("free_groups", StatUnit::Count, "Erased groups",
-                 [this] { return double(space.freeGroups()); });
-    stats.derive("read_only", StatUnit::Count, "1 once spares have run out",
-                 [this] { return double(worn); });
+    startingState(tables.groups)
+        .offerTags([this](uint32_t group, uint32_t offset) {
+            return tables.mapping.unitAt(group, offset);
+        });
 }
 
 void
 PageFtl::precondition(const StartOptions &options)
 {
-    if (options.precondition != "empty") {
-        space.fill();
+    if (options.precondition == "empty") {
+        return;
     }
-    if (options.precondition == "steady") {
-        reachSteadyState(layout, space, placement, settings.steady_passes,
-                         options.seed, options.progress);
+    tables.fill();
+    const bool steady = options.precondition == "steady";
+    if (steady) {
+        reachSteadyState(tables, writer.rotation, plan.hostUnits,
+                         settings.steady_passes, options);
         stats.reset();
     }
-    if (options.precondition != "empty") {
-        flash.writeStartingState(options.precondition == "fill");
+    const StartingState state = startingState(tables.groups);
+    for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
+        if (steady) {
+            state.markProgrammed(domain);
+        } else {
+            state.markFilled(domain, tables.unitsFilled(domain) /
+                                         geometry.normal.slots);
+        }
     }
 }
 
 void
 PageFtl::visit(Archive &archive)
 {
-    archive(space, flash, placement, lost, worn);
+    archive(tables, ops.blocks, writer.rotation, hostReads, worn);
 }
 
 void
 PageFtl::start(EventQueue &events)
 {
     join(events);
-    if (flash.verify) {
-        flash.offerStartingTags();
-    }
+    offerStartingTags();
 }
 
 void
 PageFtl::visitCheckpoint(Archive &archive)
 {
     visit(archive);
-    bool owing = mapWritesOwed.has_value();
-    uint64_t owed = mapWritesOwed.value_or(0);
-    archive(collector, written, writesBlocked, idleCheckAt, lastHostActivity,
-            owing, owed);
-    if (mapCache) {
-        archive(*mapCache);
+    archive(collector, written, writesBlocked, idle);
+    if (demandMap) {
+        archive(*demandMap);
+    } else {
+        // Version 1 had a demand map's `owing` and `owed` in any case.
+        archive.version1Padding(sizeof(bool) + sizeof(uint64_t));
     }
-    space.visitPolicy(archive);
-    placement.visitPolicy(archive, settings.allocation);
-    if (!archive.loading()) {
-        return;
-    }
-    mapWritesOwed = owing ? std::optional<size_t>(owed) : std::nullopt;
-    if (idleCheckAt != Never) {
-        checkIdleAt(idleCheckAt);
-    }
-    if (flash.verify) {
-        flash.offerStartingTags();
+    tables.victims.visitPolicy(archive);
+    writer.rotation.visitPolicy(archive);
+    if (archive.loading()) {
+        if (idle.nextCheck() != Never) {
+            schedule(idle.nextCheck(), IdleCheck);
+        }
+        offerStartingTags();
     }
 }
 
-void
-PageFtl::prefetch(Unit unit, bool forWrite) const
+bool
+PageFtl::read(Unit unit, uint64_t token, Issuer issuer)
 {
-    space.prefetch(unit);
-    if (forWrite) {
-        written.prefetch(unit);
-    } else if (manyDies && space.isFormula()) {
-        flash.expect(layout.dieOf(layout.groupOf(space.slotOf(unit))));
+    noteHostActivity();
+    const Slot slot = tables.mapping.slotOf(unit);
+    if (slot == Unmapped) {
+        return false;
     }
+    if (demandMap) {
+        demandMap->read(unit, slot, token, issuer);
+    } else {
+        hostReads.read(unit, slot, token, issuer);
+    }
+    return true;
+}
+
+Unit
+PageFtl::readRun(Unit unit, Unit end, uint64_t token, Issuer issuer)
+{
+    if (demandMap) {
+        return unit;
+    }
+    noteHostActivity();
+    return hostReads.readRun(tables.mapping, unit, end, token, issuer);
+}
+
+size_t
+PageFtl::write(const UnitWrite *units, size_t count)
+{
+    const auto programMap = [this](const UnitWrite *pages, size_t offered) {
+        return program(pages, offered, FlashOp::Owner::Map);
+    };
+    noteHostActivity();
+    if (worn || writesBlocked ||
+        (demandMap && !demandMap->writeBack(programMap))) {
+        return 0;
+    }
+    // Prefetch the entries that will change. A lone unit's were prefetched
+    // when its request came.
+    for (size_t i = 0; count > 1 && i < count; ++i) {
+        tables.mapping.unitMap().prefetch(units[i].unit);
+        written.prefetch(units[i].unit);
+    }
+    const size_t taken = program(units, count, FlashOp::Owner::Host);
+    if (taken > 0 && demandMap) {
+        demandMap->hostWrote();
+    }
+    tables.groups.countHostUnits(taken);
+    countHostWrites(units, taken);
+    return taken;
+}
+
+size_t
+PageFtl::program(const UnitWrite *units, size_t count, FlashOp::Owner owner)
+{
+    const size_t taken = writer.program(units, count, owner);
+    collector.serveNeedyDomains();
+    if (taken == 0) {
+        writesBlocked = true;
+        checkEndOfLife();
+    }
+    return taken;
 }
 
 void
-PageFtl::dispatch()
+PageFtl::trim(Unit unit)
 {
-    sendGathered();
-    flash.dispatch();
+    noteHostActivity();
+    if (tables.mapping.unmap(unit)) {
+        ++stats.trimmedUnits;
+        hostReads.setLost(unit, false);
+        unitMoved(unit);
+        noteRoomChanged();
+    }
 }
 
 void
 PageFtl::finished(Transaction &transaction)
 {
-    auto &op = static_cast<FlashOp &>(transaction);
-    GEMFLASH_CHECK(op.violation == Violation::None);
+    FlashOp &op = returned(transaction);
     if (op.kind == Transaction::Kind::Read) {
         readEnded(op);
     } else {
@@ -152,92 +185,144 @@ PageFtl::finished(Transaction &transaction)
 }
 
 void
-PageFtl::setLost(Unit unit, bool isLost)
+PageFtl::readEnded(FlashOp &read)
 {
-    if (isLost == bool(lost.find(unit.value))) {
-        return;
-    }
-    if (isLost) {
-        ++stats.lostUnits;
-        lost.set(unit.value, 1);
+    const uint32_t group = read.group;
+    if (read.owner == FlashOp::Owner::Host) {
+        client.unitsRead(read);
+    } else if (read.owner == FlashOp::Owner::Collection) {
+        collector.readEnded(read);
     } else {
-        lost.erase(unit.value);
+        demandMap->pageArrived(read);
+    }
+    if (read.readsBadly) {
+        collector.reclaim(group);
+    }
+    ops.retire(read);
+    collector.readRetired(group);
+    if (writesBlocked) {
+        checkEndOfLife();
     }
 }
 
 void
-PageFtl::unitLost(Unit unit)
+PageFtl::writeEnded(FlashOp &write)
 {
-    setLost(unit, true);
+    if (write.owner == FlashOp::Owner::Collection) {
+        collector.writeEnded(write);
+    } else {
+        programEnded(write);
+    }
+    ops.retire(write);
+    collector.serveNeedyDomains();
+    checkEndOfLife();
+    client.writesChanged();
+}
+
+/** For a program of the host's units, or of translation pages. */
+void
+PageFtl::programEnded(const FlashOp &program)
+{
+    const bool forHost = program.owner == FlashOp::Owner::Host;
+    if (program.failed) {
+        GEMFLASH_LOG(log, "a program failed in group %u", program.group);
+        tables.allocator.programFailed(program.group,
+                                       geometry.laneOf(program));
+    }
+    Slot slot = program.first;
+    for (const FlashOp::Member &member : program.members) {
+        const uint32_t token = HostWriter::tokenOf(member);
+        if (!program.failed && (!forHost || client.isCurrent(token))) {
+            tables.mapping.publish(member.unit, program.group, slot);
+            hostReads.setLost(member.unit, HostWriter::isLost(member));
+            unitMoved(member.unit);
+        }
+        if (forHost) {
+            client.unitWritten(token, program);
+        } else if (program.failed) {
+            demandMap->programFailed(member.unit);
+        }
+        slot = slot + 1;
+    }
+    tables.allocator.programmed(program.group);
 }
 
 void
 PageFtl::unitMoved(Unit unit)
 {
-    if (mapCache && unit.value < layout.hostUnits) {
-        lookUp(unit, true);
+    if (demandMap && unit.value < plan.hostUnits) {
+        demandMap->update(unit);
     }
 }
 
 void
-PageFtl::victimEnded()
+PageFtl::noteRoomChanged()
 {
-    // This can come from inside a call by the client, so it waits its turn.
-    if (!std::exchange(endDeferred, true)) {
-        defer(VictimEnded);
+    // This can be inside a call by the client, which hears of it afterwards.
+    if (!std::exchange(roomChanging, true)) {
+        defer(RoomChanged);
     }
 }
 
-/** With nothing in flight that could make room, a blocked write is final. */
 void
-PageFtl::checkEndOfLife()
+PageFtl::noteHostActivity()
 {
-    if (!worn && space.hasLostGroups() &&
-        (space.outOfSpares() ||
-         (writesBlocked && !busy() && !collector.held()))) {
-        GEMFLASH_LOG(log, "out of spare blocks: the drive is now read-only");
-        worn = true;
-        victimEnded();
+    if (idle.enabled()) {
+        collector.setHostIdle(false);
+        if (idle.noteActivity(now())) {
+            schedule(idle.nextCheck(), IdleCheck);
+        }
     }
 }
 
 void
 PageFtl::handle(uint8_t kind, uint32_t)
 {
-    if (kind == IdleCheck) {
-        idleCheckAt = Never;
-        const Time due = lastHostActivity + settings.idle_delay;
-        if (worksWhenIdle && due > now()) {
-            checkIdleAt(due);
-        }
-    } else {
-        endDeferred = writesBlocked = false;
-        collector.serveNeedyDies();
+    if (kind == RoomChanged) {
+        roomChanging = writesBlocked = false;
+        collector.serveNeedyDomains();
         client.writesChanged();
+    } else if (idle.check(now())) {
+        schedule(idle.nextCheck(), IdleCheck);
     }
-    if (worksWhenIdle && !worn && idleCheckAt == Never) {
+    if (idle.hostIsIdle() && !worn) {
         collector.setHostIdle(true);
     }
     dispatch();
 }
 
 void
-PageFtl::noteHostActivity()
+PageFtl::checkEndOfLife()
 {
-    if (worksWhenIdle) {
-        lastHostActivity = now();
-        collector.setHostIdle(false);
-        if (idleCheckAt == Never) {
-            checkIdleAt(now() + settings.idle_delay);
-        }
+    // With nothing in flight that could make room, a blocked write is final.
+    if (!worn && tables.allocator.isDamaged() &&
+        (tables.allocator.goodGroups() < groupsNeeded ||
+         (writesBlocked && !busy() && !collector.held()))) {
+        GEMFLASH_LOG(log, "out of spare blocks: the drive is now read-only");
+        worn = true;
+        noteRoomChanged();
     }
 }
 
-void
-PageFtl::checkIdleAt(Time when)
+DriveHealth
+PageFtl::health() const
 {
-    idleCheckAt = when;
-    schedule(when, IdleCheck);
+    return worn ? BasicFtl::health()
+                : healthWith(geometry, tables.allocator.goodGroups(),
+                             groupsNeeded);
+}
+
+void
+PageFtl::park()
+{
+    idle.disable();
+    collector.setHostIdle(false);
+}
+
+bool
+PageFtl::busy() const
+{
+    return !quiet() || collector.activeDomains() > 0;
 }
 
 void
@@ -250,20 +335,7 @@ PageFtl::hold(bool held)
 bool
 PageFtl::quiet() const
 {
-    return flash.inFlight() == 0 && !endDeferred;
-}
-
-void
-PageFtl::park()
-{
-    worksWhenIdle = false;
-    collector.setHostIdle(false);
-}
-
-bool
-PageFtl::busy() const
-{
-    return flash.inFlight() > 0 || collector.activeDies() > 0 || endDeferred;
+    return ops.inFlight() == 0 && !roomChanging;
 }
 
 std::string
@@ -271,7 +343,8 @@ PageFtl::describe() const
 {
     return format("the FTL has %zu flash operations out, %u dies collecting "
                   "and %lu free groups, and %s",
-                  flash.inFlight(), collector.activeDies(), space.freeGroups(),
+                  ops.inFlight(), collector.activeDomains(),
+                  tables.allocator.freeGroups(),
                   writesBlocked ? "no die can take a write"
                                 : "can take writes");
 }

@@ -1,46 +1,46 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 
-#include "gemflash/ftl/collector.hh"
-#include "gemflash/ftl/ftl.hh"
-#include "gemflash/ftl/page/map_cache.hh"
-#include "gemflash/ftl/parts/written_units.hh"
-#include "gemflash/ftl/placement.hh"
+#include "gemflash/core/event_queue.hh"
+#include "gemflash/ftl/page/demand_map.hh"
+#include "gemflash/ftl/page/host_writer.hh"
+#include "gemflash/ftl/parts/basic_ftl.hh"
+#include "gemflash/ftl/parts/collector.hh"
+#include "gemflash/ftl/parts/idle_watch.hh"
 
 namespace gemflash
 {
 
-/** Page mapping, with the whole map in DRAM or with a cache of it. */
-class PageFtl final : public Ftl, private Process, private Collector::Observer
+/**
+ * Page mapping: any unit may lie in any slot. This class joins the parts, and
+ * passes each request, and the end of each operation, to the right one.
+ */
+class PageFtl final : public BasicFtl,
+                      private Process,
+                      private Collector::Observer
 {
   public:
-    /** Throws InputError for settings that cannot work. */
-    static void check(const FtlSettings &settings, const Layout &layout);
-
-    PageFtl(const FtlSettings &given, const Layout &shape, Backend &backend,
-            FtlClient &above, const StartOptions &options);
+    /** With `onDemand`, the map is kept in flash behind a cache. */
+    PageFtl(const FtlContext &context, bool onDemand);
 
     void precondition(const StartOptions &options) override;
     void visit(Archive &archive) override;
     void start(EventQueue &events) override;
     void visitCheckpoint(Archive &archive) override;
+    void adoptVersion1(const std::vector<uint32_t> &searched,
+                       const std::vector<uint32_t> &reclaiming) override
+    {
+        collector.adoptVersion1(searched, reclaiming);
+    }
 
-    void prefetch(Unit unit, bool forWrite) const override;
-    void expectWrites(uint64_t units) override;
-    bool read(Unit unit, uint64_t token) override;
-    Unit readRun(Unit unit, Unit end, uint64_t token) override;
+    bool read(Unit unit, uint64_t token, Issuer issuer) override;
+    Unit readRun(Unit unit, Unit end, uint64_t token, Issuer issuer) override;
     size_t write(const UnitWrite *units, size_t count) override;
     void trim(Unit unit) override;
-    void dispatch() override;
     void finished(Transaction &transaction) override;
 
-    bool readOnly() const override { return worn; }
-    std::optional<uint64_t> goodGroups() const override
-    {
-        return space.groupsLeft();
-    }
+    DriveHealth health() const override;
     void park() override;
     bool busy() const override;
     void hold(bool held) override;
@@ -50,72 +50,36 @@ class PageFtl final : public Ftl, private Process, private Collector::Observer
   private:
     enum Event : uint8_t
     {
-        VictimEnded,
+        /** There may be room for writes, or the drive has turned read-only. */
+        RoomChanged,
         IdleCheck
-    };
-
-    struct WaitingRead
-    {
-        Unit unit;
-        uint64_t token;
     };
 
     void handle(uint8_t kind, uint32_t argument) override;
     void unitMoved(Unit unit) override;
-    void unitLost(Unit unit) override;
-    void victimEnded() override;
+    void unitLost(Unit unit) override { hostReads.setLost(unit, true); }
+    void victimEnded() override { noteRoomChanged(); }
 
-    // In page_ftl_read.cc.
-    void readSlot(Unit unit, Slot slot, uint64_t token);
-    void sendGathered();
-    void readEnded(FlashOp &read);
-
-    // In page_ftl_write.cc.
+    void offerStartingTags() const;
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
+    void readEnded(FlashOp &read);
     void writeEnded(FlashOp &write);
     void programEnded(const FlashOp &program);
-
-    void setLost(Unit unit, bool isLost);
-    void checkEndOfLife();
+    void noteRoomChanged();
     void noteHostActivity();
-    void checkIdleAt(Time when);
+    void checkEndOfLife();
 
-    // Demand mapping, in page_ftl_demand.cc.
-    /** True if the entry is at hand; else its page is being fetched. */
-    bool lookUp(Unit unit, bool modify);
-    void mapPageArrived(const FlashOp &fetch);
-    /** False while write-backs that the host must wait for have no room. */
-    bool writeBackMap();
-
-    const FtlSettings &settings;
-    const Layout &layout;
-    FtlClient &client;
-    Space space;
-    Flash flash;
-    Placement placement;
+    PageTables tables;
+    HostWriter writer;
     Collector collector;
-
-    /** A host read that the next unit may still join. */
-    FlashOp *gathered = nullptr;
-    /** Units whose reads fail until they are written again. */
-    IndexMap<uint64_t> lost;
-    /** By the host, in this run. */
-    WrittenUnits written;
-    /** Their state outgrows the cache, and so is fetched ahead. */
-    bool manyDies = layout.dies > 128;
+    IdleWatch idle;
+    std::optional<DemandMap> demandMap;
+    /** The fewest good groups with which the drive stays writable. */
+    uint64_t groupsNeeded;
+    /** No domain had room for the last write. */
     bool writesBlocked = false;
-    bool worn = false;
-    bool endDeferred = false;
-
-    bool worksWhenIdle;
-    Time idleCheckAt = Never;
-    Time lastHostActivity = 0;
-
-    std::optional<MapCache> mapCache;
-    std::unordered_map<uint64_t, std::vector<WaitingRead>> waitingReads;
-    /** Write-backs that come before the next host write. */
-    std::optional<size_t> mapWritesOwed;
-    std::vector<UnitWrite> mapWrites;
+    /** A RoomChanged event is on its way. */
+    bool roomChanging = false;
 };
 
 } // namespace gemflash

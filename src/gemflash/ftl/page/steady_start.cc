@@ -5,81 +5,83 @@ namespace gemflash
 namespace
 {
 
-/** Map entries are fetched this far ahead, so that their misses overlap. */
-constexpr uint32_t Ahead = 16;
-
+/** Writes and collects in the tables alone. */
 class Ager
 {
   public:
-    Ager(const Layout &shape, Space &tables, uint64_t seed)
-        : layout(shape), space(tables), random(seed, Purpose::Precondition)
+    Ager(PageTables &aged, uint64_t units, uint64_t seed)
+        : tables(aged), hostUnits(units), random(seed, Purpose::Precondition)
     {
         for (Unit &unit : upcoming) {
-            unit = {random.below(layout.hostUnits)};
+            unit = {random.below(hostUnits)};
         }
     }
 
-    void writeTo(uint32_t die)
+    void writeTo(uint32_t domain, uint32_t point)
     {
-        const Stream stream = space.hostStream(die);
-        units.resize(space.peek(die, stream).slots);
+        units.resize(tables.allocator.peek(domain, point).slots);
         for (Unit &unit : units) {
-            Unit &slot = upcoming[drawn++ % Ahead];
-            unit = slot;
-            slot = {random.below(layout.hostUnits)};
-            space.prefetch(slot);
+            Unit &next = upcoming[drawn++ % Ahead];
+            unit = next;
+            next = {random.below(hostUnits)};
+            tables.mapping.unitMap().prefetch(next);
         }
-        space.countHostUnits(units.size());
-        program(die, stream, units.size(),
+        tables.groups.countHostUnits(units.size());
+        program(domain, point, units.size(),
                 [&](size_t i, uint32_t group, Slot slot) {
-                    space.label(die, slot, units[i]);
-                    space.publish(units[i], group, slot);
+                    tables.mapping.publish(units[i], group, slot);
                 });
     }
 
-    void collect(uint32_t die, bool hostIdle)
+    /** Until the domain is above its reserve, or has nothing to gain. */
+    void collect(uint32_t domain)
     {
-        for (uint32_t victim = space.takeVictim(die, hostIdle);
-             victim != NoIndex; victim = space.takeVictim(die, hostIdle)) {
-            space.listValid(victim, 0, residents);
-            program(die, Stream::Collection, residents.size(),
+        for (uint32_t victim = tables.victims.take(domain, false);
+             victim != NoIndex; victim = tables.victims.take(domain, false)) {
+            tables.mapping.listValid(victim, 0, residents);
+            program(domain, PageTables::CollectionPoint, residents.size(),
                     [&](size_t i, uint32_t group, Slot slot) {
                         const auto [unit, from] = residents[i];
-                        space.label(die, slot, unit);
-                        space.relocate(unit, victim, from, group, slot);
+                        tables.mapping.relocate(unit, victim, from, group,
+                                                slot);
                     });
-            space.release(victim, false);
+            GEMFLASH_CHECK(tables.groups.isEmpty(victim));
+            tables.allocator.release(victim, false);
+            tables.victims.finished(victim);
         }
     }
 
+    /** Slots, so far. */
     uint64_t programmed = 0;
 
   private:
-    /** Calls place(index, group, slot) for each of so many units. */
+    /** Units are drawn this far ahead, to prefetch their map entries. */
+    static constexpr uint32_t Ahead = 16;
+
+    /** Calls place(index, group, slot) for each of `total` units. */
     template <class Place>
-    void program(uint32_t die, Stream stream, size_t total, Place place)
+    void program(uint32_t domain, uint32_t point, size_t total, Place place)
     {
-        const Divisor &wordLine =
-            (stream == Stream::Slc ? layout.slc : layout.normal).wordLine;
+        Allocator &allocator = tables.allocator;
+        const GroupShape &shape = allocator.shapeOf(point);
         for (size_t done = 0; done < total;) {
-            // With no flash to wait for, collection need not go row by row.
-            const Extent room = space.peek(die, stream);
+            // With no flash to wait for, this need not go row by row.
             const uint32_t count = std::min<size_t>(
-                total - done, stream == Stream::Collection
-                                  ? layout.normal.slots - room.offset
-                                  : room.slots);
-            const Extent extent = space.allocate(die, stream, count);
+                total - done,
+                shape.slots - allocator.peek(domain, point).offset);
+            const Extent extent = allocator.allocate(domain, point, count);
+            const Slot first =
+                tables.geometry.slotAt(extent.group, extent.offset);
             for (uint32_t i = 0; i < count; ++i) {
-                place(done++, extent.group,
-                      layout.slotAt(extent.group, extent.offset + i));
+                place(done++, extent.group, first + i);
             }
-            space.programmed(extent.group, extent.slots / wordLine);
+            allocator.programmed(extent.group, extent.slots / shape.wordLine);
             programmed += extent.slots;
         }
     }
 
-    const Layout &layout;
-    Space &space;
+    PageTables &tables;
+    uint64_t hostUnits;
     Random random;
     std::array<Unit, Ahead> upcoming;
     uint64_t drawn = 0;
@@ -90,35 +92,37 @@ class Ager
 } // namespace
 
 void
-reachSteadyState(const Layout &layout, Space &space, Placement &placement,
-                 double passes, uint64_t seed,
-                 const std::function<void(double)> &between)
+reachSteadyState(PageTables &tables, DomainRotation &rotation,
+                 uint64_t hostUnits, double passes,
+                 const StartOptions &options)
 {
     constexpr uint64_t ReportEvery = 1 << 21;
-    space.expectManyWrites();
-    Ager ager(layout, space, seed);
-    const double goal = passes * double(layout.slots);
+    tables.groups.makeDense();
+    tables.mapping.makeDense();
+    Ager ager(tables, hostUnits, options.seed);
+    const double goal = passes * double(tables.geometry.slots);
     std::vector<uint32_t> needy;
     for (uint64_t report = ReportEvery; double(ager.programmed) < goal;) {
-        if (space.anyNeedy()) {
-            needy = space.needyDies();
-            for (const uint32_t die : needy) {
-                ager.collect(die, false);
+        if (tables.victims.anyNeedy()) {
+            needy = tables.victims.needyDomains();
+            for (const uint32_t domain : needy) {
+                ager.collect(domain);
             }
         }
-        const uint32_t die = placement.nextDie();
-        GEMFLASH_CHECK(die != NoIndex);
-        ager.writeTo(die);
-        if (between && ager.programmed >= report) {
+        const uint32_t domain = rotation.nextDomain();
+        GEMFLASH_CHECK(domain != NoIndex);
+        ager.writeTo(domain, rotation.pointIn(domain));
+        if (options.progress && ager.programmed >= report) {
             report += ReportEvery;
-            between(std::min(1.0, double(ager.programmed) / goal));
+            options.progress(std::min(1.0, double(ager.programmed) / goal));
         }
     }
-    for (uint32_t die = 0; die < layout.dies; ++die) {
-        ager.collect(die, false);
+    for (uint32_t domain = 0; domain < tables.geometry.domains; ++domain) {
+        ager.collect(domain);
     }
     // The drive's age is wear.pe_cycles, however it got here.
-    space.forgetWear();
+    tables.groups.forgetWear();
+    tables.victims.forgetWear();
 }
 
 } // namespace gemflash

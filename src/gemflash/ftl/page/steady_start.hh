@@ -1,17 +1,18 @@
 #pragma once
 
-#include "gemflash/ftl/placement.hh"
+#include "gemflash/ftl/page/page_tables.hh"
+#include "gemflash/ftl/parts/domain_rotation.hh"
 
 namespace gemflash
 {
 
 /**
- * Ages a filled drive with uniform random writes, through the FTL's own
- * tables and policies, as if flash took no time and never failed. `between`
- * is called now and then with the share done, and may throw.
+ * Ages a filled drive with uniform random writes to its `hostUnits`, until
+ * all its flash has been programmed `passes` times. It uses the FTL's own
+ * tables and policies, as if flash took no time and never failed.
  */
-void reachSteadyState(const Layout &layout, Space &space, Placement &placement,
-                      double passes, uint64_t seed,
-                      const std::function<void(double)> &between);
+void reachSteadyState(PageTables &tables, DomainRotation &rotation,
+                      uint64_t hostUnits, double passes,
+                      const StartOptions &options);
 
 } // namespace gemflash

@@ -5,36 +5,45 @@
 namespace gemflash
 {
 
-/** One block from each plane of a die, filled and erased together. */
+/** The state of a group: one block from each lane, erased together. */
 struct Group
 {
     enum class State : uint8_t
     {
         Free,
+        /** A write point is filling it. */
         Open,
         /** Takes no more data, but programs are still on their way. */
         Sealed,
         Closed,
+        /** Being emptied, so that it can be erased. */
         Victim,
+        /** It lost a block, and is never used again. */
         Retired
     };
 
+    void visit(Archive &archive)
+    {
+        archive(closedAt, badLanes, valid, used, programs);
+        archive.version1Padding(4);
+        archive(erases, state, byFormula);
+        archive.version1Padding(2);
+    }
+
     /** The count of host units written when it was closed. */
     uint64_t closedAt = 0;
-    /** A bit for each plane whose block has failed. */
-    uint64_t badPlanes = 0;
+    /** A bit for each lane whose block has failed. */
+    uint64_t badLanes = 0;
+    /** Units that the map points at. */
     uint32_t valid = 0;
-    /** Slots handed out. */
+    /** Slots handed out, padding included. */
     uint32_t used = 0;
+    /** Word lines handed out whose programs have not ended. */
     uint32_t programs = 0;
-    /** Drive images have this place. */
-    uint32_t vacant = 0;
     uint32_t erases = 0;
     State state = State::Free;
     /** It holds what the starting fill put there. */
     bool byFormula = false;
-    /** Fills the padding, which drive images hold too. */
-    uint16_t unused = 0;
 };
 
 using Groups = FormulaTable<Group>;

@@ -6,7 +6,7 @@ namespace gemflash
 void
 UnitMap::allocate()
 {
-    array = PackedArray(layout.units, layout.slots);
+    array = PackedArray(unitCount, slotCount);
     array.useHugePages();
 }
 
@@ -17,8 +17,8 @@ UnitMap::becomeArray()
         return;
     }
     allocate();
-    for (Unit unit; filled && unit.value < layout.units; unit = unit + 1) {
-        array.set(unit.value, stripe.slotOf(unit).value + 1);
+    for (Unit unit; filled && unit.value < unitCount; unit = unit + 1) {
+        array.set(unit.value, order.slotOf(unit).value + 1);
     }
     const auto copy = [this](uint64_t unit, uint64_t entry) {
         array.set(unit, entry);
@@ -65,7 +65,7 @@ UnitMap::visit(Archive &archive)
         if (archive.loading()) {
             allocate();
         }
-        array.visit(archive, 0, layout.units);
+        array.visit(archive, 0, unitCount);
     }
 }
 

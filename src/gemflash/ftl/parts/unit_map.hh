@@ -4,12 +4,10 @@
 
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/packed_array.hh"
-#include "gemflash/ftl/stripe.hh"
+#include "gemflash/ftl/parts/write_order.hh"
 
 namespace gemflash
 {
-
-constexpr Slot Unmapped{~uint64_t(0)};
 
 /**
  * From unit to slot. It starts as a formula with a hash table of changes, so
@@ -18,9 +16,10 @@ constexpr Slot Unmapped{~uint64_t(0)};
 class UnitMap
 {
   public:
-    UnitMap(const Layout &shape, const Stripe &formula)
-        : layout(shape), stripe(formula), wide(shape.slots >= NoIndex),
-          arrayBytes(PackedArray::bytesFor(shape.units, shape.slots))
+    UnitMap(uint64_t units, uint64_t slots, const WriteOrder &formula)
+        : unitCount(units), slotCount(slots), order(formula),
+          wide(slots >= NoIndex),
+          arrayBytes(PackedArray::bytesFor(units, slots))
     {}
 
     void startFilled() { filled = true; }
@@ -28,12 +27,7 @@ class UnitMap
     /** About so many more units will change. */
     void expectChanges(uint64_t units);
 
-    /** Every unit is where the starting fill put it. */
-    bool isFormula() const
-    {
-        return filled && !array.allocated() &&
-               changes.size() + wideChanges.size() == 0;
-    }
+    uint64_t size() const { return unitCount; }
 
     Slot get(Unit unit) const
     {
@@ -47,7 +41,7 @@ class UnitMap
         if (const uint64_t *changed = wideChanges.find(unit.value)) {
             return {*changed - 1};
         }
-        return filled ? stripe.slotOf(unit) : Unmapped;
+        return filled ? order.slotOf(unit) : Unmapped;
     }
 
     /** Each slot plus one, where the map is such an array; else null. */
@@ -81,7 +75,7 @@ class UnitMap
     template <class Changes>
     Slot exchangeIn(Changes &table, Unit unit, Slot slot)
     {
-        const Slot first = filled ? stripe.slotOf(unit) : Unmapped;
+        const Slot first = filled ? order.slotOf(unit) : Unmapped;
         const uint64_t old = std::exchange(
             table.at(unit.value, first.value + 1), slot.value + 1);
         if (2 * table.bytes() > arrayBytes) {
@@ -92,10 +86,11 @@ class UnitMap
 
     void allocate();
 
-    const Layout &layout;
-    const Stripe &stripe;
+    uint64_t unitCount;
+    uint64_t slotCount;
+    const WriteOrder &order;
     bool filled = false;
-    /** Its slots need 64 bits, and so the second of these tables. */
+    /** Slots need 64 bits, so changes go to `wideChanges`. */
     bool wide;
     uint64_t arrayBytes;
     IndexMap<uint32_t, uint32_t> changes;

@@ -3,14 +3,14 @@
 namespace gemflash
 {
 
-VictimIndex::VictimIndex(const Layout &shape)
-    : layout(shape), noGain(shape.normal.slots / shape.normal.wordLine),
-      byCost(size_t(shape.dies) * noGain,
-             size_t(shape.dies) * shape.groupsPerDie),
-      byAge(shape.dies, size_t(shape.dies) * shape.groupsPerDie),
-      gainful(shape.dies),
-      position(size_t(shape.dies) * shape.groupsPerDie, NoIndex),
-      leastCost(shape.dies, noGain)
+VictimIndex::VictimIndex(const Geometry &shape)
+    : geometry(shape), noGain(shape.normal.slots / shape.normal.wordLine),
+      byCost(size_t(shape.domains) * noGain,
+             size_t(shape.domains) * shape.groupsPerDomain),
+      byAge(shape.domains, size_t(shape.domains) * shape.groupsPerDomain),
+      gainful(shape.domains),
+      position(size_t(shape.domains) * shape.groupsPerDomain, NoIndex),
+      leastCost(shape.domains, noGain)
 {}
 
 void
@@ -24,23 +24,23 @@ VictimIndex::makeDense()
 void
 VictimIndex::add(uint32_t group, uint32_t valid)
 {
-    byAge.pushBack(layout.dieOf(group), group);
-    move(group, noGain, divideUp(valid, layout.normal.wordLine));
+    byAge.pushBack(geometry.domainOf(group), group);
+    move(group, noGain, divideUp(valid, geometry.normal.wordLine));
 }
 
 void
 VictimIndex::remove(uint32_t group, uint32_t valid)
 {
-    byAge.remove(layout.dieOf(group), group);
-    move(group, divideUp(valid, layout.normal.wordLine), noGain);
+    byAge.remove(geometry.domainOf(group), group);
+    move(group, divideUp(valid, geometry.normal.wordLine), noGain);
 }
 
 void
 VictimIndex::move(uint32_t group, uint32_t from, uint32_t to)
 {
-    const uint32_t die = layout.dieOf(group);
-    const size_t lists = size_t(die) * noGain;
-    std::vector<uint32_t> &all = gainful[die];
+    const uint32_t domain = geometry.domainOf(group);
+    const size_t lists = size_t(domain) * noGain;
+    std::vector<uint32_t> &all = gainful[domain];
     if (from != noGain) {
         byCost.remove(lists + from, group);
     } else if (to != noGain) {
@@ -49,7 +49,7 @@ VictimIndex::move(uint32_t group, uint32_t from, uint32_t to)
     }
     if (to != noGain) {
         byCost.pushBack(lists + to, group);
-        leastCost[die] = std::min(leastCost[die], to);
+        leastCost[domain] = std::min(leastCost[domain], to);
     } else if (from != noGain) {
         all[position[group]] = all.back();
         position[all.back()] = position[group];
@@ -59,19 +59,19 @@ VictimIndex::move(uint32_t group, uint32_t from, uint32_t to)
 }
 
 size_t
-VictimIndex::cheapest(uint32_t die)
+VictimIndex::cheapest(uint32_t domain)
 {
-    const size_t lists = size_t(die) * noGain;
-    while (byCost.front(lists + leastCost[die]) == NoIndex) {
-        ++leastCost[die];
+    const size_t lists = size_t(domain) * noGain;
+    while (byCost.front(lists + leastCost[domain]) == NoIndex) {
+        ++leastCost[domain];
     }
-    return position[byCost.front(lists + leastCost[die])];
+    return position[byCost.front(lists + leastCost[domain])];
 }
 
 size_t
-VictimIndex::oldest(uint32_t die) const
+VictimIndex::oldest(uint32_t domain) const
 {
-    uint32_t group = byAge.front(die);
+    uint32_t group = byAge.front(domain);
     while (position[group] == NoIndex) {
         group = byAge.next(group);
     }

@@ -1,35 +1,38 @@
 #pragma once
 
 #include "gemflash/core/index_lists.hh"
-#include "gemflash/ftl/layout.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
 
 /**
- * The closed groups whose collection would gain room, for each die: by cost,
- * by age and by position. Cost is the word lines that the valid units fill.
+ * The closed groups whose collection would gain room, for each domain: by
+ * cost, by age and by position. Cost is the word lines that the valid units
+ * fill.
  */
 class VictimIndex
 {
   public:
-    explicit VictimIndex(const Layout &shape);
+    explicit VictimIndex(const Geometry &shape);
 
-    /** Starts with a run of each die's groups, which are closed and full. */
+    /** Starts with a run of each domain's groups, which are closed and full.
+     */
     void startWith(const std::vector<FormulaLists::Run> &runs)
     {
-        byAge.startAs(runs, layout.groupsPerDie);
+        byAge.startAs(runs, geometry.groupsPerDomain);
     }
     void makeDense();
 
     void add(uint32_t group, uint32_t valid);
     void remove(uint32_t group, uint32_t valid);
 
+    /** Prefetches the group's place in its list by cost. */
     void prefetch(uint32_t group) const { byCost.prefetch(group); }
-    /** For lowered(), once prefetch() has had its time. */
+    /** Prefetches what else lowered() will touch; prefetch() comes first. */
     void prefetchMore(uint32_t group, uint32_t valid) const
     {
-        if (valid == layout.normal.slots) {
+        if (valid == geometry.normal.slots) {
             position.prefetch(group);
         } else {
             byCost.prefetchNeighbours(group);
@@ -39,20 +42,20 @@ class VictimIndex
     /** The group has just lost a unit, and has `valid` left. */
     void lowered(uint32_t group, uint32_t valid)
     {
-        if (valid % layout.normal.wordLine == 0) {
-            const uint32_t cost = valid / layout.normal.wordLine;
+        if (valid % geometry.normal.wordLine == 0) {
+            const uint32_t cost = valid / geometry.normal.wordLine;
             move(group, cost + 1, cost);
         }
     }
 
     /** In no order. */
-    const std::vector<uint32_t> &candidates(uint32_t die) const
+    const std::vector<uint32_t> &candidates(uint32_t domain) const
     {
-        return gainful[die];
+        return gainful[domain];
     }
     /** These two give positions in candidates(), which must not be empty. */
-    size_t cheapest(uint32_t die);
-    size_t oldest(uint32_t die) const;
+    size_t cheapest(uint32_t domain);
+    size_t oldest(uint32_t domain) const;
 
     void visit(Archive &archive)
     {
@@ -60,17 +63,20 @@ class VictimIndex
     }
 
   private:
-    /** `noGain` as either cost means not a candidate. */
+    /** Changes the group's cost. With `noGain` it is not a candidate. */
     void move(uint32_t group, uint32_t from, uint32_t to);
 
-    const Layout &layout;
+    const Geometry &geometry;
+    /** The cost of a full group. */
     uint32_t noGain;
+    /** One list for each domain and cost. */
     FormulaLists byCost;
-    /** Has the closed groups with no gain too, to keep their places. */
+    /** Every closed group, oldest first, even if it would gain nothing. */
     FormulaLists byAge;
+    /** By domain, its candidates; and by group, its position among them. */
     std::vector<std::vector<uint32_t>> gainful;
     FormulaTable<uint32_t> position;
-    /** No candidate of the die costs less. */
+    /** No candidate of the domain costs less. */
     std::vector<uint32_t> leastCost;
 };
 

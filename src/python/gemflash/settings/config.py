@@ -42,6 +42,9 @@ class Settings(dict[str, str]):
         self[key] = _as_text(value, f"{place}{key}")
         self.origins[key] = place
 
+    def differs_from_default(self, key: str) -> bool:
+        return self[key] != drive_settings()[key].default
+
     def blamed(self) -> AbstractContextManager[None]:
         """Within this, an error about a setting names its file and line."""
         return placed_by(

@@ -43,6 +43,9 @@ class Operation(NamedTuple):
     plane: int
     block: int
     page: int
+    # Who it was for; no tenant for the drive's own work.
+    tenant: int | None = None
+    placement: int = 0
 
 
 @dataclass(slots=True)
@@ -77,6 +80,8 @@ class _Command:
         }
         if first.retry:
             details["retry"] = first.retry
+        if tenants := {m.tenant for m in members if m.tenant is not None}:
+            details["tenant"] = ", ".join(map(str, sorted(tenants)))
         self.slice = Slice(
             f"{first.kind} ({', '.join(causes)})",
             first.start,

@@ -8,6 +8,7 @@ from ...settings.config import Settings
 from ...settings.schema import drive_settings
 from ...support.amounts import read_amount, units_of
 from ...support.errors import InputError
+from ...support.native import core
 from ...support.opening import shown
 from .point import Point
 
@@ -173,6 +174,9 @@ def _as_given(key: str, value: object) -> str:
 
 def _add(knobs: Knobs, key: str, limits: object, start: str) -> None:
     setting = drive_settings()[key]
+    if key == "ftl.mapping" and limits is None:
+        knobs.switches[key] = core.mappings()
+        return
     if setting.kind in ("flag", "choice") and limits is None:
         knobs.switches[key] = (setting.range or "false|true").split("|")
         return

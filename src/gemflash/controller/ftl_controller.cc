@@ -1,0 +1,190 @@
+#include "gemflash/controller/ftl_controller.hh"
+
+namespace gemflash
+{
+
+// The order in which the parts join the event queue breaks ties between their
+// events, so a change to it changes results.
+FtlController::FtlController(const Design &design,
+                             const ControllerWiring &wiring)
+    : geometry(design.geometry),
+      hardware{FirmwareCosts(design.settings),
+               Fabric(design.settings, design.ftlPlan.map, geometry.channels,
+                      wiring.memory, wiring.events),
+               Ecc(design.settings, geometry, wiring.options.seed),
+               ReadStaging(design.settings)},
+      client(&wiring.client), verify(wiring.options.verify),
+      buffer(design.settings, geometry, stats, *this),
+      cache(design.settings, geometry),
+      reads(design.settings, geometry, design.ftlPlan.hostUnits, buffer, cache,
+            stats)
+{
+    const ControllerSettings &settings = design.settings;
+    wiring.flash.start(wiring.events, geometry, wiring.options.seed, verify);
+    if (HostStages::needed(settings, hardware)) {
+        client = &hostStages.emplace(geometry, hardware, requests,
+                                     static_cast<Server &>(*this),
+                                     wiring.client, wiring.events);
+    }
+    Backend *backend = &wiring.flash;
+    if (FlashStages::needed(settings, hardware)) {
+        backend = &flashStages.emplace(settings, geometry, hardware,
+                                       wiring.flash, wiring.events);
+    }
+    ftl = design.ftlType.make({design.ftlSettings, geometry, design.ftlPlan,
+                               *backend, *this, wiring.lookahead,
+                               wiring.options});
+    backend->reportTo(*ftl);
+}
+
+void
+FtlController::start(EventQueue &events)
+{
+    ftl->start(events);
+    buffer.start(events, *ftl, verify);
+    reads.start(*ftl, *client, verify);
+}
+
+void
+FtlController::submit(Request &request)
+{
+    if (hostStages) {
+        hostStages->submit(request);
+    } else {
+        serve(request);
+    }
+}
+
+void
+FtlController::serve(Request &request)
+{
+    const Op op = request.command.op;
+    if (op == Op::Flush) {
+        buffer.flush(request);
+    } else if (request.command.sectors == 0) {
+        client->done(request);
+    } else if (op == Op::Read) {
+        reads.read(request);
+    } else if (op == Op::Write) {
+        buffer.write(request);
+    } else {
+        trim(request);
+    }
+    ftl->dispatch();
+}
+
+void
+FtlController::trim(Request &request)
+{
+    const BlockCommand &command = request.command;
+    const Unit end{(command.first.value + command.sectors) /
+                   geometry.unitSectors};
+    if (ftl->readOnly()) {
+        request.outcome = Outcome::ReadOnly;
+    } else {
+        for (Unit unit{divideUp(command.first.value, geometry.unitSectors)};
+             unit < end; unit = unit + 1) {
+            buffer.trim(unit);
+            cache.invalidate(unit);
+            ftl->trim(unit);
+        }
+    }
+    client->done(request);
+}
+
+void
+FtlController::unitsRead(const FlashOp &read)
+{
+    const auto id = uint32_t(read.token);
+    switch (readerOf(read)) {
+        case Reader::Request:
+            reads.arrived(requests[id], read);
+            break;
+        case Reader::Buffer:
+            buffer.filled(id, read);
+            break;
+        case Reader::Cache:
+            reads.cacheLoaded(read);
+    }
+}
+
+void
+FtlController::unitChanged(Unit unit)
+{
+    if (cache.enabled()) {
+        cache.invalidate(unit);
+    }
+}
+
+void
+FtlController::unitStored(Unit unit, const std::vector<Tag> &tags)
+{
+    // A line that is still loading the unit's old data keeps its place.
+    if (ReadCache::Line *line =
+            cache.find(unit) ? nullptr : cache.claim(unit)) {
+        line->tags = tags;
+        cache.loaded(*line, true);
+    }
+}
+
+void
+FtlController::windDown()
+{
+    hardware.endServing();
+    ftl->park();
+    buffer.flushAll();
+    ftl->dispatch();
+}
+
+std::string
+FtlController::describe() const
+{
+    return buffer.describe() + "; " + ftl->describe();
+}
+
+void
+FtlController::hold(bool held)
+{
+    ftl->hold(held);
+    buffer.hold(held);
+    ftl->dispatch();
+}
+
+void
+FtlController::visitCheckpoint(Archive &archive)
+{
+    ftl->visitCheckpoint(archive);
+    archive(buffer, cache, reads, hardware.fabric, hardware.ecc);
+    requests.visitOrder(archive);
+    archive.section(flashStages ? "flash stages" : "", [this](Archive &part) {
+        if (!flashStages) {
+            return;
+        }
+        if (part.version() == 1) {
+            std::vector<uint32_t> searched;
+            std::vector<uint32_t> reclaiming;
+            part(searched, reclaiming);
+            ftl->adoptVersion1(searched, reclaiming);
+        }
+        part(*flashStages);
+    });
+}
+
+void
+FtlController::readStats(Readings &into) const
+{
+    stats.read(into, "buffer.");
+    ftl->stats.read(into, "ftl.");
+    hardware.readStats(into);
+    hardware.readServingTimes(into);
+}
+
+void
+FtlController::resetStats()
+{
+    stats.reset();
+    ftl->stats.reset();
+    hardware.resetStats();
+}
+
+} // namespace gemflash

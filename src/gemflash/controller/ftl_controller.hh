@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+
+#include "gemflash/controller/hardware/flash_stages.hh"
+#include "gemflash/controller/hardware/host_stages.hh"
+#include "gemflash/controller/plan.hh"
+#include "gemflash/controller/read_path.hh"
+
+namespace gemflash
+{
+
+/**
+ * The controller that runs an FTL behind a write buffer and a read cache, and
+ * charges their work to a model of its hardware. This class joins those parts,
+ * and passes each request and each report to the right one.
+ */
+class FtlController final : public Controller,
+                            private FtlClient,
+                            private WriteBuffer::Observer,
+                            private HostStages::Server
+{
+  public:
+    /** What its plan has settled. All of it outlives the controller. */
+    struct Design
+    {
+        const ControllerSettings &settings;
+        const Geometry &geometry;
+        const FtlSettings &ftlSettings;
+        const FtlType &ftlType;
+        const FtlPlan &ftlPlan;
+    };
+
+    FtlController(const Design &design, const ControllerWiring &wiring);
+
+    void precondition(const StartOptions &options) override
+    {
+        ftl->precondition(options);
+    }
+    void visitImage(Archive &archive) override { ftl->visit(archive); }
+    void start(EventQueue &events) override;
+
+    void submit(Request &request) override;
+    bool volatileCache() const override { return buffer.volatileCache(); }
+    DriveHealth health() const override { return ftl->health(); }
+
+    void windDown() override;
+    bool woundDown() const override { return !hardware.served.empty(); }
+    bool busy() const override { return ftl->busy(); }
+    bool holdsDirtyData() const override { return !buffer.empty(); }
+    std::string describe() const override;
+
+    void hold(bool held) override;
+    bool quiet() const override { return ftl->quiet(); }
+    void visitCheckpoint(Archive &archive) override;
+
+    void readStats(Readings &into) const override;
+    void resetStats() override;
+    void setLog(Log *to) override { ftl->log = to; }
+
+  private:
+    void serve(Request &request) override;
+    void trim(Request &request);
+
+    // From the FTL.
+    void unitsRead(const FlashOp &read) override;
+    bool isCurrent(uint32_t token) const override
+    {
+        return buffer.isCurrent(token);
+    }
+    void unitWritten(uint32_t token, const FlashOp &program) override
+    {
+        buffer.written(token, program);
+    }
+    void writesChanged() override { buffer.pump(); }
+
+    // From the write buffer.
+    void unitChanged(Unit unit) override;
+    void unitStored(Unit unit, const std::vector<Tag> &tags) override;
+    void requestDone(Request &request) override { client->done(request); }
+
+    const Geometry &geometry;
+    Hardware hardware;
+    /** Absent while the hardware takes no time, so that they cost none. */
+    std::optional<HostStages> hostStages;
+    std::optional<FlashStages> flashStages;
+    /** The host stages if there are any, and else the drive. */
+    ControllerClient *client;
+    bool verify;
+    BufferStats stats;
+    WriteBuffer buffer;
+    ReadCache cache;
+    ReadPath reads;
+    std::unique_ptr<Ftl> ftl;
+};
+
+} // namespace gemflash

@@ -1,0 +1,73 @@
+#include "gemflash/controller/plan.hh"
+
+#include "gemflash/controller/ftl_controller.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+class FtlControllerPlan final : public ControllerPlan
+{
+  public:
+    FtlControllerPlan(const ControllerSettings &given, const FtlSetup &setup)
+        : ControllerPlan(setup.geometry), settings(given),
+          ftlSettings(setup.settings), type(FtlType::named(ftlSettings)),
+          ftl(type->plan(setup))
+    {
+        checkSharedSettings(setup);
+        WriteBuffer::check(settings, geometry);
+        ReadCache::check(settings, geometry);
+        // These check their settings as they are made.
+        const Dram dram(settings);
+        const BitErrors errors(settings);
+        const Code code(settings, geometry.unitBytes);
+
+        hostUnits = ftl.hostUnits;
+        mappedUnits = ftl.units;
+        workingSlots = ftl.workingSlots;
+        dramBytes = Fabric::mapBytes(ftl.map) + Fabric::dataBytes(settings);
+        imageSettings = {{"ftl.mapping", ftlSettings.mapping}};
+        checkpointSettings = {
+            {"buffer.size", sizeText(settings.buffer_size)},
+            {"buffer.policy", settings.buffer_policy},
+            {"buffer.read_cache", sizeText(settings.read_cache)},
+            {"ftl.map_cache", ftl.mapCache}};
+        unusedSettings = ftl.unusedSettings;
+    }
+
+    std::unique_ptr<Controller>
+    build(const ControllerWiring &wiring) const override
+    {
+        return std::make_unique<FtlController>(
+            FtlController::Design{settings, geometry, ftlSettings, *type, ftl},
+            wiring);
+    }
+
+    uint64_t memoryBytes(uint64_t writes,
+                         uint64_t distinctUnits) const override
+    {
+        return type->memoryBytes(geometry, ftl, writes, distinctUnits);
+    }
+
+  private:
+    const ControllerSettings &settings;
+    const FtlSettings &ftlSettings;
+    std::unique_ptr<FtlType> type;
+    FtlPlan ftl;
+};
+
+} // namespace
+
+std::unique_ptr<ControllerPlan>
+ControllerPlan::of(const ControllerSettings &settings, const FtlSettings &ftl,
+                   const ChannelSettings &channel, const DieSettings &die)
+{
+    const Geometry geometry({ftl.channels, ftl.mapping_unit, ftl.slc_blocks,
+                             settings.writesBack()},
+                            channel, die);
+    return std::make_unique<FtlControllerPlan>(settings,
+                                               FtlSetup{ftl, geometry, die});
+}
+
+} // namespace gemflash

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "gemflash/controller/buffer/read_cache.hh"
+#include "gemflash/controller/buffer/write_buffer.hh"
+#include "gemflash/controller/client.hh"
+
+namespace gemflash
+{
+
+/**
+ * Serves the host's reads. Each unit comes from the write buffer if that has
+ * it, else from the read cache, and else from flash.
+ */
+class ReadPath
+{
+  public:
+    ReadPath(const ControllerSettings &settings, const Geometry &shape,
+             uint64_t capacity, const WriteBuffer &writes, ReadCache &lines,
+             BufferStats &counters);
+
+    void start(Ftl &below, ControllerClient &above, bool verifying);
+    void read(Request &request);
+
+    // What the FTL reports, by who asked for the read.
+    void arrived(Request &request, const FlashOp &read)
+    {
+        take(request, read, read.unit, read.count, Origin::Flash);
+    }
+    void cacheLoaded(const FlashOp &read);
+
+    void visit(Archive &archive) { archive(streamAt, aheadTo); }
+
+  private:
+    void readUnit(Request &request, Unit unit);
+    bool readFromCache(Request &request, Unit unit);
+    ReadCache::Line *loadLine(Unit unit, Issuer issuer);
+    void readAhead(Unit first, Issuer issuer);
+    void take(Request &request, const FlashOp &read, Unit unit, uint32_t units,
+              Origin origin);
+    void deliver(Request &request, const Piece &piece, const Tag *unitTags,
+                 Origin origin);
+    void endRead(Request &request);
+
+    const Geometry &geometry;
+    uint64_t hostUnits;
+    uint64_t aheadUnits;
+    const WriteBuffer &buffer;
+    ReadCache &cache;
+    BufferStats &stats;
+    Ftl *ftl = nullptr;
+    ControllerClient *client = nullptr;
+    bool verify = false;
+    /** False if nobody looks at a read's data, so deliver() can be skipped. */
+    bool delivers = true;
+    /** Where the last read ended, and how far has been read ahead of it. */
+    Sector streamAt{~uint64_t(0)};
+    Unit aheadTo;
+};
+
+} // namespace gemflash

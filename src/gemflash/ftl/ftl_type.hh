@@ -1,0 +1,88 @@
+#pragma once
+
+#include "gemflash/ftl/ftl.hh"
+#include "gemflash/ftl/settings.hh"
+#include "gemflash/media/backend.hh"
+#include "gemflash/media/geometry.hh"
+
+namespace gemflash
+{
+
+class Lookahead;
+
+/** What an FTL is planned from. */
+struct FtlSetup
+{
+    const FtlSettings &settings;
+    const Geometry &geometry;
+    const DieSettings &die;
+};
+
+/** The FTL's map as the controller's DRAM holds it. */
+struct MapCost
+{
+    uint64_t bytes = 0;
+    uint32_t entryBytes = 4;
+    /** Neighbouring units that share one entry. */
+    uint32_t unitsPerEntry = 1;
+};
+
+/** What an FTL makes of a drive's flash. */
+struct FtlPlan
+{
+    /** The drive's capacity. */
+    uint64_t hostUnits = 0;
+    /** The host's units, and after them any that the FTL keeps for itself. */
+    uint64_t units = 0;
+    /** The slots that take part in collection, for the closed forms. */
+    uint64_t workingSlots = 0;
+    /** Free groups of each domain that the host's writes must leave. */
+    uint32_t reserve = 0;
+    MapCost map;
+    /** The size of its cache of the map, which a checkpoint must match. */
+    std::string mapCache = "none";
+    /** Keys of settings that do nothing here. A run warns if one is set. */
+    std::vector<std::string> unusedSettings;
+};
+
+/** What an FTL is built with. All but `options` outlive it. */
+struct FtlContext
+{
+    const FtlSettings &settings;
+    const Geometry &geometry;
+    const FtlPlan &plan;
+    Backend &backend;
+    FtlClient &client;
+    Lookahead &lookahead;
+    const StartOptions &options;
+};
+
+/**
+ * A kind of FTL, which ftl.mapping names. Its folder adds it with
+ *
+ *     const bool Added = Registry<FtlType>::add<MyType>("mine");
+ */
+class FtlType
+{
+  public:
+    /** Throws InputError if no FTL has the name that `settings` gives. */
+    static std::unique_ptr<FtlType> named(const FtlSettings &settings);
+
+    virtual ~FtlType() = default;
+    /** Throws InputError for settings that cannot work. */
+    virtual FtlPlan plan(const FtlSetup &setup) const = 0;
+    virtual std::unique_ptr<Ftl> make(const FtlContext &context) const = 0;
+
+    /**
+     * About how much of this machine's memory the drive takes after so many
+     * writes of so many different units. By default it does not grow.
+     */
+    virtual uint64_t memoryBytes(const Geometry &geometry, const FtlPlan &plan,
+                                 uint64_t writes,
+                                 uint64_t distinctUnits) const;
+};
+
+/** Refuses a wrong value of a setting that all FTLs share, used or not. */
+void checkSharedSettings(const FtlSetup &setup);
+
+} // namespace gemflash

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gemflash/ftl/parts/mapping.hh"
+#include "gemflash/ftl/parts/victim_chooser.hh"
+
+namespace gemflash
+{
+
+/**
+ * The tables of a page-mapped FTL. They take no simulated time, so both the
+ * timed FTL and the steady start work through them.
+ */
+struct PageTables
+{
+    // The write points.
+    static constexpr uint32_t HostPoint = 0;
+    static constexpr uint32_t CollectionPoint = 1;
+    static constexpr uint32_t SlcPoint = 2;
+
+    PageTables(const FtlContext &context, FtlStats &stats);
+
+    /** Maps every unit as if it had been written once, in order. */
+    void fill();
+    /** The units that fill() puts in the domain. */
+    uint64_t unitsFilled(uint32_t domain) const
+    {
+        return fillOrder.unitsOn(domain, units);
+    }
+    void visit(Archive &archive);
+
+    const Geometry &geometry;
+    const uint64_t units;
+    /** As it was when the drive was filled, whatever the settings now say. */
+    WriteOrder fillOrder;
+    GroupTable groups;
+    Mapping mapping;
+    Allocator allocator;
+    VictimChooser victims;
+};
+
+/** Reads the tables as version 1 of images and checkpoints has them. */
+struct Version1Tables
+{
+    static void load(Archive &archive, PageTables &tables);
+};
+
+} // namespace gemflash

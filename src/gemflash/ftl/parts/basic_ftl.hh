@@ -1,0 +1,92 @@
+#pragma once
+
+#include "gemflash/ftl/ftl_type.hh"
+#include "gemflash/ftl/parts/allocator.hh"
+#include "gemflash/ftl/parts/host_reads.hh"
+#include "gemflash/ftl/parts/unit_set.hh"
+#include "gemflash/media/starting_state.hh"
+
+namespace gemflash
+{
+
+/**
+ * What every FTL starts from: its context, the means to make operations, and
+ * the behaviour of one that has no background work.
+ */
+class BasicFtl : public Ftl
+{
+  public:
+    explicit BasicFtl(const FtlContext &context)
+        : settings(context.settings), geometry(context.geometry),
+          plan(context.plan), client(context.client),
+          ops(geometry, context.backend, context.options.verify),
+          hostReads(ops, stats), written(plan.hostUnits)
+    {}
+
+    void dispatch() final
+    {
+        hostReads.sendGathered();
+        ops.dispatch();
+    }
+
+    bool readOnly() const final { return worn; }
+    DriveHealth health() const override { return {worn ? 0.0 : 1.0, worn}; }
+    void park() override {}
+    bool busy() const override { return ops.inFlight() > 0; }
+    void hold(bool) override {}
+    bool quiet() const override { return !busy(); }
+    std::string describe() const override
+    {
+        return format("the FTL has %zu flash operations out", ops.inFlight());
+    }
+
+  protected:
+    /** The operation that has come back to finished(). */
+    static FlashOp &returned(Transaction &transaction)
+    {
+        auto &op = static_cast<FlashOp &>(transaction);
+        GEMFLASH_CHECK(op.violation == Violation::None);
+        op.failed |= op.lost;
+        return op;
+    }
+
+    /** Adds the statistics of an FTL that maps units and allocates groups. */
+    void deriveSpaceStats(std::function<double()> validUnits,
+                          const Allocator &allocator)
+    {
+        stats.derive("valid_units", StatUnit::Count, "Units that are mapped",
+                     std::move(validUnits));
+        stats.derive("free_groups", StatUnit::Count, "Erased groups",
+                     [&allocator] { return double(allocator.freeGroups()); });
+        stats.derive("read_only", StatUnit::Count,
+                     "1 once spares have run out",
+                     [this] { return double(worn); });
+    }
+
+    /** Counts the units that write() has taken. */
+    void countHostWrites(const UnitWrite *units, size_t taken)
+    {
+        stats.hostUnits += taken;
+        for (size_t i = 0; i < taken; ++i) {
+            stats.updatedUnits += written.mark(units[i].unit);
+        }
+    }
+
+    StartingState startingState(const GroupTable &groups) const
+    {
+        return {ops, [&groups](uint32_t id) { return groups.slotsUsed(id); }};
+    }
+
+    const FtlSettings &settings;
+    const Geometry &geometry;
+    const FtlPlan &plan;
+    FtlClient &client;
+    OpBuilder ops;
+    HostReads hostReads;
+    /** The units that the host has written in this run. */
+    UnitSet written;
+    /** Too few good blocks are left, so the drive is read-only for good. */
+    bool worn = false;
+};
+
+} // namespace gemflash

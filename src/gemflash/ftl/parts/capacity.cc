@@ -1,0 +1,136 @@
+#include "gemflash/ftl/parts/capacity.hh"
+
+#include <numeric>
+
+namespace gemflash
+{
+namespace
+{
+
+uint64_t
+capacityAt(const Geometry &geometry, double overProvisioning)
+{
+    // Hosts use blocks of up to 4 KiB, so the capacity is a multiple of that.
+    constexpr uint32_t HostBlock = 4096;
+    const uint64_t physicalUnits =
+        geometry.physicalBytes() / geometry.unitBytes;
+    // The nudge keeps 1280 / 1.28 from rounding down to 999.
+    const auto units =
+        uint64_t(double(physicalUnits) / (1 + overProvisioning) * (1 + 1e-15));
+    return units -
+           units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
+}
+
+} // namespace
+
+uint32_t
+reserveOf(const FtlSetup &setup)
+{
+    // A failure can cost the group that collection is filling.
+    const bool canFail =
+        setup.die.program_fail_rate + setup.die.erase_fail_rate > 0;
+    return std::max(setup.settings.gc_free_blocks, canFail ? 2U : 1U);
+}
+
+uint64_t
+hostUnitsFor(const FtlSetup &setup,
+             const std::function<bool(uint64_t hostUnits)> &fits)
+{
+    const Geometry &geometry = setup.geometry;
+    const uint32_t leastBlocks =
+        setup.die.bad_blocks + geometry.slcGroups + reserveOf(setup) + 2;
+    if (geometry.blocksPerPlane < leastBlocks) {
+        refuseSetting("geometry.blocks",
+                      format("%u blocks a plane leave collection no room; use "
+                             "at least %u",
+                             geometry.blocksPerPlane, leastBlocks));
+    }
+    const double given = setup.settings.over_provisioning;
+    const uint64_t hostUnits = capacityAt(geometry, given);
+    if (fits(hostUnits) && hostUnits > 0) {
+        return hostUnits;
+    }
+    // Bisection finds the least value that works, in steps of 0.0001.
+    uint32_t refused = 0;
+    uint32_t accepted = 1000000;
+    while (accepted - refused > 1) {
+        const uint32_t middle = (refused + accepted) / 2;
+        (fits(capacityAt(geometry, middle / 1e4)) ? accepted : refused) =
+            middle;
+    }
+    const uint64_t most = capacityAt(geometry, accepted / 1e4);
+    if (hostUnits > 0 && fits(most) && most > 0) {
+        refuseSetting("ftl.over_provisioning",
+                      format("%g leaves too little spare for collection; "
+                             "use at least %.4f, or more blocks",
+                             given, accepted / 1e4));
+    }
+    refuseSetting("geometry.blocks",
+                  "the drive would have no room for data; use more blocks "
+                  "or pages, or less ftl.over_provisioning");
+}
+
+FtlPlan
+planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
+{
+    const Geometry &geometry = setup.geometry;
+    const auto withMap = [=](uint64_t hostUnits) {
+        return hostUnits + (entriesPerMapUnit
+                                ? divideUp(hostUnits, entriesPerMapUnit)
+                                : 0);
+    };
+    FtlPlan plan;
+    plan.reserve = reserveOf(setup);
+    plan.hostUnits = hostUnitsFor(setup, [&](uint64_t hostUnits) {
+        plan.units = withMap(hostUnits);
+        return groupsToHold(geometry, plan) <= geometry.normalGroups();
+    });
+    plan.units = withMap(plan.hostUnits);
+    // A domain's two open groups are half full on average.
+    plan.workingSlots = (geometry.normalGroups() -
+                         uint64_t(geometry.domains) * (plan.reserve + 1)) *
+                        geometry.normal.slots;
+    plan.map.bytes = plan.hostUnits * plan.map.entryBytes;
+    return plan;
+}
+
+uint64_t
+groupsToHold(const Geometry &geometry, const FtlPlan &plan)
+{
+    // When no domain can take a write, all its groups are closed but the
+    // reserve and collection's open one. Unless every closed group has
+    // `noGain` valid units, one has a whole word line to gain.
+    const GroupShape &shape = geometry.normal;
+    const uint32_t noGain = shape.slots - shape.wordLine + 1;
+    return uint64_t(geometry.domains) * (plan.reserve + 1) +
+           plan.units / noGain + 1;
+}
+
+DriveHealth
+healthWith(const Geometry &geometry, uint64_t good, uint64_t needed)
+{
+    const uint64_t all = geometry.normalGroups();
+    if (good == all) {
+        return {};
+    }
+    return {good > needed ? double(good - needed) / double(all - needed) : 0,
+            false};
+}
+
+uint64_t
+blockTableBytes(const Geometry &geometry, uint64_t distinctUnits)
+{
+    const uint64_t groups = uint64_t(geometry.dies) * geometry.blocksPerPlane;
+    const uint64_t wordLines =
+        geometry.normal.slots / geometry.normal.wordLine;
+    const uint64_t perDie =
+        8192 + 16 * uint64_t(geometry.pagesPerBlock) + 8 * wordLines;
+    const uint64_t fixed =
+        geometry.dies * perDie + groups * (7 + geometry.planes);
+    const uint64_t whole = groups * (64 + 24 * uint64_t(geometry.planes));
+    const bool sparse = geometry.isHuge() &&
+                        geometry.groupsPerDomain == geometry.blocksPerPlane;
+    return fixed + (sparse ? grownBytes(1024, distinctUnits, whole) : whole);
+}
+
+} // namespace gemflash

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gemflash/ftl/ftl_type.hh"
+
+namespace gemflash
+{
+
+/** The free groups that each domain keeps from the host, by the settings. */
+uint32_t reserveOf(const FtlSetup &setup);
+
+/**
+ * The capacity that ftl.over_provisioning gives. Unless it `fits`, this throws
+ * InputError, with the least over-provisioning that would.
+ */
+uint64_t hostUnitsFor(const FtlSetup &setup,
+                      const std::function<bool(uint64_t hostUnits)> &fits);
+
+/**
+ * The plan of an FTL that maps each unit, and collects. If its map is kept in
+ * flash, a unit holds `entriesPerMapUnit` entries; else that is 0.
+ */
+FtlPlan planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit);
+
+/** The fewest good groups that hold such a plan's units and still collect. */
+uint64_t groupsToHold(const Geometry &geometry, const FtlPlan &plan);
+
+/** The health of a writable drive that needs `needed` of its good groups. */
+DriveHealth healthWith(const Geometry &geometry, uint64_t good,
+                       uint64_t needed);
+
+/**
+ * About how much of this machine's memory the dies, blocks and groups take,
+ * once so many different units have been written.
+ */
+uint64_t blockTableBytes(const Geometry &geometry, uint64_t distinctUnits);
+
+/** The size of a table that grows by `each` with a unit until it is whole. */
+inline uint64_t
+grownBytes(uint64_t each, uint64_t units, uint64_t whole)
+{
+    return uint64_t(std::min(Wide(each) * units, Wide(whole)));
+}
+
+} // namespace gemflash

@@ -1,0 +1,142 @@
+#pragma once
+
+#include "gemflash/ftl/victim_policy.hh"
+
+namespace gemflash
+{
+
+/**
+ * Every group's state, with an index of those worth collecting.
+ *
+ * For speed it notes lost units and closed groups in a backlog, and applies
+ * that when someone looks. A drive with room never looks, and any other takes
+ * the cache misses in bunches that overlap. No caller can see the delay.
+ */
+class GroupTable
+{
+  public:
+    explicit GroupTable(const Geometry &shape);
+
+    /** Each domain's first normal groups hold so many units, in order. */
+    void startFilled(const std::vector<uint64_t> &unitsByDomain);
+    /** Keeps all groups in one array, as suits a drive written all over. */
+    void makeDense();
+    void forgetWear();
+
+    /** Valid until the table's next call. */
+    const Group &operator[](uint32_t id)
+    {
+        settle();
+        return groups[id];
+    }
+    bool isEmpty(uint32_t id)
+    {
+        // The backlog can lower the count by no more than its own length.
+        return groups[id].valid <= vacated.size() && (*this)[id].valid == 0;
+    }
+    uint32_t slotsUsed(uint32_t id) const { return groups.peek(id).used; }
+    uint32_t erases(uint32_t id) const { return groups.peek(id).erases; }
+    bool byFormula(uint32_t id) const { return groups.peek(id).byFormula; }
+    uint64_t validUnits();
+
+    VictimIndex &index()
+    {
+        settle();
+        return victims;
+    }
+    Candidates candidates(uint32_t domain, Random &random)
+    {
+        return {index(),      groups, domain, geometry.normal.slots,
+                unitsWritten, random};
+    }
+    /** Advances the clock by which groups age. */
+    void countHostUnits(uint64_t units) { unitsWritten += units; }
+
+    // A group's life, in order.
+    void open(uint32_t id) { groups[id].state = Group::State::Open; }
+    /** Hands out word lines, which cover `slots`, and returns their offset. */
+    uint32_t append(uint32_t id, uint32_t wordLines, uint32_t slots)
+    {
+        Group &group = groups[id];
+        group.programs += wordLines;
+        group.used += slots;
+        return group.used - slots;
+    }
+    void seal(uint32_t id) { groups[id].state = Group::State::Sealed; }
+    /** True if those were the last programs of a sealed group. */
+    bool programmed(uint32_t id, uint32_t wordLines)
+    {
+        Group &group = groups[id];
+        group.programs -= wordLines;
+        return group.state == Group::State::Sealed && group.programs == 0;
+    }
+    void close(uint32_t id);
+    void makeVictim(uint32_t id);
+    void erased(uint32_t id, bool retire);
+
+    void markBad(uint32_t id, uint32_t lane)
+    {
+        groups[id].badLanes |= uint64_t(1) << lane;
+    }
+    uint64_t badLanes(uint32_t id) const { return groups[id].badLanes; }
+
+    /** The map now points at one more unit of a group that is not closed. */
+    void gainUnit(uint32_t id) { ++groups[id].valid; }
+    void loseUnit(uint32_t id)
+    {
+        prefetch(id);
+        vacated.push_back(id);
+        if (vacated.size() == LongestBacklog) {
+            applyBacklog();
+        }
+    }
+    /** As loseUnit() and gainUnit(), for a unit that leaves a victim. */
+    void moveUnit(uint32_t victim, uint32_t to)
+    {
+        --groups[victim].valid;
+        ++groups[to].valid;
+    }
+
+    void visit(Archive &archive);
+
+  private:
+    friend struct Version1Tables;
+
+    /** Applying so many lost units takes a tenth of a second. */
+    static constexpr size_t LongestBacklog = 1 << 22;
+
+    struct Closing
+    {
+        /** The length of `vacated` when the group closed. */
+        uint32_t after;
+        uint32_t group;
+    };
+
+    void settle()
+    {
+        if (!vacated.empty() || !closings.empty()) {
+            applyBacklog();
+        }
+    }
+
+    void prefetch(uint32_t id) const
+    {
+        groups.prefetch(id);
+        victims.prefetch(id);
+    }
+
+    void fillLastGroup(uint32_t id, uint32_t units);
+    void applyBacklog();
+    void applyLoss(uint32_t id);
+    void applyClosing(uint32_t id);
+
+    const Geometry &geometry;
+    Groups groups;
+    VictimIndex victims;
+    uint64_t unitsWritten = 0;
+    // The backlog: the group of each lost unit, and the groups that closed.
+    Table<uint32_t> vacated;
+    std::vector<Closing> closings;
+};
+
+} // namespace gemflash

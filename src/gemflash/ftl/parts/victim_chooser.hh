@@ -1,0 +1,91 @@
+#pragma once
+
+#include "gemflash/ftl/ftl_type.hh"
+#include "gemflash/ftl/parts/allocator.hh"
+#include "gemflash/ftl/parts/wear_watch.hh"
+
+namespace gemflash
+{
+
+/**
+ * Decides when a domain collects, and which group. The victim policy chooses
+ * only among groups that are safe, so that no policy can stall a drive.
+ */
+class VictimChooser final : private Allocator::Observer
+{
+  public:
+    /** Victims' units go to the write point `destination`. */
+    VictimChooser(const FtlContext &context, GroupTable &table,
+                  Allocator &space, uint32_t destination, FtlStats &counters);
+
+    bool anyNeedy() const { return !needy.empty(); }
+    /** Domains at their reserve, or with a group that must move. */
+    const std::vector<uint32_t> &needyDomains();
+    /** Asks for a closed group to be moved soon; false if that is no news. */
+    bool reclaim(uint32_t group);
+
+    /** A group to empty whose units are sure of room, or NoIndex. */
+    uint32_t take(uint32_t domain, bool hostIdle);
+    /** A failed program took that room away, so the victim must wait. */
+    void giveBack(uint32_t victim);
+    /** The victim has been emptied, erased and released to the allocator. */
+    void finished(uint32_t victim);
+
+    void forgetWear() { wear.forgetWear(); }
+    void visit(Archive &archive);
+    /** What the policy remembers, which only a checkpoint keeps. */
+    void visitPolicy(Archive &archive);
+
+  private:
+    friend struct Version1Tables;
+
+    struct Domain
+    {
+        /** Full SLC groups, oldest first. To empty one is to fold it. */
+        std::vector<uint32_t> toFold;
+        /** Groups to move whatever the gain: failed, disturbed or cold. */
+        std::vector<uint32_t> toMove;
+        bool collecting = false;
+        /** Its last victim came from `toMove`. */
+        bool movedLast = false;
+        /** It is in `needy`. */
+        bool listed = false;
+
+        void visit(Archive &archive)
+        {
+            archive(toFold, toMove, collecting, movedLast, listed);
+        }
+    };
+
+    void groupTaken(uint32_t domain) override { noteNeed(domain); }
+    void groupClosed(uint32_t group) override;
+
+    bool atReserve(uint32_t domain) const
+    {
+        return allocator.freeGroups(domain) <= reserve;
+    }
+    bool isNeedy(uint32_t domain) const;
+    void noteNeed(uint32_t domain);
+    void noteAllNeeds();
+    void endCollecting(uint32_t domain);
+    bool fitsOpenGroup(uint32_t domain, uint32_t group);
+    uint32_t chooseToMove(uint32_t domain);
+    uint32_t chooseForGain(uint32_t domain);
+
+    const FtlSettings &settings;
+    const Geometry &geometry;
+    GroupTable &groups;
+    Allocator &allocator;
+    FtlStats &stats;
+    uint32_t point;
+    uint32_t reserve;
+    bool movesColdData;
+    std::shared_ptr<VictimPolicy> policy;
+    Random random;
+    WearWatch wear;
+    std::vector<Domain> domains;
+    /** In the order in which their need arose. Some may need nothing now. */
+    std::vector<uint32_t> needy;
+};
+
+} // namespace gemflash

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gemflash/ftl/parts/mapping.hh"
+#include "gemflash/ftl/parts/mover.hh"
+
+namespace gemflash
+{
+
+/** Walks through a victim, and picks the valid units for each new row. */
+class VictimScan
+{
+  public:
+    /** With `mayCopyBack`, a wholly valid page stays inside its lane. */
+    VictimScan(const Geometry &shape, const GroupTable &table, Mapping &maps,
+               bool mayCopyBack)
+        : geometry(shape), groups(table), mapping(maps), copyback(mayCopyBack)
+    {}
+
+    /** Starts at the group's first slot. */
+    void begin(uint32_t group);
+    /** Replaces `moves` with at least one unit, and at most those for `room`.
+     */
+    void nextRow(const Extent &room, std::vector<Move> &moves);
+
+    void visit(Archive &archive) { archive(victim, cursor, laneRows); }
+
+    /** NoIndex while its domain is not collecting. */
+    uint32_t victim = NoIndex;
+
+  private:
+    void gather(const Extent &room, std::vector<Move> &moves);
+    bool takeUnits(uint32_t count, std::vector<Move> &moves);
+    bool takePage(uint32_t lane, std::vector<Move> &moves);
+
+    const Geometry &geometry;
+    const GroupTable &groups;
+    Mapping &mapping;
+    bool copyback;
+    /** The next slot to look at. */
+    uint32_t cursor = 0;
+    /** For copyback: the next row to look at in each lane. */
+    std::vector<uint32_t> laneRows;
+    /** What was valid from the cursor on, at the time it was `listed`. */
+    std::vector<Resident> residents;
+    uint32_t nextResident = 0;
+    bool listed = false;
+};
+
+} // namespace gemflash

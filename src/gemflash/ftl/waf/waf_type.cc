@@ -1,0 +1,82 @@
+// Plans and registers the FTL "waf".
+
+#include <cmath>
+#include <utility>
+
+#include "gemflash/ftl/parts/capacity.hh"
+#include "gemflash/ftl/waf/waf_ftl.hh"
+
+namespace gemflash
+{
+namespace
+{
+
+/** The closed form for greedy collection and uniform random writes. */
+double
+derivedFactor(const Geometry &geometry, const FtlPlan &plan)
+{
+    // A victim's valid share d solves d = exp(-a (1 - d)) for oldest-first.
+    // Greedy behaves as that does with half a unit more in each group.
+    const double c = 1 + 0.5 / geometry.normal.slots;
+    const double a = c * double(plan.workingSlots) / double(plan.units);
+    double low = 0;
+    double high = 1 / a;
+    for (int i = 0; i < 60; ++i) {
+        const double d = (low + high) / 2;
+        (d < std::exp(-a * (1 - d)) ? low : high) = d;
+    }
+    return std::max(1.0, 1 / (1 - low) / c);
+}
+
+class WafType : public FtlType
+{
+  public:
+    /** It has the capacity and the map's size of the FTL that it stands for.
+     */
+    FtlPlan plan(const FtlSetup &setup) const override
+    {
+        const auto &[settings, geometry, die] = setup;
+        FtlPlan plan = planForCollection(setup, 0);
+        if (settings.waf > 0 && settings.waf < 1) {
+            refuseSetting("ftl.waf",
+                          "the host's own writes count too; use at least 1, "
+                          "or 0 to derive it from the spare");
+        }
+        for (const auto &[key, used] :
+             {std::pair{"nand.bad_blocks", die.bad_blocks > 0},
+              std::pair{"nand.program_fail_rate", die.program_fail_rate > 0},
+              std::pair{"nand.erase_fail_rate", die.erase_fail_rate > 0},
+              std::pair{"ftl.slc_blocks", settings.slc_blocks > 0}}) {
+            if (used) {
+                refuseSetting(key, "ftl.mapping waf manages no blocks; use 0, "
+                                   "or ftl.mapping page");
+            }
+        }
+        return plan;
+    }
+
+    std::unique_ptr<Ftl> make(const FtlContext &context) const override
+    {
+        const StartOptions &options = context.options;
+        const char *needsMap = options.verify         ? "verify mode"
+                               : options.victimPolicy ? "a victim policy"
+                               : options.precondition == "empty"
+                                   ? "an empty start"
+                                   : nullptr;
+        if (needsMap) {
+            refuseSetting("ftl.mapping",
+                          format("waf keeps no map, which %s needs; drop "
+                                 "that, or use page",
+                                 needsMap));
+        }
+        const double given = context.settings.waf;
+        return std::make_unique<WafFtl>(
+            context,
+            given > 0 ? given : derivedFactor(context.geometry, context.plan));
+    }
+};
+
+const bool WafAdded = Registry<FtlType>::add<WafType>("waf");
+
+} // namespace
+} // namespace gemflash

@@ -1,0 +1,62 @@
+#include "gemflash/media/block_table.hh"
+
+namespace gemflash
+{
+
+BlockTable::BlockTable(const Geometry &shape, const Backend &backend)
+    : geometry(shape), remapped(shape.groupsPerDomain < shape.blocksPerPlane),
+      blocks(size_t(shape.groups()) * shape.lanes),
+      spares(size_t(shape.domains) * shape.lanes)
+{
+    blocks.define([this](size_t index) { return plainBlock(index); });
+    if (!remapped) {
+        return;
+    }
+    blocks.makeDense();
+    for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
+        CellArray &cells = backend.die(geometry.dieOfDomain(domain)).cells();
+        cells.makeDense();
+        for (uint32_t lane = 0; lane < geometry.lanes; ++lane) {
+            uint32_t group = domain * geometry.groupsPerDomain;
+            for (uint32_t block = 0; block < geometry.blocksPerPlane;
+                 ++block) {
+                if (!cells.block({lane, block, 0}).factoryBad) {
+                    blockOf(group++, lane) = block;
+                }
+            }
+        }
+    }
+}
+
+bool
+BlockTable::repair(uint32_t group, uint64_t badLanes)
+{
+    std::vector<uint32_t> *pools =
+        &spares[size_t(geometry.domainOf(group)) * geometry.lanes];
+    const auto bad = [=](uint32_t lane) { return badLanes >> lane & 1; };
+    bool possible = true;
+    for (uint32_t lane = 0; lane < geometry.lanes; ++lane) {
+        possible &= !bad(lane) || !pools[lane].empty();
+    }
+    for (uint32_t lane = 0; lane < geometry.lanes; ++lane) {
+        if (possible && bad(lane)) {
+            blockOf(group, lane) = pools[lane].back();
+            pools[lane].pop_back();
+            remapped = true;
+        } else if (!possible && !bad(lane)) {
+            pools[lane].push_back(blockOf(group, lane));
+        }
+    }
+    return possible;
+}
+
+void
+BlockTable::visit(Archive &archive)
+{
+    archive(blocks, spares);
+    for (size_t i = 0; archive.loading() && i < blocks.size(); ++i) {
+        remapped |= blocks[i] != plainBlock(i);
+    }
+}
+
+} // namespace gemflash
