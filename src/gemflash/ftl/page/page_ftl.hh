@@ -56,11 +56,11 @@ class PageFtl final : public BasicFtl,
     };
 
     void handle(uint8_t kind, uint32_t argument) override;
+    void offerStartingTags() const override;
     void unitMoved(Unit unit) override;
     void unitLost(Unit unit) override { hostReads.setLost(unit, true); }
     void victimEnded() override { noteRoomChanged(); }
 
-    void offerStartingTags() const;
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
     void readEnded(FlashOp &read);
     void writeEnded(FlashOp &write);

@@ -23,6 +23,17 @@ class BasicFtl : public Ftl
           hostReads(ops, stats), written(plan.hostUnits)
     {}
 
+    void start(EventQueue &) override { offerStartingTags(); }
+
+    void visitCheckpoint(Archive &archive) override
+    {
+        visit(archive);
+        archive(written);
+        if (archive.loading()) {
+            offerStartingTags();
+        }
+    }
+
     void dispatch() final
     {
         hostReads.sendGathered();
@@ -41,6 +52,12 @@ class BasicFtl : public Ftl
     }
 
   protected:
+    /**
+     * Calls StartingState::offerTags(), for verify mode. It follows the start,
+     * and the loading of a checkpoint.
+     */
+    virtual void offerStartingTags() const = 0;
+
     /** The operation that has come back to finished(). */
     static FlashOp &returned(Transaction &transaction)
     {

@@ -18,7 +18,6 @@ class WafFtl final : public BasicFtl
 
     void precondition(const StartOptions &options) override;
     void visit(Archive &archive) override;
-    void start(EventQueue &) override {}
     void visitCheckpoint(Archive &archive) override { visit(archive); }
 
     bool read(Unit unit, uint64_t token, Issuer issuer) override;
@@ -51,6 +50,8 @@ class WafFtl final : public BasicFtl
         void visit(Archive &archive) { archive(host, collection, owed); }
     };
 
+    /** It refuses verify mode. */
+    void offerStartingTags() const override {}
     FlashOp &makeProgram(FlashOp::Owner owner, Cursor &cursor);
     uint32_t groupAfter(uint32_t group) const;
     void eraseNextIfFull(Cursor &cursor);
