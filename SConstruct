@@ -12,7 +12,7 @@ import sysconfig
 from pathlib import Path
 
 import pybind11
-from SCons.Script import Default
+from SCons.Script import Default, Literal
 
 # The package may not be installed yet.
 sys.path.insert(0, str(Path("src/python").absolute()))
@@ -121,8 +121,9 @@ def tuned_steps(hot: list[Path], others: list) -> list:
 bindings = rules.objects(
     rules.with_flags(
         env,
-        *("-isystem", pybind11.get_include()),
-        *("-isystem", sysconfig.get_path("include")),
+        # SCons would split a plain string at the spaces in a path.
+        *("-isystem", Literal(pybind11.get_include())),
+        *("-isystem", Literal(sysconfig.get_path("include"))),
         *(*user_flags, "-O0"),
     ),
     "build/bindings",

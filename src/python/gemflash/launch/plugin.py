@@ -10,10 +10,10 @@ from ..support.errors import InputError
 from ..support.paths import INCLUDE, MODEL
 from . import sources
 from .binary import REMEDY, STARTUP, Gem5
-from .objects import Unit, compile_all, compiler, run_tool, with_includes
+from .objects import Group, Unit, build, compiler, run_tool
 
 GENERATOR = STARTUP / "generate.py"
-# As SConstruct has them, so that both hosts compute alike.
+# As the Python extension has them, so that both round numbers alike.
 MODEL_FLAGS = ["-std=c++17", "-O2", "-ffp-contract=off"]
 
 
@@ -86,38 +86,24 @@ def adapter_flags(gem5: Gem5) -> list[str]:
     ]
 
 
-def _build(gem5: Gem5, output: Path) -> None:
+def _build(gem5: Gem5, scratch: Path, output: Path) -> None:
     generated, flags = generated_code(gem5), adapter_flags(gem5)
-
-    def adapter(source: Path, level: str, reads: list[Path]) -> Unit:
-        key = fingerprint([generated.name, *reads])
-        return Unit(source, [*flags, level], key)
-
-    def model(source: Path) -> Unit:
-        own = [*MODEL_FLAGS, "-fvisibility=hidden"]
-        key = fingerprint([*own, *with_includes(source)])
-        return Unit(source, [*own, f"-I{INCLUDE}"], key)
-
-    entry = generated / "entry.cc"
-    units = [
-        # The slowest goes first. Bindings are never in the loop.
-        adapter(entry, "-O0", with_includes(entry)),
-        *(
-            adapter(source, "-O1", with_includes(source))
-            for source in sources.adapter_sources()
-        ),
-        *map(model, sources.model_sources()),
-    ]
-    objects = compile_all("Compiling the gem5 plug-in (once)", units)
-    run_tool(
-        [
-            *compiler(),
-            "-shared",
-            *objects,
-            "-o",
-            output / "gemflash_plugin.so",
+    model_flags = [*MODEL_FLAGS, "-fvisibility=hidden"]
+    build(
+        "Compiling the gem5 plug-in (once)",
+        scratch,
+        # The parameters' bindings are slow to optimise and never in the loop.
+        units=[Unit(generated / "entry.cc", [*flags, "-O0"], generated.name)],
+        groups=[
+            Group(
+                "model",
+                sources.model_sources(),
+                model_flags,
+                precompile_libraries=True,
+            ),
+            Group("adapters", sources.adapter_sources(), [*flags, "-O1"]),
         ],
-        "linking the plug-in",
+        library=output / "gemflash_plugin.so",
     )
     for module in generated.glob("*.py"):
         shutil.copy(module, output)
@@ -130,7 +116,7 @@ def build_plugin(gem5: Gem5) -> Path:
         for path in MODEL.rglob(pattern)
     )
     key = fingerprint([_recipe(gem5), *compiler(), *files])
-    return cached("plugin", key, lambda _, output: _build(gem5, output))
+    return cached("plugin", key, lambda *folders: _build(gem5, *folders))
 
 
 def environment(gem5: Gem5) -> dict[str, str]:

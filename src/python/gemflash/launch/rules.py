@@ -56,7 +56,7 @@ def environment(compiler: str | Sequence[str], flags: Sequence[str]) -> Any:
     )
 
 
-def with_flags(env: Any, *flags: str) -> Any:
+def with_flags(env: Any, *flags: object) -> Any:
     return env.Clone(CXXFLAGS=[*env["CXXFLAGS"], *flags])
 
 
