@@ -31,8 +31,8 @@ HOT = [
     *("workload/source", "workload/record"),
     *("workload/fields", "workload/text_parser"),
 ]
-# Folders and files that are left out wherever they are.
-NEVER_HOT = {"bench", "policies", "layout", "parameter_page"}
+# Folders that are left out wherever they are.
+NEVER_HOT = {"bench", "policies"}
 # At -O1, GCC 12 wrongly sees an overrun in Boost's small_vector.
 QUICK = ["-O1", "-Wno-array-bounds", "-Wno-stringop-overflow"]
 INLINE_FREELY = [

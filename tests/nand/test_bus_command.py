@@ -135,7 +135,7 @@ def test_bad_options_are_explained(command, trace, tmp_path):
 
 
 def test_the_checker_takes_nothing_from_the_model():
-    allowed = {"", "config", "errors", "trace"}
+    allowed = {"", "settings", "support.errors", "trace"}
     files = list((PACKAGE / "nand/checker").glob("*.py"))
     allowed |= {file.stem for file in files}
     imported = {

@@ -26,7 +26,7 @@ def outcome(drive, jobs, log, warmup=None):
 
 
 def check_against_the_verify_mode(seed, folder):
-    """It has no trusted dies, no express path and no writes passed through."""
+    """The verify mode takes none of the short cuts, so it is the judge."""
     rng = Random(seed)
     changes = random_settings(rng, failures=rng.random() < 0.3)
     changes |= {"channel.cache_read": False, "channel.cache_program": False}
@@ -154,3 +154,25 @@ def test_the_agenda_alarms_and_divisors_agree_with_the_plain_ways(tmp_path):
         check=True,
     )
     assert subprocess.check_output([program], text=True) == "agreed\n"
+
+
+def test_a_log_switches_the_express_path_and_changes_no_result(tmp_path):
+    core = "alarms", "archive", "errors", "event_queue", "huge_pages"
+    core += "notation", "settings", "stats", "timing_wheel"
+    sources = [
+        *(MODEL / f"core/{name}.cc" for name in core),
+        *MODEL.glob("nand/*.cc"),
+        *MODEL.glob("channel/*.cc"),
+        *MODEL.glob("channel/express/*.cc"),
+        MODEL / "channel/policies/read_first.cc",
+        Path(__file__).with_name("check_express.cc"),
+    ]
+    # As one file they compile in a fraction of the time.
+    whole = tmp_path / "whole.cc"
+    whole.write_text("".join(f'#include "{path}"\n' for path in sources))
+    program = tmp_path / "check"
+    subprocess.run(
+        ["g++", "-std=c++17", f"-I{INCLUDE}", whole, "-o", program], check=True
+    )
+    done = subprocess.run([program], capture_output=True, text=True)
+    assert done.stdout + done.stderr == "agreed\n"

@@ -1,5 +1,5 @@
 #include "gemflash/bindings/module.hh"
-#include "gemflash/channel/bench.hh"
+#include "gemflash/channel/bench/bench.hh"
 
 namespace gemflash
 {

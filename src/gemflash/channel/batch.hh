@@ -7,7 +7,8 @@ namespace gemflash
 
 /**
  * Transactions on different planes that share one command, linked by their
- * `sibling`. Each learns the times that they shared when it finishes.
+ * `sibling`. The times that they share are summed here, and added to each one
+ * as it finishes.
  */
 struct Batch
 {
@@ -25,6 +26,7 @@ struct Batch
     bool empty() const { return !first; }
     bool several() const { return first->sibling; }
 
+    /** Removes the first transaction, and fills in its times. */
     Transaction &finishFirst(Time now)
     {
         Transaction &done = *first;

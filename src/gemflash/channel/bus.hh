@@ -1,9 +1,8 @@
 #pragma once
 
-#include "gemflash/channel/address_format.hh"
-#include "gemflash/channel/bus_timing.hh"
 #include "gemflash/channel/bus_trace.hh"
 #include "gemflash/channel/channel_stats.hh"
+#include "gemflash/channel/cycle_table.hh"
 #include "gemflash/nand/die.hh"
 
 namespace gemflash
@@ -17,33 +16,23 @@ struct Target
     uint32_t lun = 0;
 };
 
-enum class Direction : uint8_t
-{
-    In,
-    Out
-};
-
 /**
- * A channel's wires. Every cycle moves a cursor on, and is counted and
- * traced; none needs an event. Who may use the wires is decided elsewhere.
+ * A channel's wires. A cycle needs no event: it is counted, traced, and moves
+ * the cursor, which is the time until which the wires are taken. Who may use
+ * them is decided elsewhere.
  */
 class Bus
 {
   public:
     explicit Bus(const ChannelSettings &settings) : timing(settings) {}
 
-    /** A run of cycles and the wait after it, worked out once. */
-    struct Cycles
-    {
-        Time opcodes = 0;
-        Time addresses = 0;
-        Time length = 0;
-    };
-
+    /** Builds the cycle table, which depends on the length of an address. */
     void setFormat(const AddressFormat &given);
 
     /** The end of the last cycle or wait. */
     Time cursor() const { return _cursor; }
+    /** Moves the cursor, and counts nothing. */
+    void setCursor(Time time) { _cursor = time; }
 
     /** Addresses `to` from `now`, or as soon after as the wires allow. */
     void select(Time now, const Target &to)
@@ -53,66 +42,57 @@ class Bus
         account = &stats.commandTime;
     }
 
-    /** What follows, until the next select, is a status read. */
+    /** Counts what follows, until the next select(), as status time. */
     void forStatus() { account = &stats.statusTime; }
 
-    void command(uint8_t opcode)
-    {
-        target.die->stats().cle += timing.cycle;
-        occupy("cmd", timing.cycle, opcode);
-    }
-
-    /** The low `cycles` bytes of `value`, least first. */
-    void address(uint64_t value, uint32_t cycles)
-    {
-        target.die->stats().ale += cycles * timing.cycle;
-        if (!trace) {
-            wait(cycles * timing.cycle);
-            return;
-        }
-        for (uint32_t i = 0; i < cycles; ++i) {
-            occupy("addr", timing.cycle, uint8_t(value >> 8 * i));
-        }
-    }
-
-    void row(PageAddress at)
-    {
-        address(format.row(target.lun, at), format.rowCycles);
-    }
-
-    /** An opcode, a column, a row and a wait. */
-    void commandAt(uint8_t opcode, uint32_t column, const PageAddress &at,
-                   Time pause = 0)
+    /**
+     * Sends a row of the cycle table to the selected die. The other arguments
+     * fill the row's Row, Column and Mode parts, and matter only to a trace.
+     */
+    void send(const Cycles &row, const PageAddress &at = {},
+              uint32_t column = 0, uint8_t mode = 0)
     {
         if (trace) {
-            traceCommandAt(opcode, column, at);
-            wait(pause);
-            return;
+            traceRow(row, at, column, mode);
         }
-        countCycles(1, pause);
+        countOnDie(row, *target.die);
+        wait(row.length);
     }
 
-    /** The same, with a second opcode before the wait. */
-    void commandAt(uint8_t opcode, uint32_t column, const PageAddress &at,
-                   uint8_t second, Time pause)
+    /**
+     * The same from `start`, with no trace and no select(), and followed by a
+     * further wait of `pause`. Returns the new cursor.
+     */
+    Time sendUntraced(Time start, const Cycles &row, Die &die, Time pause = 0)
     {
-        if (trace) {
-            traceCommandAt(opcode, column, at);
-            command(second);
-            wait(pause);
-            return;
-        }
-        countCycles(2, pause);
+        countOnDie(row, die);
+        stats.commandTime += row.length + pause;
+        return _cursor = start + row.length + pause;
     }
 
-    /** An opcode that makes the die busy, and the tWB that follows it. */
-    void confirm(uint8_t opcode)
+    /** A burst of data that lasts `length`, and its tail. */
+    void data(Direction direction, uint32_t bytes, Time length)
     {
         if (trace) {
-            record("cmd", _cursor, _cursor + timing.cycle, opcode);
+            record(direction == Direction::In ? "din" : "dout", _cursor,
+                   _cursor + length, bytes);
         }
-        target.die->stats().cle += timing.cycle;
-        wait(timing.cycle + timing.tWB);
+        account = &stats.commandTime;
+        dataUntraced(direction, bytes, length, *target.die);
+    }
+
+    /** The same, with no trace and no select(). */
+    void dataUntraced(Direction direction, uint32_t bytes, Time length,
+                      Die &die)
+    {
+        const bool in = direction == Direction::In;
+        const CycleTable::BurstTail &tail = cycles.tail(direction);
+        const Time after = tail.postamble + tail.turnRound;
+        (in ? die.stats().tir : die.stats().tor) += length;
+        (in ? stats.bytesIn : stats.bytesOut) += bytes;
+        stats.dataTime += length;
+        stats.commandTime += after;
+        _cursor += length + after;
     }
 
     /** Holds the wires for a wait that the protocol demands. */
@@ -124,60 +104,22 @@ class Bus
 
     void waitUntil(Time time) { wait(std::max(time, _cursor) - _cursor); }
 
-    void preamble(Direction direction)
-    {
-        wait(direction == Direction::In ? timing.writePreamble
-                                        : timing.readPreamble);
-    }
-
-    Time postamble(Direction direction) const
-    {
-        return direction == Direction::In ? timing.writePostamble
-                                          : timing.readPostamble;
-    }
-
-    /** A burst of `length`, its postamble, and the turn-round after it. */
-    void data(Direction direction, uint32_t bytes, Time length)
-    {
-        const bool in = direction == Direction::In;
-        if (trace) {
-            record(in ? "din" : "dout", _cursor, _cursor + length, bytes);
-        }
-        account = &stats.commandTime;
-        playBurst(direction, bytes, length, *target.die);
-    }
-
-    /** The same with no trace, and for a die that need not be selected. */
-    void playBurst(Direction direction, uint32_t bytes, Time length, Die &die)
-    {
-        const bool in = direction == Direction::In;
-        const Time after = postamble(direction) + (in ? 0 : timing.tRHW);
-        (in ? die.stats().tir : die.stats().tor) += length;
-        (in ? stats.bytesIn : stats.bytesOut) += bytes;
-        stats.dataTime += length;
-        stats.commandTime += after;
-        _cursor += length + after;
-    }
-
-    /** Likewise for cycles and a further wait. Returns when that ends. */
-    Time play(Time start, const Cycles &cycles, Die &die, Time pause = 0)
-    {
-        die.stats().cle += cycles.opcodes;
-        die.stats().ale += cycles.addresses;
-        stats.commandTime += cycles.length + pause;
-        return _cursor = start + cycles.length + pause;
-    }
-
+    // Single cycles, for the bench's user, who composes commands by hand.
+    void commandCycle(uint8_t opcode);
+    void addressCycle(uint8_t byte);
     /** The byte of a status read, and the turn-round after it. */
     void statusByte(uint8_t value);
-    /** A whole status read, with 78h if `enhanced`; returns the byte. */
+
+    /** A whole status read, with 78h if `enhanced`. Returns the byte. */
     uint8_t readStatus(bool enhanced, uint32_t plane);
-    /** Counts `reads` status reads without their cycles; moves no cursor. */
+    /** Counts so many status reads, without a trace or moving the cursor. */
     void countStatusReads(const Target &of, bool enhanced, uint64_t reads);
     /** From the start of a status read until the die drives its byte. */
-    Time statusDelay(bool enhanced) const;
+    Time statusDelay(bool enhanced) const
+    {
+        return askStatus(enhanced).length;
+    }
     Time statusLength(bool enhanced) const;
-    void skipTo(Time time) { _cursor = time; }
 
     /** Traces that the selected die is busy from the cursor on. */
     void showBusy(Time until, uint32_t plane = NoIndex)
@@ -191,43 +133,35 @@ class Bus
     void showPause(Time when, uint32_t bytesLeft);
 
   private:
-    void occupy(const char *kind, Time length, int64_t value)
+    static void countOnDie(const Cycles &row, Die &die)
     {
-        if (trace) {
-            record(kind, _cursor, _cursor + length, value);
-        }
-        wait(length);
+        die.stats().cle += row.opcodeTime;
+        die.stats().ale += row.addressTime;
     }
 
-    /** Of opcodes, a column and a row. */
-    void countCycles(uint32_t opcodes, Time pause)
+    const Cycles &askStatus(bool enhanced) const
     {
-        DieStats &die = target.die->stats();
-        die.cle += opcodes * timing.cycle;
-        die.ale += addressTime;
-        wait(opcodes * timing.cycle + addressTime + pause);
+        return enhanced ? cycles.statusEnhanced : cycles.status;
     }
 
-    void traceCommandAt(uint8_t opcode, uint32_t column, PageAddress at);
+    void singleCycle(const char *kind, Time length, uint8_t value);
+    void traceRow(const Cycles &row, PageAddress at, uint32_t column,
+                  uint8_t mode);
     void record(const char *kind, Time start, Time end, int64_t value);
 
+    /** The statistic to which waits and cycles are added. */
     Counter *account = nullptr;
     Target target;
     Time _cursor = 0;
-    Time addressTime = 0;
 
   public:
-    /** What starts a read, its data, or a program's; and what ends that. */
-    Cycles sensing;
-    Cycles unloading;
-    Cycles loading;
-    Cycles loadingSlc;
-    Cycles confirming;
     BusTrace *trace = nullptr;
+    ChannelStats stats;
+    CycleTable cycles;
     const BusTiming timing;
     AddressFormat format;
+    /** The channel's index in its drive, for the trace. */
     uint32_t channel = 0;
-    ChannelStats stats;
 };
 
 } // namespace gemflash

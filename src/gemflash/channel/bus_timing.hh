@@ -12,6 +12,7 @@ struct BusTiming
 
     Time burst(uint64_t bytes) const { return timeAtRate(bytes, rate); }
 
+    /** One command or address cycle. */
     Time cycle = 25 * Nanosecond;
     Time statusByte = 0;
     Time tWB = 100 * Nanosecond;
@@ -24,7 +25,9 @@ struct BusTiming
     Time readPostamble = 0;
     Time writePreamble = 0;
     Time writePostamble = 0;
+    /** Bytes per second. */
     uint64_t rate;
+    /** ONFI's number for the timing mode, within its interface. */
     uint32_t mode = 0;
     std::string interface;
 

@@ -7,7 +7,10 @@
 namespace gemflash
 {
 
-/** Chains in order of one of their links' keys, and then of address. */
+/**
+ * Chains sorted by the key of one of their links. Equal keys are in the order
+ * of the chains in memory, which is that of their dies.
+ */
 template <ChainLink Chain::*Link> class ChainList
 {
   public:
@@ -20,10 +23,16 @@ template <ChainLink Chain::*Link> class ChainList
     uint64_t firstKey() const { return least; }
     Chain &first() const { return chainOf(head.after); }
 
-    /** Looks for its place from the end, where it mostly is. */
     void add(Chain &chain)
     {
         ChainLink &link = chain.*Link;
+        // Most chains belong near the end, but one that has just had the bus
+        // for a page of its batch is usually still the oldest.
+        if (link.key < least) {
+            least = link.key;
+            insert(link, &head, head.after);
+            return;
+        }
         ChainLink *after = &tail;
         ChainLink *before = tail.before;
         while (before->key >= link.key && before != &head &&
@@ -32,17 +41,6 @@ template <ChainLink Chain::*Link> class ChainList
             before = before->before;
         }
         insert(link, before, after);
-    }
-
-    /** The same from the front, for a key that no other has. */
-    void addEarly(Chain &chain)
-    {
-        ChainLink &link = chain.*Link;
-        ChainLink *before = &head;
-        for (uint64_t key = least; key < link.key; key = before->after->key) {
-            before = before->after;
-        }
-        insert(link, before, before->after);
     }
 
     void remove(const Chain &chain)
@@ -63,7 +61,7 @@ template <ChainLink Chain::*Link> class ChainList
     }
 
     /** The first that is not on `die`, or null. */
-    Chain *firstOff(uint32_t die) const
+    Chain *firstNotOn(uint32_t die) const
     {
         for (ChainLink *link = head.after; link != &tail; link = link->after) {
             if (chainOf(link).die != die) {
@@ -74,12 +72,11 @@ template <ChainLink Chain::*Link> class ChainList
     }
 
   private:
-    void insert(ChainLink &link, ChainLink *before, ChainLink *after)
+    static void insert(ChainLink &link, ChainLink *before, ChainLink *after)
     {
         link.before = before;
         link.after = after;
         before->after = after->before = &link;
-        least = std::min(least, link.key);
     }
 
     static Chain &chainOf(ChainLink *link)
@@ -87,6 +84,7 @@ template <ChainLink Chain::*Link> class ChainList
         return *boost::intrusive::get_parent_from_member(link, Link);
     }
 
+    /** A copy of the first key, which spares a load from that chain. */
     uint64_t least = Never;
     ChainLink head{nullptr, &tail, 0};
     ChainLink tail{&head, nullptr, Never};

@@ -1,19 +1,106 @@
-// The alarm only wakes the channel. What has ended is judged from the time,
-// so a spare ring does no harm.
-
 #include "gemflash/channel/channel.hh"
-
-#include <utility>
 
 namespace gemflash
 {
-namespace
+
+Channel::Channel(const ChannelSettings &given)
+    : dieTotal(given.ways * given.dies), _settings(given), traffic(_settings),
+      dies(dieTotal)
 {
+    traffic.bus.stats.derive("time.idle", StatUnit::Picosecond,
+                             "Nothing on the bus",
+                             [this] { return idleTime(); });
+}
 
-/** DDR moves bytes in pairs, so a burst can pause only between pairs. */
-constexpr uint32_t WordBytes = 2;
+void
+Channel::attach(uint32_t index, Die &die)
+{
+    if (index >= dies.size()) {
+        refuseSetting("geometry.ways",
+                      format("a channel of %u ways of %u dies has no place "
+                             "for die %u; raise either count",
+                             _settings.ways, _settings.dies, index));
+    }
+    dies[index] = &die;
+}
 
-} // namespace
+void
+Channel::checkWiring() const
+{
+    for (const Die *die : dies) {
+        if (!die) {
+            refuseSetting("geometry.ways",
+                          format("a channel of %u ways of %u dies needs %zu "
+                                 "dies; connect them all, or lower a count",
+                                 _settings.ways, _settings.dies, dies.size()));
+        }
+        dies.front()->settings().checkSameShape(die->settings());
+    }
+}
+
+void
+Channel::start(EventQueue &events, TransactionSink &reportTo, uint32_t index,
+               uint64_t seed, Contents contents, bool trusted)
+{
+    checkWiring();
+    joinWithAlarm(events);
+    sink = &reportTo;
+    statsSince = now();
+    for (uint32_t i = 0; i < dieTotal; ++i) {
+        dies[i]->start(events, seed, index * dieTotal + i, contents);
+    }
+    // Data and cache operations need the registers, which trust leaves out.
+    trusted &= contents == Contents::Nothing && !_settings.cache_read &&
+               !_settings.cache_program;
+    traffic.bus.channel = index;
+    traffic.start(dies, trusted);
+    expressFits = trusted && !traffic.monitor.polls() &&
+                  !traffic.monitor.scheme.sneaking && !traffic.bus.trace;
+    useExpress(expressFits);
+}
+
+void
+Channel::traceTo(BusTrace &trace)
+{
+    const DieSettings &shape = dies.front()->settings();
+    expressFits = false;
+    useExpress(false);
+    traffic.bus.trace = &trace;
+    trace.describe(format("channel=%u ways=%u dies=%u planes=%u blocks=%u "
+                          "pages=%u page_size=%lu",
+                          traffic.bus.channel, _settings.ways, _settings.dies,
+                          shape.planes, shape.blocks, shape.pages,
+                          shape.page_size));
+}
+
+void
+Channel::setLog(Log *to)
+{
+    log = arbiter.log = to;
+    useExpress(expressFits && !log);
+}
+
+void
+Channel::useExpress(bool wanted)
+{
+    if (wanted == std::exchange(onExpress, wanted)) {
+        return;
+    }
+    if (wanted) {
+        express.enter();
+    } else {
+        wakeBy(express.leave(rungBefore(), alarmAt));
+    }
+}
+
+/** A host switches its log on and off without telling the model. */
+inline void
+Channel::followLog()
+{
+    if (log) {
+        useExpress(expressFits && !log->enabled());
+    }
+}
 
 void
 Channel::enqueue(Transaction &transaction)
@@ -28,9 +115,7 @@ Channel::enqueue(Transaction &transaction)
     transaction.age = enqueued++;
     transaction.queued = now();
     transaction.busTime = 0;
-    Sequencer &sequencer = sequencers[transaction.die];
-    sequencer.enqueue(transaction);
-    stir(sequencer);
+    traffic.enqueue(transaction);
 }
 
 void
@@ -41,52 +126,74 @@ Channel::dispatch()
     }
 }
 
-void
-Channel::catchUp()
+/** Returns when the channel must next act, or Never. */
+inline Time
+Channel::arbitrate(Time now)
 {
-    if (express) {
-        expressCatchUp();
-    } else if (sink && monitor.scheme.periodic() && !reporting) {
-        act();
+    if (onExpress) {
+        return express.arbitrate(now);
     }
+    const Time next = arbiter.arbitrate(now);
+    if (const Time round = arbiter.takeIdleRound(); round != Never) {
+        // An idle round yields to whatever else happens at its instant.
+        scheduleLast(round, 0);
+    }
+    return next;
 }
 
+Time
+Channel::ring(Time now)
+{
+    followLog();
+    if (onExpress) {
+        express.settle(now, rungBefore());
+        express.takeSignal(now);
+    } else {
+        arbiter.settle(now);
+        arbiter.takeSignal(now);
+    }
+    if (!traffic.finished.empty()) {
+        report();
+    }
+    return alarmAt = arbitrate(now);
+}
+
+/** As ring(), but between alarms, so it takes no signal and reports none. */
 void
 Channel::act()
 {
-    // Only the alarm reports, so one that is due must still ring.
+    followLog();
+    // An alarm that is due must still ring, to do those two things.
     const bool due = alarmAt == now();
-    if (!express) {
-        settle();
+    if (onExpress) {
+        express.settle(now(), rungBefore());
+    } else {
+        arbiter.settle(now());
     }
-    const Time next = express ? expressAct(now()) : arbitrate();
+    const Time next = arbitrate(now());
     if (!due && next != alarmAt) {
         wakeAt(next);
     }
 }
 
-Time
-Channel::ringInFull()
+/** The channel's only event besides its alarm: an idle round is due. */
+void
+Channel::handle(uint8_t, uint32_t)
 {
-    settle();
-    if (monitor.polls()) {
-        keepPolling();
-    } else if (Chain *chain = monitor.takePin(now())) {
-        seenReady(*chain, now());
+    arbiter.settle(now());
+    arbiter.startIdleRound(now());
+    if (!traffic.finished.empty()) {
+        report();
     }
-    report();
-    return arbitrate();
+    wakeAt(arbitrate(now()));
 }
 
 void
 Channel::report()
 {
-    if (finished.empty()) {
-        return;
-    }
     reporting = true;
-    Transaction *next = &finished.front();
-    finished.clear();
+    Transaction *next = &traffic.finished.front();
+    traffic.finished.clear();
     while (next) {
         Transaction &done = *std::exchange(next, next->sibling);
         lastFinished = done.finished;
@@ -97,180 +204,70 @@ Channel::report()
     reporting = false;
 }
 
-/** Takes in all that has ended without being seen. */
 void
-Channel::settle()
+Channel::updateDies()
 {
-    if (monitor.polls()) {
-        settleRound();
-    }
-    admitQuietReads(now());
-    if (burst.end <= now()) {
-        endBurst();
+    if (onExpress) {
+        wakeBy(express.catchUp(rungBefore(), alarmAt));
     }
 }
 
+/** Also counts the idle rounds of status reads that had no events. */
 void
-Channel::seenReady(Chain &chain, Time now)
+Channel::updateStats()
 {
-    if (chain.step == Chain::Step::Suspend) {
-        commands.remove(chain);
+    updateDies();
+    if (sink && traffic.monitor.scheme.periodic() && !reporting) {
+        act();
     }
-    follow(chain, chain.sequencer->ready(chain, now), now);
 }
 
-inline void
-Channel::follow(Chain &chain, Need need, Time now)
+double
+Channel::idleTime() const
 {
-    if (need.kind == Need::Kind::Bus) {
-        chain.wantedAt = now;
-        (chain.movesData() ? transfers : commands).add(chain);
-        return;
-    }
-    if (need.kind == Need::Kind::Ready) {
-        monitor.watch(chain, need.amount);
-        // A waiting read may now suspend it.
-        if (chain.step != Chain::Step::Check) {
-            return;
-        }
-    }
-    stir(*chain.sequencer);
+    const ChannelStats &stats = traffic.bus.stats;
+    const Time elapsed = sink ? now() - statsSince : 0;
+    const Time used = stats.dataTime.value() + stats.commandTime.value() +
+                      stats.statusTime.value();
+    return double(elapsed - std::min(elapsed, used));
 }
 
-void
-Channel::startWork(Sequencer &sequencer, Time now)
+uint64_t
+Channel::bytesProgrammed()
 {
-    sequencer.stirred = false;
-    do {
-        Chain *chain = sequencer.startWork(now);
-        if (!chain) {
-            return;
-        }
-        follow(*chain, {Need::Kind::Bus}, now);
-    } while (sequencer.mayStartMore());
+    updateDies();
+    uint64_t bytes = 0;
+    for (Die *die : dies) {
+        bytes += die->stats().programs.value() * die->settings().page_size;
+    }
+    return bytes;
 }
 
-Time
-Channel::arbitrate()
+Readings
+Channel::readings()
 {
-    startWork(now());
-    if (monitor.polls()) {
-        const Time next = arbitrateWithPolls();
-        return std::min(next, monitor.nextSignal());
-    }
-    if (now() >= freeAt) {
-        grantNext();
-    }
-    if (monitor.scheme.sneaking && burst.chain) {
-        pauseIfWanted();
-    }
-    // A read whose die is ready can do nothing until the bus is free.
-    const Time wanted = busWanted() ? 0 : monitor.nextQuietPin();
-    return std::min(std::max(wanted, freeAt), monitor.nextSignal());
+    updateStats();
+    Readings all;
+    traffic.bus.stats.read(all);
+    return all;
 }
 
 void
-Channel::grantNext()
+Channel::readAll(Readings &into, const std::string &prefix)
 {
-    if (paused) {
-        // A die whose burst is paused takes no other command.
-        if (Chain *sneaker = commands.firstOff(paused->die)) {
-            commands.remove(*sneaker);
-            grantCommand(*sneaker);
-        } else {
-            grantTransfer(*std::exchange(paused, nullptr));
-        }
-    } else if (!commands.empty()) {
-        grantCommand(commands.takeFirst());
-    } else if (!transfers.empty()) {
-        grantTransfer(transfers.takeFirst());
+    updateStats();
+    traffic.bus.stats.read(into, prefix);
+    for (size_t i = 0; i < dies.size(); ++i) {
+        dies[i]->stats().read(into, format("%sdie%zu.", prefix.c_str(), i));
     }
 }
 
 void
-Channel::grantCommand(Chain &chain)
+Channel::resetStats()
 {
-    bus.select(now(), chain.target);
-    countWait(chain, now());
-    const Need need = chain.sequencer->command(chain);
-    freeAt = bus.cursor();
-    follow(chain, need, now());
-    startWork(now());
-}
-
-void
-Channel::grantTransfer(Chain &chain)
-{
-    bus.select(now(), chain.target);
-    countWait(chain, now());
-    const Need need = chain.sequencer->openBurst(chain);
-    if (need.kind != Need::Kind::Burst) {
-        freeAt = bus.cursor();
-        stir(*chain.sequencer);
-        startWork(now());
-        return;
-    }
-    burst.chain = &chain;
-    burst.start = bus.cursor();
-    sizeBurst(need.amount, chain.direction());
-}
-
-Time
-Channel::pauseIfWanted()
-{
-    if (burst.deferred > 0) {
-        return burst.end;
-    }
-    const Time pollTime = monitor.nextSneak(burst.start);
-    if (pollTime > now() && !monitor.roundWanted() &&
-        !commands.firstOff(burst.chain->die)) {
-        return std::min(pollTime, burst.end);
-    }
-    const Time elapsed = now() - std::min(now(), burst.start);
-    const uint64_t words =
-        Wide(elapsed) * bus.timing.rate / (WordBytes * Second) + 1;
-    const uint64_t sent = words * WordBytes;
-    // Resuming takes a change of column. A shorter remainder is let through.
-    const Time resumeCost =
-        (2 + bus.format.columnCycles + bus.format.rowCycles) *
-            bus.timing.cycle +
-        bus.timing.tCCS;
-    if (sent < burst.bytes &&
-        bus.timing.burst(burst.bytes - sent) > resumeCost) {
-        if (pollTime <= now()) {
-            monitor.burstPausesForRound();
-        }
-        burst.deferred = burst.bytes - sent;
-        sizeBurst(sent, burst.chain->direction());
-    }
-    return burst.end;
-}
-
-void
-Channel::endBurst()
-{
-    Chain &chain = *std::exchange(burst.chain, nullptr);
-    Sequencer &sequencer = *chain.sequencer;
-    burst.end = Never;
-    if (burst.deferred > 0) {
-        GEMFLASH_LOG(log, "pause die %u with %u bytes left", chain.die,
-                     burst.deferred);
-        sequencer.burstPaused(chain, burst, now());
-        ++bus.stats.sneaks;
-        bus.showPause(now(), std::exchange(burst.deferred, 0));
-        chain.wantedAt = now();
-        paused = &chain;
-        return;
-    }
-    monitor.transferEnded();
-    if (chain.step == Chain::Step::Unload) {
-        // The turn-round that follows delays only the next cycle.
-        follow(chain, sequencer.unloaded(chain, burst, now()), now());
-    } else {
-        const Need need = sequencer.loaded(chain, burst, now());
-        freeAt = bus.cursor();
-        follow(chain, need, now());
-    }
+    updateStats();
+    traffic.bus.stats.reset();
+    statsSince = sink ? now() : 0;
 }
 
 } // namespace gemflash

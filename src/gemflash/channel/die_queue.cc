@@ -9,8 +9,8 @@ using Kind = Transaction::Kind;
 using Priority = Transaction::Priority;
 
 DieQueue::DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
-                   bool allLegal)
-    : widest(joinPlanes ? served.settings().planes : 1), trusted(allLegal),
+                   bool trustedUser)
+    : widest(joinPlanes ? served.settings().planes : 1), trusted(trustedUser),
       readsPartially(served.settings().readsPartially() &&
                      served.settings().page_size > PartialReadBytes),
       policy(order), die(served)
@@ -77,13 +77,14 @@ DieQueue::takeBatch(List &list, Time now)
     Transaction &first = list.front();
     const Batch batch = takeOne(list, nullptr, now);
     if (!list.empty() && widest > 1 && !partial(first) && legal(first)) {
-        addCompany(list, first, now);
+        joinOtherPlanes(list, first, now);
     }
     return batch;
 }
 
+/** Links to `first` the waiting transactions that can share its command. */
 void
-DieQueue::addCompany(List &list, Transaction &first, Time now)
+DieQueue::joinOtherPlanes(List &list, Transaction &first, Time now)
 {
     Transaction *last = &first;
     uint64_t planes = uint64_t(1) << first.at.plane;

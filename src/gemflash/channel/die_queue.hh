@@ -7,17 +7,20 @@
 namespace gemflash
 {
 
-/** The transactions that wait for one die, and which may share a command. */
+/**
+ * The transactions that wait for one die, in a list for each priority. It
+ * picks the next to run, and joins those that can share a multi-plane command.
+ */
 class DieQueue
 {
   public:
     using List = TransactionList;
 
-    /** How far down a queue a read is looked for. */
+    /** How many reads are passed over in search of one that can run. */
     static constexpr unsigned Lookahead = 16;
 
     DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
-             bool allLegal);
+             bool trustedUser);
 
     bool empty() const { return waiting == 0; }
 
@@ -38,7 +41,7 @@ class DieQueue
     /** Takes what follows `before`, or the head if that is null. */
     Batch takeOne(List &list, Transaction *before, Time now);
 
-    /** Whether the die will accept it. If not, it runs alone to be refused. */
+    /** Whether the die will accept it. If not, it must run in no batch. */
     bool legal(const Transaction &transaction) const
     {
         return trusted || keepsRules(transaction);
@@ -52,7 +55,7 @@ class DieQueue
 
   private:
     bool keepsRules(const Transaction &transaction) const;
-    void addCompany(List &list, Transaction &first, Time now);
+    void joinOtherPlanes(List &list, Transaction &first, Time now);
 
     uint32_t waiting = 0;
     /** The most transactions that may share a command. */

@@ -13,16 +13,15 @@ Sequencer::chainsFor(const DieSettings &die)
     return 1 + (die.independent_planes ? die.planes : 1);
 }
 
-Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool allLegal)
-    : trusted(allLegal), writer(*firstChain), bus(shared.bus),
-      die(*firstChain->target.die), context(shared),
-      queue(die, shared.policy, shared.settings.multi_plane, trusted)
+Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool trusted)
+    : writer(*firstChain), context(shared),
+      _issuer(shared.bus, die(), trusted),
+      queue(die(), shared.policy, shared.settings.multi_plane, trusted)
 {
-    const DieSettings &settings = die.settings();
+    const DieSettings &settings = die().settings();
     suspendsErases = settings.suspend != "none";
     suspendsPrograms = settings.suspend == "all";
     readerCount = chainsFor(settings) - 1;
-    wordLinePages = settings.wordLinePages();
     writer.sequencer = this;
     for (uint32_t plane = 0; plane < readerCount; ++plane) {
         reader(plane).sequencer = this;
@@ -42,25 +41,13 @@ Sequencer::begin(Chain &chain, const Batch &batch, Step step)
     return &chain;
 }
 
-Need
-Sequencer::rest(Chain &chain)
-{
-    if (&chain == &writer) {
-        chain.step = Step::Idle;
-        writing = false;
-    } else {
-        restReader(chain);
-    }
-    return {};
-}
-
 Chain *
 Sequencer::startWork(Time now)
 {
     if (writing) {
-        return workAroundWrite(now);
+        return startDuringWrite(now);
     }
-    // A die that was stirred to suspend a write may have ended it since.
+    // The die may have been listed to suspend a write that has since ended.
     if (suspendsErases && !mayStart()) {
         return nullptr;
     }
@@ -86,15 +73,18 @@ Chain *
 Sequencer::startRead(DieQueue::List &list, Time now)
 {
     if (readerCount > 1) {
-        return startReadAlone(list, now);
+        return startSingleRead(list, now);
     }
     ++reading;
     return begin(reader(0), queue.takeBatch(list, now), Step::Sense);
 }
 
-/** On a plane that reads on its own, or while the writer is parked. */
+/**
+ * Starts the first read whose chain is free, joined with no other. That is how
+ * independent planes read, and how any die does while its write is suspended.
+ */
 Chain *
-Sequencer::startReadAlone(DieQueue::List &list, Time now)
+Sequencer::startSingleRead(DieQueue::List &list, Time now)
 {
     unsigned passed = 0;
     Transaction *before = nullptr;
@@ -104,10 +94,11 @@ Sequencer::startReadAlone(DieQueue::List &list, Time now)
         if (read.kind != Kind::Read || ++passed > DieQueue::Lookahead) {
             break;
         }
+        // The comparison only spares the usual case a division.
         Chain &own =
             reader(read.at.plane < readerCount ? read.at.plane
                                                : read.at.plane % readerCount);
-        if (own.step == Step::Idle && !(writing && clashes(read))) {
+        if (own.step == Step::Idle && !(writing && clashesWithWrite(read))) {
             ++reading;
             return begin(own, queue.takeOne(list, before, now), Step::Sense);
         }
@@ -118,27 +109,41 @@ Sequencer::startReadAlone(DieQueue::List &list, Time now)
 
 /** Whether the read wants cells that the writer is changing. */
 bool
-Sequencer::clashes(const Transaction &read) const
+Sequencer::clashesWithWrite(const Transaction &read) const
 {
     for (const Transaction &write : writer.batch) {
-        const uint32_t pages = write.slc ? 1 : wordLinePages;
         if (write.at.plane == read.at.plane &&
             write.at.block == read.at.block &&
             (write.kind == Kind::Erase ||
-             read.at.page - write.at.page < pages)) {
+             read.at.page - write.at.page <
+                 (write.slc ? 1 : die().settings().wordLinePages()))) {
             return true;
         }
     }
     return false;
 }
 
+bool
+Sequencer::maySuspendFor(const Transaction &read) const
+{
+    // A cache program has two operations in the die, and is never suspended.
+    const bool inCacheProgram = writer.cached || !writer.other.empty() ||
+                                writer.awaited != status::Ready;
+    return !inCacheProgram && readsBeforeResume == 0 &&
+           writer.suspends < context.settings.max_suspends &&
+           (writer.batch.first->kind == Kind::Erase || suspendsPrograms) &&
+           !clashesWithWrite(read);
+}
+
+/** Suspends the write, starts a read within the suspension, or resumes. */
 Chain *
-Sequencer::workAroundWrite(Time now)
+Sequencer::startDuringWrite(Time now)
 {
     DieQueue::List &reads = queue.of(Transaction::Priority::Read);
     if (writer.step == Step::Parked) {
-        if (Chain *own = parkedReads ? startReadAlone(reads, now) : nullptr) {
-            --parkedReads;
+        if (Chain *own = readsBeforeResume > 0 ? startSingleRead(reads, now)
+                                               : nullptr) {
+            --readsBeforeResume;
             return own;
         }
         if (reading > 0) {
@@ -147,20 +152,17 @@ Sequencer::workAroundWrite(Time now)
         writer.step = Step::Resume;
         return &writer;
     }
-    // A cache program has two operations in the die, and is left alone.
-    if (writer.step != Step::Check || reads.empty() || writer.cached ||
-        !writer.other.empty() || writer.awaited != status::Ready ||
-        writer.suspends >= context.settings.max_suspends || parkedReads > 0 ||
-        (writer.batch.first->kind != Kind::Erase && !suspendsPrograms) ||
-        clashes(reads.front())) {
+    if (writer.step != Step::Check || reads.empty() ||
+        !maySuspendFor(reads.front())) {
         return nullptr;
     }
     ++writer.suspends;
-    parkedReads = context.settings.reads_per_suspend;
+    readsBeforeResume = context.settings.reads_per_suspend;
     writer.step = Step::Suspend;
     return &writer;
 }
 
+/** Takes the next batch as `chain.other`, if a cache read can sense it. */
 bool
 Sequencer::takeCacheRead(Chain &chain, Time now)
 {
@@ -171,14 +173,15 @@ Sequencer::takeCacheRead(Chain &chain, Time now)
     }
     DieQueue::List *list = queue.next(now);
     if (!list || list->front().kind != Kind::Read ||
-        list->front().retry != retryLevel || queue.partial(list->front()) ||
-        !queue.legal(list->front())) {
+        !_issuer.hasRetryLevel(list->front()) ||
+        queue.partial(list->front()) || !queue.legal(list->front())) {
         return false;
     }
     chain.other = queue.takeBatch(*list, now);
     return true;
 }
 
+/** Whether to confirm the chain as a cache program. Sets `following`. */
 bool
 Sequencer::programFollows(const Chain &chain, Time now)
 {
@@ -187,30 +190,76 @@ Sequencer::programFollows(const Chain &chain, Time now)
            queue.legal(*chain.batch.first);
 }
 
-Need
-Sequencer::ready(Chain &chain, Time now)
+inline Need
+Sequencer::issue(Chain &chain)
 {
-    if (chain.step == Step::Check || chain.step == Step::Suspend) {
-        return afterCheck(chain, now);
+    switch (chain.step) {
+        case Step::Sense:
+            return _issuer.sense(chain, queue.partial(*chain.batch.first));
+        case Step::Shift:
+            return _issuer.shift(chain);
+        case Step::Rewrite:
+            return _issuer.rewrite(chain);
+        case Step::Erase:
+            return _issuer.erase(chain);
+        case Step::Suspend:
+            return _issuer.suspend(chain);
+        default:
+            GEMFLASH_CHECK(chain.step == Step::Resume);
+            readsBeforeResume = 0;
+            return _issuer.resume(chain);
     }
-    if (!trusted && chain.step == Step::Unload && !chain.cached &&
-        takeCacheRead(chain, now)) {
-        chain.step = Step::Shift;
-    }
-    return {Need::Kind::Bus};
 }
 
 Need
-Sequencer::afterUnload(Chain &chain, Time now)
+Sequencer::command(Chain &chain)
 {
+    const Bus &bus = context.bus;
+    const Time start = bus.cursor();
+    const Need need = issue(chain);
+    if (need.kind == Need::Kind::Abandon) {
+        return abandon(chain);
+    }
+    chain.batch.busTime += bus.cursor() - start;
+    return need;
+}
+
+Need
+Sequencer::openBurst(Chain &chain)
+{
+    const Bus &bus = context.bus;
+    const Time start = bus.cursor();
+    const bool out = chain.step == Step::Unload;
+    const Need need =
+        out ? _issuer.openUnload(chain) : _issuer.openLoad(chain);
+    if (need.kind == Need::Kind::Abandon) {
+        return abandon(chain);
+    }
+    // A read ends with its own page, but a program waits for its whole batch.
+    (out ? chain.current->busTime : chain.batch.busTime) +=
+        bus.cursor() - start;
+    return need;
+}
+
+void
+Sequencer::burstPaused(Chain &chain, const Burst &burst, Time now)
+{
+    _issuer.moveData(chain, chain.direction(), burst, now);
+    chain.moved += burst.bytes;
+}
+
+Need
+Sequencer::unloaded(Chain &chain, const Burst &burst, Time now)
+{
+    _issuer.moveData(chain, Direction::Out, burst, now);
     context.finished.pushBack(chain.batch.finishFirst(now));
     chain.current = chain.batch.first;
     chain.moved = 0;
     if (!chain.batch.empty()) {
         return {Need::Kind::Bus};
     }
-    if (trusted || chain.other.empty()) {
-        return rest(chain);
+    if (_issuer.trusted() || chain.other.empty()) {
+        return freeChain(chain);
     }
     begin(chain, std::exchange(chain.other, {}), Step::Shift);
     takeCacheRead(chain, now);
@@ -218,26 +267,60 @@ Sequencer::afterUnload(Chain &chain, Time now)
 }
 
 Need
+Sequencer::loaded(Chain &chain, const Burst &burst, Time now)
+{
+    _issuer.moveData(chain, Direction::In, burst, now);
+    chain.moved = 0;
+    ProgramMode mode = _issuer.turnPage(chain);
+    if (mode == ProgramMode::Go && !_issuer.trusted() &&
+        programFollows(chain, now)) {
+        chain.cached = true;
+        mode = ProgramMode::Cache;
+    }
+    const Need need = _issuer.confirmLoad(chain, mode, now);
+    return need.kind == Need::Kind::Abandon ? abandon(chain) : need;
+}
+
+Need
+Sequencer::ready(Chain &chain, Time now)
+{
+    if (chain.step == Step::Check || chain.step == Step::Suspend) {
+        return afterCheck(chain, now);
+    }
+    if (!_issuer.trusted() && chain.step == Step::Unload && !chain.cached &&
+        takeCacheRead(chain, now)) {
+        chain.step = Step::Shift;
+    }
+    return {Need::Kind::Bus};
+}
+
+/** The writer's die is ready: suspended, done, or free for the next load. */
+Need
 Sequencer::afterCheck(Chain &chain, Time now)
 {
-    // The status byte tells a suspension from an end.
-    if (suspendsErases && die.suspended()) {
-        chain.step = Step::Parked;
-        return {};
+    if (suspendsErases) {
+        // A real controller reads this in the status byte.
+        if (die().array().suspended()) {
+            chain.step = Step::Parked;
+            return {};
+        }
+        readsBeforeResume = 0;
     }
-    parkedReads = 0;
-    if (!trusted) {
+    if (!_issuer.trusted()) {
+        // The cache program before this one, if any, has ended.
         chain.awaited = status::Ready;
         finish(chain.other, now);
     }
     if (!chain.cached) {
         finish(chain.batch, now);
-        return rest(chain);
+        return freeChain(chain);
     }
     if (!queue.legal(following->front())) {
+        // The next program will be refused, so let this one end by itself.
         chain.cached = false;
         chain.awaited = status::ArrayReady;
-        return {Need::Kind::Ready, std::max(now, die.arrayReadyAt())};
+        return {Need::Kind::Ready,
+                std::max(now, die().array().arrayReadyAt())};
     }
     chain.other = chain.batch;
     chain.suspends = 0;
@@ -253,15 +336,26 @@ Sequencer::finish(Batch &batch, Time now)
     }
 }
 
-/** The die refused a command. Only a transaction that runs alone can be. */
 Need
-Sequencer::abandon(Chain &chain, Violation violation)
+Sequencer::freeChain(Chain &chain)
+{
+    if (&chain == &writer) {
+        chain.step = Step::Idle;
+        writing = false;
+    } else {
+        freeReader(chain);
+    }
+    return {};
+}
+
+/** Ends a refused transaction. DieQueue lets no such one share a command. */
+Need
+Sequencer::abandon(Chain &chain)
 {
     GEMFLASH_CHECK(!chain.batch.several() && chain.other.empty());
-    chain.batch.first->violation = violation;
     chain.cached = false;
-    finish(chain.batch, bus.cursor());
-    return rest(chain);
+    finish(chain.batch, context.bus.cursor());
+    return freeChain(chain);
 }
 
 } // namespace gemflash

@@ -5,12 +5,11 @@
 namespace gemflash
 {
 
-StatusMonitor::StatusMonitor(const ChannelSettings &given, Bus &wires,
-                             ChannelStats &counters)
+StatusMonitor::StatusMonitor(const ChannelSettings &given, Bus &wires)
     : scheme(given),
       latency(scheme.polling == Polling::Interrupt ? given.interrupt_latency
                                                    : 0),
-      settings(given), bus(wires), stats(counters)
+      settings(given), bus(wires)
 {}
 
 void
@@ -18,14 +17,14 @@ StatusMonitor::start(bool enhanced, bool plainReads)
 {
     enhancedStatus = enhanced;
     pollLength = bus.statusLength(enhanced);
-    quietReads = plainReads && !polls();
+    listsReadsApart = plainReads && !polls();
 }
 
 void
-StatusMonitor::watchClosely(Chain &chain, Time readyAt)
+StatusMonitor::watchSignal(Chain &chain, Time readyAt)
 {
     if (chain.watched) {
-        // A suspend may have come too late to change anything.
+        // A suspend moves the time, unless it came too late to take effect.
         if (chain.readiness.key == readyAt) {
             return;
         }
@@ -53,6 +52,8 @@ StatusMonitor::signal(Time now)
     }
 }
 
+/** A shared pin rises when all its dies are ready, and so tells of them all.
+ */
 void
 StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
 {
@@ -64,6 +65,7 @@ StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
     if (std::all_of(first, last, [now](const Chain *one) {
             return one->readiness.key <= now;
         })) {
+        // Each call removes its chain, so the next one takes that index.
         const size_t index = first - watching.begin();
         for (size_t left = last - first; left > 0; --left) {
             observe(*watching[index], now);
@@ -74,7 +76,7 @@ StatusMonitor::observeWayIfHigh(uint32_t way, Time now)
 void
 StatusMonitor::observe(Chain &chain, Time now)
 {
-    stats.unnoticed += now - chain.readiness.key;
+    bus.stats.unnoticed += now - chain.readiness.key;
     if (chain.signalled) {
         --unnoticed;
         interrupts -= scheme.polling == Polling::Interrupt;
@@ -95,7 +97,10 @@ StatusMonitor::nextSneak(Time start) const
                : Never;
 }
 
-/** The dies of each line that is low are asked in turn until it rises. */
+/**
+ * Lists the polls that an interrupt causes: on each line that is low, the busy
+ * dies in order, up to the last one that pulled it.
+ */
 void
 StatusMonitor::listInterrupted()
 {
@@ -114,7 +119,7 @@ StatusMonitor::listInterrupted()
 Time
 StatusMonitor::startRound(Time now)
 {
-    owed = false;
+    roundOwed = false;
     if (scheme.polling == Polling::Interrupt) {
         listInterrupted();
     } else {
@@ -127,6 +132,7 @@ StatusMonitor::startRound(Time now)
     if (literal()) {
         return continueRound(roundStart);
     }
+    // Each poll's answer is known already, so the round needs only one event.
     Time sampled = roundStart + bus.statusDelay(enhancedStatus);
     for (Poll &poll : round) {
         bus.countStatusReads(poll.chain->target, enhancedStatus, 1);
@@ -134,7 +140,7 @@ StatusMonitor::startRound(Time now)
         sampled += pollLength;
     }
     polled = round.size();
-    bus.skipTo(roundEnd());
+    bus.setCursor(roundEnd());
     return roundEnd();
 }
 
@@ -183,6 +189,7 @@ StatusMonitor::sleepFrom(Time first)
     return true;
 }
 
+/** Counts the whole rounds since sleepFrom(), and starts the latest one. */
 bool
 StatusMonitor::wake(Time now)
 {

@@ -5,11 +5,15 @@
 namespace gemflash
 {
 
-/** A wiring, a polling rule and a sneaking rule that can work together. */
+/**
+ * How a controller learns that a die is ready: a wiring of the ready/busy
+ * pins, and a rule for reading status. docs/status.md describes the schemes.
+ */
 struct StatusScheme
 {
     enum class Wiring : uint8_t
     {
+        /** A pin for each die. */
         Dedicated,
         /** Wired-AND: high only when every die of the way is ready. */
         Shared,
@@ -22,7 +26,9 @@ struct StatusScheme
     enum class Polling : uint8_t
     {
         None,
+        /** Periodically, while the bus is idle. */
         Idle,
+        /** As Idle, and after every data transfer. */
         Transfer,
         Interrupt
     };
@@ -36,6 +42,7 @@ struct StatusScheme
 
     Wiring wiring;
     Polling polling;
+    /** A burst pauses to let status reads and array commands through. */
     bool sneaking;
 };
 

@@ -28,7 +28,7 @@ struct Transaction
         Urgent
     };
 
-    // The order keeps what a waiting transaction needs in one cache line.
+    // The fields that a queue looks at come first, to share a cache line.
 
     Kind kind = Kind::Read;
     Priority priority = Priority::Ordered;
@@ -39,7 +39,7 @@ struct Transaction
     /** On its channel: way * dies per way + die. */
     uint32_t die = 0;
     PageAddress at;
-    /** What is moved of each page. */
+    /** The first byte, and the number of bytes, to move of each page. */
     uint32_t column = 0;
     uint32_t bytes = 0;
 
@@ -49,15 +49,17 @@ struct Transaction
     bool failed = false;
     /** The next of its list or batch. */
     Transaction *sibling = nullptr;
+    /** Its number in order of arrival on the channel, so lower is older. */
     uint64_t age = 0;
     Time queued = 0;
     /** When its die took it up. */
     Time started = 0;
     Time finished = 0;
+    /** How long the array, and the bus, worked for it. */
     Time arrayTime = 0;
     Time busTime = 0;
 
-    /** What the die keeps of its bytes, page after page; may be null. */
+    /** Its data, page after page, as CellArray::kept() sizes it; or null. */
     uint8_t *data = nullptr;
     /** Where a copyback reads. */
     PageAddress source;
@@ -70,6 +72,7 @@ nameOf(Transaction::Kind kind)
     return Names[size_t(kind)];
 }
 
+/** Is told of each transaction as it ends. */
 class TransactionSink
 {
   public:

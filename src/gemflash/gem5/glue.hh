@@ -49,7 +49,7 @@ settingText(const Value &value)
 /** Reads a list of KEY=VALUE. */
 gemflash::SettingTexts policyOptions(const std::vector<std::string> &options);
 
-/** Each of our sections of a checkpoint starts with these. */
+/** Write and check the version that starts each of our checkpoint sections. */
 void saveVersion(CheckpointOut &cp);
 void checkVersion(const Named &owner, CheckpointIn &cp);
 

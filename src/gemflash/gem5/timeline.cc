@@ -7,6 +7,17 @@
 
 namespace gem5
 {
+namespace
+{
+
+/**
+ * The model's events of a tick run before gem5's ordinary ones. At equal
+ * priority the order would depend on when `due` was last moved, and so on
+ * which events the express path has saved.
+ */
+constexpr Event::Priority ModelPriority = Event::Default_Pri - 1;
+
+} // namespace
 
 FlashTimeline::FlashTimeline(const FlashTimelineParams &p)
     : SimObject(p), due(
@@ -15,7 +26,7 @@ FlashTimeline::FlashTimeline(const FlashTimelineParams &p)
                                 queue.runThrough(curTick());
                             });
                         },
-                        name())
+                        name(), false, ModelPriority)
 {
     fatal_if(sim_clock::Frequency != gemflash::Second,
              "%s counts picoseconds; leave gem5's tick at its default of 1ps",

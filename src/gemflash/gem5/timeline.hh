@@ -9,8 +9,9 @@ namespace gem5
 {
 
 /**
- * Holds the model's event queue. One gem5 event follows its head. It drains
- * for all its members, since each one's work can wake the others.
+ * Holds the model's event queue, and keeps one gem5 event scheduled for the
+ * model's next. It drains for all its members together, since each one's work
+ * can wake the others.
  */
 class FlashTimeline : public SimObject
 {
@@ -24,7 +25,7 @@ class FlashTimeline : public SimObject
         virtual void park() {}
         virtual bool quiet() const { return true; }
         virtual void unpark() {}
-        /** On a restore, before the model's clock leaves 0 for `until`. */
+        /** On a restore, before the model's clock moves from 0 to `until`. */
         virtual void replay(CheckpointIn &, gemflash::Time /*until*/) {}
     };
 
@@ -59,8 +60,15 @@ class FlashTimeline : public SimObject
         GEMFLASH_CHECK(!inside);
         inside = true;
         flash::guarded(caller, [&] {
-            // The model is ahead only after FlashController::finish().
-            events.advanceTo(std::max(time, events.now()));
+            // The model is ahead after finish(), or after an atomic access.
+            if (time >= events.now()) {
+                events.advanceTo(time);
+                // Steps that the express path put off until this very tick
+                // come before `work`, as their events would have.
+                if (events.nextTime() > time) {
+                    events.endInstant();
+                }
+            }
             work(events);
         });
         inside = false;
@@ -70,6 +78,7 @@ class FlashTimeline : public SimObject
         }
     }
 
+    /** Moves `due` to the model's next event. */
     void rearm();
     void park();
     bool quiet() const;

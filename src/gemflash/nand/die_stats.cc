@@ -33,7 +33,7 @@ DieStats::DieStats(const DieSettings &settings)
 Time
 DieStats::idleTime() const
 {
-    // An operation is counted whole as it starts, so it can run ahead.
+    // An operation is counted whole as it starts, so `busy` can exceed this.
     const Time elapsed = clock ? clock->now() - since : 0;
     return elapsed - std::min(elapsed, busy.value());
 }

@@ -20,7 +20,10 @@ struct PageTimes
     std::vector<Time> programs;
 
   private:
-    /** Where all pages are alike, which spares the cache a table; else 0. */
+    /**
+     * The one time of a die whose pages are all alike, or else 0. With
+     * hundreds of dies, a look in the table would miss the processor's cache.
+     */
     Time anyRead;
     Time anyProgram;
 };

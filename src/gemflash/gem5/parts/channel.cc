@@ -1,6 +1,7 @@
 #include "gemflash/gem5/parts/channel.hh"
 
 #include "debug/FlashChannel.hh"
+#include "debug/FlashDie.hh"
 
 namespace gem5
 {
@@ -19,8 +20,22 @@ textsOf(const FlashChannelParams &p)
 
 } // namespace
 
+bool
+FlashChannel::EitherFlag::enabled() const
+{
+    return own.enabled() || (TRACING_ON && debug::FlashDie);
+}
+
+void
+FlashChannel::EitherFlag::write(const std::string &line)
+{
+    if (own.enabled()) {
+        own.write(line);
+    }
+}
+
 FlashChannel::FlashChannel(const FlashChannelParams &p)
-    : FlashPart(p, debug::FlashChannel),
+    : FlashPart(p, debug::FlashChannel), eitherFlag(log),
       channel(flash::guarded(*this,
                              [&p] {
                                  return gemflash::Channel(
@@ -34,7 +49,7 @@ FlashChannel::FlashChannel(const FlashChannelParams &p)
              "%s has %d ways of %d dies, but %d die_ports; connect one "
              "FlashDie for each, or change ways or dies",
              name(), p.ways, p.dies, diePorts.size());
-    channel.setLog(&log);
+    channel.setLog(&eitherFlag);
 }
 
 gemflash::Channel &
@@ -45,6 +60,8 @@ FlashChannel::assemble()
             channel.attach(port->getId(), port->part());
         }
     });
+    // Each FlashDie reads its own statistics, after this has run.
+    statistics::registerDumpCallback([this] { channel.updateDies(); });
     return channel;
 }
 
@@ -70,8 +87,9 @@ FlashChannel::init()
 void
 FlashChannel::resetStats()
 {
-    FlashPart::resetStats();
+    // The channel goes first, as it may yet add to its dies' statistics.
     channel.resetStats();
+    FlashPart::resetStats();
 }
 
 } // namespace gem5

@@ -21,8 +21,25 @@ class FlashChannel : public FlashPart
     void resetStats() override;
 
   private:
+    /**
+     * Writes the channel's lines under FlashChannel. It is enabled by FlashDie
+     * too, so that the dies' lines come from the long way, at their own ticks.
+     */
+    class EitherFlag : public gemflash::Log
+    {
+      public:
+        explicit EitherFlag(flash::DebugLog &own) : own(own) {}
+
+        bool enabled() const override;
+        void write(const std::string &line) override;
+
+      private:
+        flash::DebugLog &own;
+    };
+
     gemflash::Readings ownReadings() override { return channel.readings(); }
 
+    EitherFlag eitherFlag;
     gemflash::Channel channel;
     flash::OfferingPort<FlashChannel> controllerPort;
     flash::UsingPorts<gemflash::Die> diePorts;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemflash/channel/bench.hh"
+#include "gemflash/channel/bench/bench.hh"
 #include "gemflash/gem5/ports.hh"
 #include "gemflash/gem5/timeline.hh"
 #include "params/FlashTester.hh"

@@ -4,8 +4,8 @@
 #include <optional>
 #include <tuple>
 
-#include "gemflash/channel/onfi_port.hh"
-#include "gemflash/channel/striping.hh"
+#include "gemflash/channel/bench/onfi_port.hh"
+#include "gemflash/channel/bench/striping.hh"
 #include "gemflash/core/pool.hh"
 
 namespace gemflash
@@ -21,7 +21,10 @@ class Bench : public Process, TransactionSink
 {
   public:
     using Numbers = std::vector<uint64_t>;
-    /** Violation, media failure, die, plane, block, page, start, end, data. */
+    /**
+     * A step's outcome: violation, media failure, die, plane, block, page,
+     * start, end and data.
+     */
     using Row = std::tuple<std::string, bool, uint32_t, uint32_t, uint32_t,
                            uint32_t, Time, Time, PageBytes>;
 
@@ -43,7 +46,9 @@ class Bench : public Process, TransactionSink
      */
     void post(const std::string &verb, const Numbers &numbers,
               const std::string &data);
-    /** Time may pass: to the last step's end and, if `drain`, to all work's.
+    /**
+     * Lets time pass until the last step has ended and, if `drain`, until
+     * every transaction has too.
      */
     void release(bool drain);
     bool idle() const { return !waiting && !(draining && unfinished > 0); }

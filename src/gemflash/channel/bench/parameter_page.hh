@@ -14,6 +14,6 @@ PageBytes parameterPage(const DieSettings &die, uint32_t luns, const Bus &bus);
 PageBytes deviceId(const DieSettings &die, uint32_t luns);
 
 /** Feature 01h. */
-Die::Feature timingModeFeature(const BusTiming &timing);
+CommandDecoder::Feature timingModeFeature(const BusTiming &timing);
 
 } // namespace gemflash

@@ -1,4 +1,4 @@
-#include "gemflash/channel/bench.hh"
+#include "gemflash/channel/bench/bench.hh"
 
 namespace gemflash
 {
@@ -103,7 +103,7 @@ Bench::postCycles(Step &step, const std::string &verb, uint64_t number)
     }
     disturbed.assign(disturbed.size(), true);
     step.die = port.refusedBy();
-    step.at = channel.die(step.die).refusedAt();
+    step.at = channel.die(step.die).commands().refusedAt();
     step.end = port.now();
 }
 
@@ -126,7 +126,7 @@ Bench::postTransaction(Step &step, Kind kind, const Numbers &numbers)
 {
     const std::string verb = nameOf(kind);
     require(numbers.size() == 12, verb, "give twelve numbers");
-    // A number too large for its field stays too large for the die.
+    // Saturate, so that the die refuses a number that exceeds 32 bits.
     auto number = numbers.begin();
     const auto next = [&number] {
         return uint32_t(std::min<uint64_t>(*number++, NoIndex));
@@ -225,13 +225,15 @@ void
 Bench::submit(Step &step, const Transaction &transaction, size_t dataAt)
 {
     if (disturbed[transaction.die]) {
-        // The sequencer expects an idle die.
+        // Raw cycles may have left the die busy, suspended or in mid-command,
+        // and the channel expects it idle.
         Die &die = channel.die(transaction.die);
         Violation broken = port.close();
         if (broken == Violation::None) {
-            broken = die.suspended()
-                         ? die.refuse(Violation::Sequence, transaction.at)
-                         : die.occupy(now(), 0);
+            broken = die.array().suspended()
+                         ? die.commands().refuse(Violation::Sequence,
+                                                 transaction.at)
+                         : die.commands().occupy(now(), 0);
         }
         if (broken != Violation::None) {
             step.violation = broken;

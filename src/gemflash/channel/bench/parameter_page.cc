@@ -1,6 +1,6 @@
 // The offsets are those of Linux's include/linux/mtd/onfi.h.
 
-#include "gemflash/channel/parameter_page.hh"
+#include "gemflash/channel/bench/parameter_page.hh"
 
 #include <boost/crc.hpp>
 
@@ -125,7 +125,7 @@ deviceId(const DieSettings &die, uint32_t luns)
             uint8_t(AddressFormat::bitsFor(die.page_size))};
 }
 
-Die::Feature
+CommandDecoder::Feature
 timingModeFeature(const BusTiming &timing)
 {
     const uint32_t interface = timing.interface == "sdr"       ? 0
