@@ -34,6 +34,12 @@ struct Unlisted
     uint8_t narrow = 0;
 };
 
+/** Also a user's: it lists its fields, but knows nothing of the padding. */
+struct Unpadded : Unlisted
+{
+    void visit(Archive &archive) { archive(narrow, wide); }
+};
+
 constexpr const char *File = "archive";
 constexpr uint64_t HeaderBytes = 40;
 
@@ -114,6 +120,11 @@ checkSections()
                     listed[1].narrow, Listed::versionSeen);
         Listed::versionSeen = 0;
     }
+    std::array<Unpadded, 2> theirs;
+    loadImage(File, [&](Archive &archive) {
+        archive.policySection("mine", [&](Archive &own) { own(theirs); });
+    });
+    std::printf("a policy's: %lu %u\n", theirs[1].wide, theirs[1].narrow);
     printRefusal([&](Archive &archive) {
         archive.section("mine", [&](Archive &own) { own(listed, listed); });
     });

@@ -26,6 +26,7 @@ def test_fields_versions_and_sections():
         "100000 records came back",
         "other: 0 0 in version 0",
         "mine: 3 4 in version 1",
+        "a policy's: 3 4",
         "refused: the checkpoint holds less state for 'mine' than its "
         "visit() lists; restore it with the code that saved it",
         *["refused: archive: the image could not be read in full"] * 2,
@@ -33,7 +34,6 @@ def test_fields_versions_and_sections():
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="two structs of the FTL are raw", strict=True)
 def test_the_model_stores_no_struct_raw():
     refused = subprocess.run([*STRICTLY, PROGRAM], capture_output=True)
     assert b"give this type a public visit" in refused.stderr

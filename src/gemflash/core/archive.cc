@@ -64,4 +64,14 @@ Archive::section(const std::string &key,
     }
 }
 
+void
+Archive::policySection(const std::string &key,
+                       const std::function<void(Archive &)> &visit)
+{
+    section(key, [&](Archive &inner) {
+        inner.structsAreRaw = inner.version() == 1;
+        visit(inner);
+    });
+}
+
 } // namespace gemflash

@@ -88,6 +88,14 @@ class Archive
     void section(const std::string &key,
                  const std::function<void(Archive &)> &visit);
 
+    /**
+     * A section for a policy, whose code may predate version1Padding(). From
+     * version 1 it loads every trivially copyable struct as raw memory, as the
+     * struct was saved, even if it has a visit().
+     */
+    void policySection(const std::string &key,
+                       const std::function<void(Archive &)> &visit);
+
   protected:
     /**
      * A buffer that a subclass may offer, so that a small field costs no
@@ -158,6 +166,10 @@ class Archive
         if constexpr (storedAsMemory(static_cast<Value *>(nullptr))) {
             transfer(&value, sizeof value);
         } else {
+            if (structsAreRaw && std::is_trivially_copyable_v<Value>) {
+                transfer(&value, sizeof value);
+                return;
+            }
             value.visit(*this);
         }
     }
@@ -204,6 +216,7 @@ class Archive
     }
 
     uint32_t fileVersion;
+    bool structsAreRaw = false;
 };
 
 /** Stores an optional number as the number, then whether it is present. */

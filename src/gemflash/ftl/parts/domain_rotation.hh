@@ -63,8 +63,8 @@ class DomainRotation final : private Destinations
     /** What the policy remembers, which only a checkpoint keeps. */
     void visitPolicy(Archive &archive)
     {
-        archive.section(policyName,
-                        [this](Archive &own) { policy->visit(own); });
+        archive.policySection(policyName,
+                              [this](Archive &own) { policy->visit(own); });
     }
 
   private:

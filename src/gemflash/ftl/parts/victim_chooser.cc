@@ -216,7 +216,8 @@ VictimChooser::visit(Archive &archive)
 void
 VictimChooser::visitPolicy(Archive &archive)
 {
-    archive.section(settings.gc, [this](Archive &own) { policy->visit(own); });
+    archive.policySection(settings.gc,
+                          [this](Archive &own) { policy->visit(own); });
 }
 
 } // namespace gemflash
