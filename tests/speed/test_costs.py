@@ -44,9 +44,11 @@ def test_events_for_each_page_that_collection_moves():
     result = Drive("reference", SMALL, precondition="steady").run(
         Job(rw="randwrite", bs="8k", iodepth=32, requests=20_000)
     )
-    pages = 20_000 + 2 * result.stats.ftl.moved_units
+    reads = result.stats.ftl.moved_units
+    programs = 20_000 + reads
     assert result.waf > 2
-    assert result.stats.host.events <= pages
+    # As above: one for each program, and up to 1.6 for each read.
+    assert result.stats.host.events <= programs + 1.6 * reads
 
 
 def run(options, **changes):

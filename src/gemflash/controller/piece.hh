@@ -55,15 +55,6 @@ chargeFlash(StageClock &clock, const FlashOp &op, Stage before)
 {
     const FlashOp::Passage &passage = op.passage;
     const bool staged = passage.entered != Never;
-    if (!staged && clock.mark == op.queued &&
-        op.started + op.busTime + op.arrayTime <= op.finished) {
-        // The usual case: it waited for all of the operation, and no more.
-        clock.add(Stage::DieWait, op.started - op.queued);
-        clock.add(Stage::Channel, op.busTime);
-        clock.add(Stage::Array, op.arrayTime);
-        clock.add(Stage::ChannelWait, op.finished - clock.mark);
-        return;
-    }
     const auto chargeFor = [&](Stage stage, Time length) {
         clock.charge(stage, std::min(clock.mark + length, op.finished));
     };

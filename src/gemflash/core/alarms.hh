@@ -22,17 +22,6 @@ class Alarms
 
     Time firstTime() const { return first; }
     uint32_t firstNumber() const { return root & NumberMask; }
-    /** A lower bound on the times of all alarms other than `number`. */
-    Time firstTimeBut(uint32_t number) const
-    {
-        uint64_t entry = Never;
-        size_t at = leaves + number;
-        do {
-            entry = std::min(entry, tree[at ^ 1]);
-            at /= 2;
-        } while (at > 1);
-        return epoch + (entry >> NumberBits);
-    }
 
     /** Whether `when` is near enough for set(). If not, call reachFor(). */
     bool holds(Time when) const

@@ -148,21 +148,6 @@ class Process
     void setAlarm(Time when) { queue->setAlarm(alarm, when); }
 
     /**
-     * For use in ring(). If nothing else is due up to `when`, this may move
-     * the clock there and return true, which is quicker than setting the
-     * alarm.
-     */
-    bool skipTo(Time when)
-    {
-        if (when >= queue->horizon ||
-            when >= queue->alarms.firstTimeBut(alarm)) {
-            return false;
-        }
-        queue->arriveAt(when, id);
-        return true;
-    }
-
-    /**
      * Whether an alarm set for `when` would have rung by now. A process that
      * skipped setting one uses this to break ties as if it had.
      */

@@ -47,12 +47,6 @@ struct StageClock
         spent.fill(0);
     }
 
-    void add(Stage stage, Time length)
-    {
-        spent[size_t(stage)] += length;
-        mark += length;
-    }
-
     /** Charges `stage` from `mark` to `until`, unless `until` is earlier. */
     void charge(Stage stage, Time until)
     {
