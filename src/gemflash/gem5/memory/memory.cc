@@ -8,7 +8,7 @@ namespace gem5
 namespace
 {
 
-constexpr gemflash::ImageFormat Checkpoint{
+constexpr gemflash::ImageFormat MemoryCheckpoint{
     "gemflash memory\n", "checkpoint of a FlashMemory", "checkpoint",
     "gem5 writes one for each"};
 
@@ -199,7 +199,7 @@ void
 FlashMemory::serialize(CheckpointOut &cp) const
 {
     AbstractMemory::serialize(cp);
-    flash::saveState(*this, cp, Checkpoint,
+    flash::saveState(*this, cp, MemoryCheckpoint,
                      [this](gemflash::Archive &archive) { archive(*ssd); });
 }
 
@@ -207,7 +207,7 @@ void
 FlashMemory::unserialize(CheckpointIn &cp)
 {
     AbstractMemory::unserialize(cp);
-    flash::restoreState(*this, cp, Checkpoint,
+    flash::restoreState(*this, cp, MemoryCheckpoint,
                         [this](gemflash::Archive &archive) { archive(*ssd); });
 }
 

@@ -13,7 +13,7 @@ namespace
 
 namespace fs = std::filesystem;
 
-constexpr gemflash::ImageFormat Checkpoint{
+constexpr gemflash::ImageFormat FolderCheckpoint{
     "gemflash folder\n", "checkpoint of a FlashFolder", "checkpoint",
     "gem5 writes one for each"};
 
@@ -209,9 +209,9 @@ FlashFolder::serialize(CheckpointOut &cp) const
         fatal("%s: cannot copy the files into the checkpoint: %s", name(),
               error.what());
     }
-    flash::saveState(*this, cp, Checkpoint, [&](gemflash::Archive &archive) {
-        archive(names, *system);
-    });
+    flash::saveState(
+        *this, cp, FolderCheckpoint,
+        [&](gemflash::Archive &archive) { archive(names, *system); });
 }
 
 void
@@ -229,7 +229,7 @@ FlashFolder::unserialize(CheckpointIn &cp)
 {
     SavedNames names;
     flash::restoreState(
-        *this, cp, Checkpoint,
+        *this, cp, FolderCheckpoint,
         [&](gemflash::Archive &archive) { archive(names, *system); });
     fatal_if(names.orphans > 0,
              "%s: bad input: the program had a deleted file open, which gem5 "
