@@ -47,36 +47,6 @@ below(uint64_t word, uint8_t bound)
 }
 
 /**
- * Splits a line eight bytes at a time. Returns false if the line is short, or
- * has a quote or blank to drop.
- */
-bool
-splitPlain(std::string_view line, char separator, Fields &into)
-{
-    line.remove_suffix(!line.empty() && line.back() == '\r');
-    if (line.size() < 8) {
-        return false;
-    }
-    size_t first = 0;
-    for (size_t at = 0; at < line.size(); at += 8) {
-        // The last word overlaps the one before, whose bytes are masked.
-        const size_t from = std::min(at, line.size() - 8);
-        const uint64_t word = wordAt(line.data() + from);
-        uint64_t cuts = below(word ^ uint8_t(separator) * EachByte, 1);
-        if (below(word, '\'' + 1) & ~cuts) {
-            return false;
-        }
-        for (cuts &= ~uint64_t(0) << 8 * (at - from); cuts; cuts &= cuts - 1) {
-            const size_t cut = from + size_t(__builtin_ctzll(cuts)) / 8;
-            into.emplace_back(line.data() + first, cut - first);
-            first = cut + 1;
-        }
-    }
-    into.emplace_back(line.data() + first, line.size() - first);
-    return true;
-}
-
-/**
  * The value of eight digits. Each byte of `word` is one, from 0 to 9, and the
  * lowest byte is the most significant.
  */
@@ -228,10 +198,6 @@ readLetters(std::string_view text, Operation &operation)
 void
 splitFields(std::string_view line, char separator, Fields &into)
 {
-    into.clear();
-    if (separator != ' ' && splitPlain(line, separator, into)) {
-        return;
-    }
     into.clear();
     const char *at = line.data();
     const char *const end = at + line.size();
