@@ -34,11 +34,25 @@ EventQueue::ringFirst()
 uint64_t
 EventQueue::stepOn(uint64_t most)
 {
-    uint64_t steps = 0;
-    for (interrupted = false; steps < most && !interrupted && step();) {
-        ++steps;
+    uint64_t left = most;
+    for (interrupted = false; left > 0 && !interrupted;) {
+        if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
+            if (!step()) {
+                break;
+            }
+            --left;
+            continue;
+        }
+        horizon = std::min(agenda.nextTime(), LastTime);
+        do {
+            ringFirst();
+        } while (--left > 0 && alarms.firstTime() < horizon);
+        horizon = 0;
+        if (!deferred.empty()) {
+            runDeferred();
+        }
     }
-    return steps;
+    return most - left;
 }
 
 bool

@@ -43,7 +43,10 @@ class EventQueue
      * Process::wouldHaveRung() relies on. Call it only between events.
      */
     void endInstant() { passed = Never; }
-    /** Makes stepOn() return once the running event has. */
+    /**
+     * Makes stepOn() return. Call it from an event or a deferred call, not
+     * from an alarm.
+     */
     void interrupt() { interrupted = true; }
     /** Runs the events before `time` and sets the clock to it. */
     void advanceTo(Time time);
@@ -92,6 +95,12 @@ class EventQueue
     uint64_t _eventsRun = 0;
     /** The highest key that has run at this instant. */
     uint64_t passed = 0;
+    /**
+     * A short cut for stepOn(): nothing but alarms is due before this time, so
+     * they can ring without a check of the agenda or the deferred calls. It is
+     * 0 outside stepOn().
+     */
+    Time horizon = 0;
     bool interrupted = false;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
@@ -162,6 +171,7 @@ class Process
     void defer(uint8_t kind, uint32_t argument = 0)
     {
         queue->deferred.push_back(key(kind, argument));
+        queue->horizon = 0;
     }
 
     virtual void handle(uint8_t kind, uint32_t argument) = 0;
@@ -180,6 +190,7 @@ class Process
     {
         queue->check(when);
         queue->agenda.push(now(), {when, eventKey});
+        queue->horizon = std::min(queue->horizon, when);
     }
 
     EventQueue *queue = nullptr;

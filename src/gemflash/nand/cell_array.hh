@@ -114,6 +114,9 @@ class CellArray
         uncounted = &state->reads;
     }
 
+    /** For a program that is about to start. It changes no result. */
+    void prefetch(PageAddress at) const { fetchSoon(&blocks[indexOf(at)]); }
+
     /**
      * Reports how many blocks have each erase count, but for factory bad
      * blocks. One count may be reported in several calls.

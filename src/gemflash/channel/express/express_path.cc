@@ -50,6 +50,7 @@ ExpressPath::openBurst(Chain &chain, Time now)
     burstMattersAt = burst.end;
     // A program that can be suspended matters to reads as soon as it starts.
     if (!out && !chain.sequencer->suspends()) {
+        die.cells().prefetch(page.at);
         burstMattersAt += bus.cycles.confirm.length +
                           die.array().programTime(page.at.page, page.slc);
     }
