@@ -41,8 +41,10 @@ need_extension() {
 need_gemflash() (
     local extras=${1-} bin=$root/.venv/bin
     local installed=$root/.venv/installed$extras
+    local install=("$bin/pip" install -q --disable-pip-version-check)
     # Python compiles the few modules that a run imports, when it imports them.
-    local install=("$bin/pip" install -q --no-compile --disable-pip-version-check)
+    # The tests import most, in many processes, which may not write bytecode.
+    [[ $extras ]] || install+=(--no-compile)
     # A second command waits here while the first installs or compiles.
     exec 9<"$root/util/setup.sh"
     flock 9
