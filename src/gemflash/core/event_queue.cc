@@ -31,32 +31,9 @@ EventQueue::ringFirst()
     setAlarm(number, sleeper.ring(_now));
 }
 
-uint64_t
-EventQueue::stepOn(uint64_t most)
-{
-    uint64_t left = most;
-    for (interrupted = false; left > 0 && !interrupted;) {
-        if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
-            if (!step()) {
-                break;
-            }
-            --left;
-            continue;
-        }
-        horizon = std::min(agenda.nextTime(), LastTime);
-        do {
-            ringFirst();
-        } while (--left > 0 && alarms.firstTime() < horizon);
-        horizon = 0;
-        if (!deferred.empty()) {
-            runDeferred();
-        }
-    }
-    return most - left;
-}
-
-bool
-EventQueue::step()
+/** The body of step(), which stepOn() must run without a call. */
+GEMFLASH_INLINE bool
+EventQueue::runNext()
 {
     if (deferred.empty()) {
         const Time alarm = alarms.firstTime();
@@ -77,6 +54,36 @@ EventQueue::step()
         runDeferred();
     }
     return true;
+}
+
+uint64_t
+EventQueue::stepOn(uint64_t most)
+{
+    uint64_t left = most;
+    for (interrupted = false; left > 0 && !interrupted;) {
+        if (alarms.firstTime() >= agenda.nextTime() || !deferred.empty()) {
+            if (!runNext()) {
+                break;
+            }
+            --left;
+            continue;
+        }
+        horizon = std::min(agenda.nextTime(), LastTime);
+        do {
+            ringFirst();
+        } while (--left > 0 && alarms.firstTime() < horizon);
+        horizon = 0;
+        if (!deferred.empty()) {
+            runDeferred();
+        }
+    }
+    return most - left;
+}
+
+bool
+EventQueue::step()
+{
+    return runNext();
 }
 
 void

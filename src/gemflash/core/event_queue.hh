@@ -88,6 +88,7 @@ class EventQueue
 
     [[noreturn]] void refuse(Time when) const;
     void ringFirst();
+    bool runNext();
     void fire(uint64_t key);
     void runDeferred();
 
