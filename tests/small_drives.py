@@ -1,5 +1,6 @@
 """Drives small enough to wear out in a test."""
 
+import math
 import re
 
 from gemflash import Drive, InputError, Job
@@ -101,6 +102,41 @@ def random_settings(rng, *, failures=False):
         [0, 0.05, 0.3, 0.6, 1]
     )
     return settings
+
+
+def random_stripes(rng, drive, *, failures=False):
+    """Changes to `random_settings`, with the settings for sustained writes."""
+    pick, coin = rng.choice, lambda p=0.5: rng.random() < p
+    dies = math.prod(
+        drive[f"geometry.{count}"] for count in ("channels", "ways", "dies")
+    )
+    stripe = pick([n for n in range(1, dies + 1) if dies % n == 0])
+    parity = stripe > 1 and coin()
+    changes = {
+        "ftl.stripe_dies": 0 if stripe == dies else stripe,
+        "ftl.parity": int(parity),
+        "ftl.copyback": drive["ftl.copyback"] and not parity,
+        "ftl.pacing": pick(core.pacing_policies()),
+        "ftl.credit.period": pick([0, 0, "3ms"]),
+        "nand.t_pulse": pick([0, "130us"]),
+        "channel.share_senses": coin(),
+        "buffer.read_streams": pick([0, 0, 1, 3]),
+        "buffer.staging_mb_per_s": pick([0, 0, 30]),
+        "firmware.write_interval": pick([0, 0, "40us"]),
+        "firmware.trim_latency": pick([0, "300us"]),
+        "firmware.trim_time": pick([0, "1s"]),
+    }
+    if changes["buffer.read_streams"]:
+        changes["buffer.read_ahead"] = drive["ftl.mapping_unit"] * 5
+    # Parity hides one dead die from the host, so a healthy drive may have one.
+    if coin() and (parity or failures):
+        dead = rng.sample(range(dies), min(dies, 1 + (failures and coin())))
+        changes["failure.dies"] = dead
+        changes["failure.time"] = pick([0, "200ms"])
+    changes["ftl.over_provisioning"] = least_spare(drive | changes) + pick(
+        [0, 0.05, 0.3, 0.6, 1]
+    )
+    return changes
 
 
 def each_ftl():

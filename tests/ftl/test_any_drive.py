@@ -14,6 +14,7 @@ from small_drives import (
     least_spare,
     mixed_jobs,
     random_settings,
+    random_stripes,
     small,
     writes,
 )
@@ -24,10 +25,13 @@ from gemflash.support.native import core
 
 def run_random_drive(ftl, seed, requests, *sizes, **kinds):
     rng = Random(seed)
+    changes = random_settings(rng, **kinds)
+    if not ftl and rng.random() < 0.75:
+        changes |= random_stripes(rng, changes, **kinds)
     drive = Drive(
         "reference",
-        random_settings(rng, **kinds) | ftl,
-        precondition=rng.choice(["empty", "fill", "steady"]),
+        changes | ftl,
+        precondition=rng.choice(["empty", "fill", "steady", "workload"]),
         seed=seed,
         verify=True,
     )
@@ -54,7 +58,10 @@ def test_healthy_drives_serve_every_request(ftl, seed):
 @given(seed=st.integers(0, 2**32))
 def test_failing_drives_fail_requests_only_once_read_only(ftl, seed):
     result = run_random_drive(ftl, seed, 3000, failures=True)
-    assert result.stats.ftl.read_only or result.requests.failed == 0
+    ftl = result.stats.ftl
+    assert (
+        ftl.read_only or ftl.dead_die_operations or not result.requests.failed
+    )
 
 
 @pytest.mark.slow

@@ -65,6 +65,11 @@ def _start_jobs(model, seed, log=None):
     return player
 
 
+def whole_readings(model):
+    """With the collection after the last request, as the release counted."""
+    return getattr(model, "live_readings", model.readings)()
+
+
 def play(model, log, seed=7):
     """Runs the jobs. Gives a digest of each completion, and the statistics."""
     model.reset_stats()
@@ -75,7 +80,7 @@ def play(model, log, seed=7):
     player.finish()
     readings = {
         name: value
-        for name, value in model.readings().items()
+        for name, value in whole_readings(model).items()
         if not name.startswith(UNRECORDED)
     }
     return {"log": digest(log.read_bytes()), "readings": readings}

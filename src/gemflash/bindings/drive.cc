@@ -4,6 +4,7 @@
 #include "gemflash/front/nvme/settings.hh"
 #include "gemflash/ftl/allocation_policy.hh"
 #include "gemflash/ftl/ftl_type.hh"
+#include "gemflash/ftl/pacing_policy.hh"
 
 namespace gemflash
 {
@@ -38,28 +39,24 @@ std::unique_ptr<Drive>
 makeDrive(const SettingTexts &texts, uint64_t seed,
           const std::string &precondition, bool verify,
           const std::string &image, const py::object &victimPolicy,
-          const py::object &progress)
+          const py::object &progress, const std::string &checkpoint)
 {
     StartOptions options{seed, precondition, verify, image};
     if (!victimPolicy.is_none()) {
         options.victimPolicy =
             std::make_shared<PythonVictimPolicy>(victimPolicy);
     }
-    options.progress = [&progress](double share) {
-        if (PyErr_CheckSignals() != 0) {
-            throw py::error_already_set();
-        }
-        if (!progress.is_none()) {
-            progress(share);
-        }
-    };
+    options.progress = interruptible(progress);
+    options.checkpoint = checkpoint;
+    const py::gil_scoped_release python;
+
     return std::make_unique<Drive>(texts, options);
 }
 
 py::list
 operationsOf(const Recorder &recorder)
 {
-    constexpr std::array Causes{"host", "map", "collection"};
+    constexpr std::array Causes{"host", "map", "collection", "parity"};
     py::list all;
     for (const Recorder::Operation &op : recorder.operations) {
         const auto tenant = op.issuer.tenant == Issuer::NoTenant
@@ -85,12 +82,14 @@ bindDrive(py::module_ &module)
         .def(py::init(&makeDrive), py::arg("settings"), py::arg("seed") = 1,
              py::arg("precondition") = "fill", py::arg("verify") = false,
              py::arg("image") = "", py::arg("victim_policy") = py::none(),
-             py::arg("progress") = py::none())
-        .def_static("facts",
-                    [](const SettingTexts &texts) {
-                        NvmeSettings(texts).check();
-                        return toDict(Drive::facts(texts));
-                    })
+             py::arg("progress") = py::none(), py::arg("checkpoint") = "")
+        .def_static(
+            "facts",
+            [](const SettingTexts &texts, const std::string &image) {
+                NvmeSettings(texts).check();
+                return toDict(Drive::facts(texts, image));
+            },
+            py::arg("settings"), py::arg("image") = "")
         .def("unused_settings",
              [](Drive &drive) {
                  return drive.ssd().startedPlan().unusedSettings;
@@ -125,6 +124,8 @@ bindDrive(py::module_ &module)
         .def("reset_stats", [](Drive &drive) { drive.ssd().resetStats(); })
         .def("readings",
              [](Drive &drive) { return toDict(drive.ssd().readings()); })
+        .def("live_readings",
+             [](Drive &drive) { return toDict(drive.ssd().liveReadings()); })
         .def("meanings", [](Drive &drive) {
             py::dict meanings;
             for (const Reading &reading : drive.ssd().readings()) {
@@ -141,6 +142,7 @@ bindDrive(py::module_ &module)
     });
     module.def("mappings", &Registry<FtlType>::names);
     module.def("victim_policies", &Registry<VictimPolicy>::names);
+    module.def("pacing_policies", &Registry<PacingPolicy>::names);
     module.def("allocation_policies", &Registry<AllocationPolicy>::names);
     module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);
 }

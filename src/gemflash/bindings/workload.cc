@@ -13,6 +13,28 @@ namespace
 static_assert(sizeof(TimedCommand) == 32 &&
               offsetof(BlockCommand, issuer) == 2);
 
+std::shared_ptr<RequestList>
+listFrom(const py::function &more, double sectorsWritten)
+{
+    const auto refill = [more] {
+        const py::gil_scoped_acquire python;
+        const py::bytes batch = more();
+        return RequestList::fromBytes(batch);
+    };
+    return std::make_shared<RequestList>(std::vector<TimedCommand>(), refill,
+                                         sectorsWritten);
+}
+
+py::dict
+described(const Histogram &latencies)
+{
+    StatGroup points;
+    latencies.describe(points, "");
+    Readings readings;
+    points.read(readings);
+    return toDict(readings);
+}
+
 /** One run of a workload on a drive. */
 struct Player
 {
@@ -34,15 +56,30 @@ struct Player
     void addList(const py::function &more, uint32_t depth, uint64_t requests,
                  bool stonewall, double sectorsWritten)
     {
-        const auto refill = [more] {
-            const py::gil_scoped_acquire python;
-            const py::bytes batch = more();
-            return RequestList::fromBytes(batch);
-        };
-        runner.add(std::make_shared<RequestList>(std::vector<TimedCommand>(),
-                                                 refill, sectorsWritten),
+        lastList = listFrom(more, sectorsWritten);
+        runner.add(lastList,
                    {depth ? depth : Plan::OpenLoop,
                     requests ? requests : NoLimit, Never, 0, stonewall});
+    }
+
+    /** Gives the last list its Rehearsal. `again` is None if it changes
+     * nothing. */
+    void rehearseList(uint64_t sectors, const py::object &again, bool writes,
+                      double rate)
+    {
+        lastList->givenRehearsal = {
+            {},     sectors, again.is_none() ? nullptr : listFrom(again, 0),
+            writes, 1,       rate};
+    }
+
+    bool awaitsAgeing() const { return drive.ssd().awaitsAgeing(); }
+
+    void age(uint64_t seed, const py::object &progress)
+    {
+        JobMix mix = runner.mix(seed);
+        mix.progress = interruptible(progress);
+        const py::gil_scoped_release python;
+        drive.ssd().age(mix);
     }
 
     void start(uint64_t requests, uint64_t warmRequests,
@@ -96,12 +133,17 @@ struct Player
         py::list all;
         for (size_t job = 0; job < runner.jobs(); ++job) {
             const JobStats &stats = runner.stats(job);
-            StatGroup latency;
-            stats.latency.describe(latency, "");
-            Readings readings;
-            latency.read(readings);
+            Histogram latency;
+            for (const Histogram &kind : stats.latencies) {
+                latency.add(kind);
+            }
             py::dict entry;
-            entry["latency"] = toDict(readings);
+            entry["latency"] = described(latency);
+            entry["read_latency"] =
+                described(stats.latencies[size_t(Op::Read)]);
+            entry["write_latency"] =
+                described(stats.latencies[size_t(Op::Write)]);
+
             entry["requests"] = stats.requests;
             entry["sectors"] = stats.sectors;
             entry["late"] = stats.late;
@@ -118,6 +160,7 @@ struct Player
     Drive &drive;
     std::unique_ptr<RequestLog> log;
     Runner runner;
+    std::shared_ptr<RequestList> lastList;
 };
 
 void
@@ -131,6 +174,9 @@ bindWorkload(py::module_ &module)
         .def("add_list", &Player::addList, py::arg("more"), py::arg("depth"),
              py::arg("requests"), py::arg("stonewall"),
              py::arg("sectors_written") = 0)
+        .def("rehearse_list", &Player::rehearseList)
+        .def("awaits_ageing", &Player::awaitsAgeing)
+        .def("age", &Player::age)
         .def("start", &Player::start)
         .def("run", &Player::run)
         .def("wind_down", &Player::windDown)

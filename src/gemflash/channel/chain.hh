@@ -86,6 +86,8 @@ struct alignas(CacheLine) Chain
     bool watched = false;
     /** Its die is ready, but the controller has yet to find out. */
     bool signalled = false;
+    /** How many further reads have shared its sense. */
+    uint8_t sharers = 0;
     /** The status bit that ends the wait. */
     uint8_t awaited = status::Ready;
     /** Counts its waits, so that a poll of an earlier one is ignored. */

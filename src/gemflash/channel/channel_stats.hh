@@ -20,6 +20,8 @@ struct ChannelStats : StatGroup
     Counter bytesOut{this, "bytes_out", StatUnit::Byte, "Read from dies"};
     Counter statusReads{this, "status_reads", "Status reads"};
     Counter sneaks{this, "sneaks", "Pauses of a data burst"};
+    Counter sharedSenses{this, "shared_senses",
+                         "Reads that found their page in a register"};
     Counter multiPlane{this, "multi_plane_commands",
                        "Reads, programs and erases of several planes"};
     Counter cacheReads{this, "cache_reads", "Cache read commands"};

@@ -111,4 +111,26 @@ DieQueue::joinOtherPlanes(List &list, Transaction &first, Time now)
     }
 }
 
+Transaction *
+DieQueue::takeSamePage(const Transaction &sensed, Time now)
+{
+    List &reads = of(Priority::Read);
+    if (reads.empty() || partial(sensed)) {
+        return nullptr;
+    }
+    unsigned passed = 0;
+    Transaction *before = nullptr;
+    for (Transaction *read = &reads.front(); read && passed++ < Lookahead;
+         read = read->sibling) {
+        if (read->at.page == sensed.at.page &&
+            read->at.block == sensed.at.block &&
+            read->at.plane == sensed.at.plane && read->retry == sensed.retry &&
+            legal(*read)) {
+            return takeOne(reads, before, now).first;
+        }
+        before = read;
+    }
+    return nullptr;
+}
+
 } // namespace gemflash

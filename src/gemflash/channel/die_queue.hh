@@ -41,6 +41,9 @@ class DieQueue
     /** Takes what follows `before`, or the head if that is null. */
     Batch takeOne(List &list, Transaction *before, Time now);
 
+    /** Takes a waiting read of the page that `sensed` has brought, or null. */
+    Transaction *takeSamePage(const Transaction &sensed, Time now);
+
     /** Whether the die will accept it. If not, it must run in no batch. */
     bool legal(const Transaction &transaction) const
     {

@@ -21,6 +21,7 @@ Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool trusted)
     const DieSettings &settings = die().settings();
     suspendsErases = settings.suspend != "none";
     suspendsPrograms = settings.suspend == "all";
+    sharesSenses = shared.settings.share_senses;
     readerCount = chainsFor(settings) - 1;
     writer.sequencer = this;
     for (uint32_t plane = 0; plane < readerCount; ++plane) {
@@ -35,7 +36,7 @@ Sequencer::begin(Chain &chain, const Batch &batch, Step step)
     chain.batch = batch;
     chain.current = batch.first;
     chain.turn.key = batch.first->age;
-    chain.moved = chain.round = 0;
+    chain.moved = chain.round = chain.sharers = 0;
     chain.step = step;
     chain.cached = false;
     return &chain;
@@ -162,6 +163,20 @@ Sequencer::startDuringWrite(Time now)
     return &writer;
 }
 
+void
+Sequencer::shareSense(Chain &chain, const Transaction &done, Time now)
+{
+    // The limit keeps a page that is read without end from holding its die.
+    if (chain.sharers == DieQueue::Lookahead) {
+        return;
+    }
+    if (Transaction *read = queue.takeSamePage(done, now)) {
+        ++chain.sharers;
+        ++context.bus.stats.sharedSenses;
+        read->sibling = std::exchange(chain.batch.first, read);
+    }
+}
+
 /** Takes the next batch as `chain.other`, if a cache read can sense it. */
 bool
 Sequencer::takeCacheRead(Chain &chain, Time now)
@@ -252,8 +267,7 @@ Need
 Sequencer::unloaded(Chain &chain, const Burst &burst, Time now)
 {
     _issuer.moveData(chain, Direction::Out, burst, now);
-    context.finished.pushBack(chain.batch.finishFirst(now));
-    chain.current = chain.batch.first;
+    finishRead(chain, now);
     chain.moved = 0;
     if (!chain.batch.empty()) {
         return {Need::Kind::Bus};

@@ -54,6 +54,17 @@ class alignas(CacheLine) Sequencer
     /** Its die was seen to be ready. */
     Need ready(Chain &chain, Time now);
 
+    /** Ends the read whose data has left, and lines up the chain's next. */
+    void finishRead(Chain &chain, Time now)
+    {
+        Transaction &done = chain.batch.finishFirst(now);
+        context.finished.pushBack(done);
+        if (sharesSenses && !queue.empty()) {
+            shareSense(chain, done, now);
+        }
+        chain.current = chain.batch.first;
+    }
+
     // The express path does without those, and needs these.
     CommandIssuer &issuer() { return _issuer; }
     bool suspends() const { return suspendsErases; }
@@ -87,6 +98,7 @@ class alignas(CacheLine) Sequencer
     Chain *startDuringWrite(Time now);
     bool maySuspendFor(const Transaction &read) const;
     bool clashesWithWrite(const Transaction &read) const;
+    void shareSense(Chain &chain, const Transaction &done, Time now);
     bool takeCacheRead(Chain &chain, Time now);
     bool programFollows(const Chain &chain, Time now);
 
@@ -99,6 +111,7 @@ class alignas(CacheLine) Sequencer
     // What every operation uses fills the first two cache lines.
     bool suspendsErases;
     bool suspendsPrograms;
+    bool sharesSenses;
     /** Whether the writer is at work, and how many of the readers are. */
     bool writing = false;
     uint16_t reading = 0;

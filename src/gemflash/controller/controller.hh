@@ -24,6 +24,9 @@ class Controller
     /** Follows precondition(), or the loading of an image. */
     virtual void start(EventQueue &events) = 0;
 
+    /** Completes a "workload" start, after start() and before any request. */
+    virtual void age(AgeingLoad &load) = 0;
+
     /** The request is one of `requests`, and stays there until it is done. */
     virtual void submit(Request &request) = 0;
     /** A write may complete before it is in flash. */
@@ -31,9 +34,16 @@ class Controller
     /** Cheap enough to ask after every request. */
     virtual DriveHealth health() const = 0;
 
+    virtual uint64_t freeGroups() const = 0;
+
     /** Ends a run: writes out what it holds, and starts no more own work. */
     virtual void windDown() = 0;
     virtual bool woundDown() const = 0;
+    /**
+     * After windDown(): flash has done all that belongs to the requests since
+     * resetStats(), but goes on with work that does not.
+     */
+    virtual bool pastMeasuredWork() const = 0;
     /** Work of its own, or for a request, is in progress. */
     virtual bool busy() const = 0;
     /** Some writes have completed, but are not in flash. */

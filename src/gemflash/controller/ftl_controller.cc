@@ -7,12 +7,12 @@ namespace gemflash
 // events, so a change to it changes results.
 FtlController::FtlController(const Design &design,
                              const ControllerWiring &wiring)
-    : geometry(design.geometry),
+    : geometry(design.geometry), flash(wiring.flash),
       hardware{FirmwareCosts(design.settings),
                Fabric(design.settings, design.ftlPlan.map, geometry.channels,
                       wiring.memory, wiring.events),
                Ecc(design.settings, geometry, wiring.options.seed),
-               ReadStaging(design.settings)},
+               ReadStaging(design.settings), SerialSteps(design.settings)},
       client(&wiring.client), verify(wiring.options.verify),
       buffer(design.settings, geometry, stats, *this),
       cache(design.settings, geometry),
@@ -35,6 +35,12 @@ FtlController::FtlController(const Design &design,
                                *backend, *this, wiring.lookahead,
                                wiring.options});
     backend->reportTo(*ftl);
+    stats.derive(
+        "backlog_units", StatUnit::Count,
+        "By how many units it had filled up at the last write", [this] {
+            return double(std::max(buffer.heldAtLastWrite, heldAtReset) -
+                          heldAtReset);
+        });
 }
 
 void
@@ -43,6 +49,9 @@ FtlController::start(EventQueue &events)
     ftl->start(events);
     buffer.start(events, *ftl, verify);
     reads.start(*ftl, *client, verify);
+    if (ftl->pacesWrites()) {
+        gate.emplace(geometry, buffer, *ftl, events);
+    }
 }
 
 void
@@ -65,10 +74,12 @@ FtlController::serve(Request &request)
         client->done(request);
     } else if (op == Op::Read) {
         reads.read(request);
-    } else if (op == Op::Write) {
-        buffer.write(request);
-    } else {
+    } else if (op == Op::Trim) {
         trim(request);
+    } else if (gate) {
+        gate->write(request);
+    } else {
+        buffer.write(request);
     }
     ftl->dispatch();
 }
@@ -77,18 +88,17 @@ void
 FtlController::trim(Request &request)
 {
     const BlockCommand &command = request.command;
+    const Unit first{divideUp(command.first.value, geometry.unitSectors)};
     const Unit end{(command.first.value + command.sectors) /
                    geometry.unitSectors};
     if (ftl->readOnly()) {
         request.outcome = Outcome::ReadOnly;
-    } else {
-        for (Unit unit{divideUp(command.first.value, geometry.unitSectors)};
-             unit < end; unit = unit + 1) {
-            buffer.trim(unit);
-            cache.invalidate(unit);
-            ftl->trim(unit);
-        }
+    } else if (first < end) {
+        buffer.trim(first, end);
+        cache.invalidate(first, end);
+        ftl->trimRange(first, end);
     }
+
     client->done(request);
 }
 
@@ -104,6 +114,7 @@ FtlController::unitsRead(const FlashOp &read)
             buffer.filled(id, read);
             break;
         case Reader::Cache:
+        case Reader::Ahead:
             reads.cacheLoaded(read);
     }
 }
@@ -111,7 +122,7 @@ FtlController::unitsRead(const FlashOp &read)
 void
 FtlController::unitChanged(Unit unit)
 {
-    if (cache.enabled()) {
+    if (!cache.empty()) {
         cache.invalidate(unit);
     }
 }
@@ -130,10 +141,24 @@ FtlController::unitStored(Unit unit, const std::vector<Tag> &tags)
 void
 FtlController::windDown()
 {
+    if (!woundDown()) {
+        bytesDue = int64_t(ftl->stats.programmedBytes.value()) +
+                   (int64_t(buffer.unsent()) - int64_t(unsentAtReset)) *
+                       geometry.unitBytes;
+    }
     hardware.endServing();
     ftl->park();
     buffer.flushAll();
     ftl->dispatch();
+}
+
+bool
+FtlController::pastMeasuredWork() const
+{
+    // The dies began with what a warm-up had left in the buffer, so as much is
+    // left out at the end.
+    return (buffer.empty() && ftl->collecting()) ||
+           (heldAtReset > 0 && int64_t(flash.bytesProgrammed()) >= bytesDue);
 }
 
 std::string
@@ -156,6 +181,13 @@ FtlController::visitCheckpoint(Archive &archive)
     ftl->visitCheckpoint(archive);
     archive(buffer, cache, reads, hardware.fabric, hardware.ecc);
     requests.visitOrder(archive);
+    if (archive.version() >= 2) {
+        archive.section(gate ? "paced" : "", [this](Archive &part) {
+            if (gate) {
+                part(*gate);
+            }
+        });
+    }
     archive.section(flashStages ? "flash stages" : "", [this](Archive &part) {
         if (!flashStages) {
             return;
@@ -182,6 +214,9 @@ FtlController::readStats(Readings &into) const
 void
 FtlController::resetStats()
 {
+    heldAtReset = buffer.held();
+    unsentAtReset = buffer.unsent();
+    buffer.heldAtLastWrite = 0;
     stats.reset();
     ftl->stats.reset();
     hardware.resetStats();

@@ -6,6 +6,7 @@
 #include "gemflash/controller/hardware/host_stages.hh"
 #include "gemflash/controller/plan.hh"
 #include "gemflash/controller/read_path.hh"
+#include "gemflash/controller/write_gate.hh"
 
 namespace gemflash
 {
@@ -40,11 +41,14 @@ class FtlController final : public Controller,
     void visitImage(Archive &archive) override { ftl->visit(archive); }
     void start(EventQueue &events) override;
 
+    void age(AgeingLoad &load) override { ftl->age(load); }
     void submit(Request &request) override;
     bool volatileCache() const override { return buffer.volatileCache(); }
     DriveHealth health() const override { return ftl->health(); }
 
+    uint64_t freeGroups() const override { return ftl->freeGroups(); }
     void windDown() override;
+    bool pastMeasuredWork() const override;
     bool woundDown() const override { return !hardware.served.empty(); }
     bool busy() const override { return ftl->busy(); }
     bool holdsDirtyData() const override { return !buffer.empty(); }
@@ -80,6 +84,7 @@ class FtlController final : public Controller,
     void requestDone(Request &request) override { client->done(request); }
 
     const Geometry &geometry;
+    const FlashPath &flash;
     Hardware hardware;
     /** Absent while the hardware takes no time, so that they cost none. */
     std::optional<HostStages> hostStages;
@@ -92,6 +97,14 @@ class FtlController final : public Controller,
     ReadCache cache;
     ReadPath reads;
     std::unique_ptr<Ftl> ftl;
+    /** Absent unless the FTL paces writes. */
+    std::optional<WriteGate> gate;
+
+    // The buffer's units when the statistics were reset, as after a warm-up.
+    size_t heldAtReset = 0;
+    size_t unsentAtReset = 0;
+    /** The bytes that the requests since then gave the dies to program. */
+    int64_t bytesDue = 0;
 };
 
 } // namespace gemflash

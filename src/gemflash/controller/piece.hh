@@ -34,7 +34,9 @@ enum class Reader : uint8_t
 {
     Request,
     Buffer,
-    Cache
+    Cache,
+    /** The cache, before the host has asked. */
+    Ahead
 };
 
 constexpr uint64_t
@@ -47,6 +49,12 @@ inline Reader
 readerOf(const FlashOp &read)
 {
     return Reader(read.token >> 32);
+}
+
+inline bool
+isFor(const FlashOp &read, Reader reader)
+{
+    return read.owner == FlashOp::Owner::Host && readerOf(read) == reader;
 }
 
 /** Charges a request for the flash operation that it waited for last. */
@@ -72,6 +80,9 @@ chargeFlash(StageClock &clock, const FlashOp &op, Stage before)
     if (staged) {
         clock.charge(Stage::Ecc, passage.decoded);
         clock.charge(Stage::Transfer, passage.delivered);
+    }
+    if (op.rebuilt) {
+        clock.charge(Stage::Retry, passage.rebuilt);
     }
 }
 

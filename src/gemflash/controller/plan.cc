@@ -1,6 +1,7 @@
 #include "gemflash/controller/plan.hh"
 
 #include "gemflash/controller/ftl_controller.hh"
+#include "gemflash/ftl/parts/write_order.hh"
 
 namespace gemflash
 {
@@ -23,11 +24,17 @@ class FtlControllerPlan final : public ControllerPlan
         const BitErrors errors(settings);
         const Code code(settings, geometry.unitBytes);
 
+        spansDies = type->spansDies();
         hostUnits = ftl.hostUnits;
         mappedUnits = ftl.units;
         workingSlots = ftl.workingSlots;
         dramBytes = Fabric::mapBytes(ftl.map) + Fabric::dataBytes(settings);
         imageSettings = {{"ftl.mapping", ftlSettings.mapping}};
+        if (geometry.isStriped()) {
+            std::string order = ftlSettings.allocation_order;
+            imageSettings.emplace_back("ftl.allocation_order",
+                                       order.erase(order.find('P'), 1) + 'P');
+        }
         checkpointSettings = {
             {"buffer.size", sizeText(settings.buffer_size)},
             {"buffer.policy", settings.buffer_policy},
@@ -63,11 +70,17 @@ std::unique_ptr<ControllerPlan>
 ControllerPlan::of(const ControllerSettings &settings, const FtlSettings &ftl,
                    const ChannelSettings &channel, const DieSettings &die)
 {
+    WriteOrder::check(ftl.allocation_order);
+    const StripeLayout striping =
+        FtlType::named(ftl)->spansDies()
+            ? StripeLayout{ftl.stripe_dies, ftl.parity}
+            : StripeLayout{};
     const Geometry geometry({ftl.channels, ftl.mapping_unit, ftl.slc_blocks,
-                             settings.writesBack()},
+                             settings.writesBack(), striping,
+                             ftl.allocation_order},
                             channel, die);
-    return std::make_unique<FtlControllerPlan>(settings,
-                                               FtlSetup{ftl, geometry, die});
+    return std::make_unique<FtlControllerPlan>(
+        settings, FtlSetup{ftl, geometry, die, channel});
 }
 
 } // namespace gemflash

@@ -64,6 +64,8 @@ class ControllerPlan
     /** The slots that take part in collection, for the closed forms. */
     uint64_t workingSlots = 0;
     uint64_t dramBytes = 0;
+    /** It follows ftl.stripe_dies. */
+    bool spansDies = false;
     /** What an image must agree in, beyond the geometry and the capacity. */
     SavedSettings imageSettings;
     /** What a checkpoint must agree in, beyond an image's. */

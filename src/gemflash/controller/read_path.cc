@@ -6,8 +6,10 @@ namespace gemflash
 ReadPath::ReadPath(const ControllerSettings &settings, const Geometry &shape,
                    uint64_t capacity, const WriteBuffer &writes,
                    ReadCache &lines, BufferStats &counters)
-    : geometry(shape), hostUnits(capacity),
-      aheadUnits(divideUp(settings.read_ahead, shape.unitBytes)),
+    : geometry(shape), streams(settings, shape, capacity),
+      aheadOnly(settings.cachesOnlyAhead()),
+      aheadReader(aheadOnly || settings.staging_rate > 0 ? Reader::Ahead
+                                                         : Reader::Cache),
       buffer(writes), cache(lines), stats(counters)
 {}
 
@@ -31,7 +33,8 @@ ReadPath::read(Request &request)
     request.pending = 1;
     request.newerTags.clear();
     Unit unit = first;
-    if (!cache.enabled() && !buffer.holdsAny(first, end)) {
+    if ((!cache.enabled() || (aheadOnly && cache.empty())) &&
+        !buffer.holdsAny(first, end)) {
         unit = ftl->readRun(first, end, readToken(Reader::Request, request.id),
                             command.issuer);
         request.pending += unit - first;
@@ -39,14 +42,10 @@ ReadPath::read(Request &request)
     for (; unit < end; unit = unit + 1) {
         readUnit(request, unit);
     }
-    if (aheadUnits > 0) {
-        if (command.first == streamAt) {
-            readAhead(end, command.issuer);
-        } else {
-            aheadTo = end;
-        }
-        streamAt = last;
+    if (streams.enabled()) {
+        readAhead(command);
     }
+
     if (--request.pending == 0) {
         endRead(request);
     }
@@ -94,8 +93,8 @@ ReadPath::readFromCache(Request &request, Unit unit)
 {
     ReadCache::Line *line = cache.find(unit);
     stats.cacheHits += line && !line->stale;
-    if (!line) {
-        line = loadLine(unit, request.command.issuer);
+    if (!line && !aheadOnly) {
+        line = loadLine(unit, Reader::Cache, request.command.issuer);
     }
     if (!line || line->stale) {
         return false;
@@ -106,17 +105,17 @@ ReadPath::readFromCache(Request &request, Unit unit)
     } else {
         cache.touch(*line);
         deliver(request, {request.command, unit, geometry.unitSectors},
-                line->tags.data(), Origin::Buffer);
+                line->tags.data(), aheadOnly ? Origin::Flash : Origin::Buffer);
     }
     return true;
 }
 
 /** Null if the unit is unmapped, or no line can be had. */
 ReadCache::Line *
-ReadPath::loadLine(Unit unit, Issuer issuer)
+ReadPath::loadLine(Unit unit, Reader reader, Issuer issuer)
 {
     ReadCache::Line *line = cache.claim(unit);
-    if (line && !ftl->read(unit, readToken(Reader::Cache, 0), issuer)) {
+    if (line && !ftl->read(unit, readToken(reader, 0), issuer)) {
         cache.loaded(*line, false);
         return nullptr;
     }
@@ -124,19 +123,15 @@ ReadPath::loadLine(Unit unit, Issuer issuer)
 }
 
 void
-ReadPath::readAhead(Unit first, Issuer issuer)
+ReadPath::readAhead(const BlockCommand &read)
 {
-    Unit end = first + aheadUnits;
-    // Stop at the end of a page, or small reads would sense each many times.
-    end.value -= end.value % geometry.slotsPerPage;
-    end = std::min(end, Unit{hostUnits});
-    for (Unit unit = std::max(first, aheadTo); unit < end; unit = unit + 1) {
+    const auto [first, end] = streams.follow(read);
+    for (Unit unit = first; unit < end; unit = unit + 1) {
         if (!buffer.find(unit) && !cache.find(unit) &&
-            loadLine(unit, issuer)) {
+            loadLine(unit, aheadReader, read.issuer)) {
             ++stats.readAheadUnits;
         }
     }
-    aheadTo = std::max(aheadTo, end);
 }
 
 void
@@ -149,7 +144,8 @@ ReadPath::cacheLoaded(const FlashOp &read)
             line.tags.assign(tags, tags + geometry.unitSectors);
         }
         for (Request *request : line.waiters) {
-            take(*request, read, line.unit, 1, Origin::Buffer);
+            take(*request, read, line.unit, 1,
+                 aheadOnly ? Origin::Flash : Origin::Buffer);
         }
         cache.loaded(line, !read.failed);
     }

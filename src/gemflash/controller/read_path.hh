@@ -3,6 +3,7 @@
 #include "gemflash/controller/buffer/read_cache.hh"
 #include "gemflash/controller/buffer/write_buffer.hh"
 #include "gemflash/controller/client.hh"
+#include "gemflash/controller/read_streams.hh"
 
 namespace gemflash
 {
@@ -28,13 +29,13 @@ class ReadPath
     }
     void cacheLoaded(const FlashOp &read);
 
-    void visit(Archive &archive) { archive(streamAt, aheadTo); }
+    void visit(Archive &archive) { archive(streams); }
 
   private:
     void readUnit(Request &request, Unit unit);
     bool readFromCache(Request &request, Unit unit);
-    ReadCache::Line *loadLine(Unit unit, Issuer issuer);
-    void readAhead(Unit first, Issuer issuer);
+    ReadCache::Line *loadLine(Unit unit, Reader reader, Issuer issuer);
+    void readAhead(const BlockCommand &read);
     void take(Request &request, const FlashOp &read, Unit unit, uint32_t units,
               Origin origin);
     void deliver(Request &request, const Piece &piece, const Tag *unitTags,
@@ -42,8 +43,12 @@ class ReadPath
     void endRead(Request &request);
 
     const Geometry &geometry;
-    uint64_t hostUnits;
-    uint64_t aheadUnits;
+    ReadStreams streams;
+    /** The cache holds only what was read ahead, on its way to the host. */
+    bool aheadOnly;
+    /** Cache, so that one operation may serve both, unless their ways differ.
+     */
+    Reader aheadReader;
     const WriteBuffer &buffer;
     ReadCache &cache;
     BufferStats &stats;
@@ -52,9 +57,6 @@ class ReadPath
     bool verify = false;
     /** False if nobody looks at a read's data, so deliver() can be skipped. */
     bool delivers = true;
-    /** Where the last read ended, and how far has been read ahead of it. */
-    Sector streamAt{~uint64_t(0)};
-    Unit aheadTo;
 };
 
 } // namespace gemflash

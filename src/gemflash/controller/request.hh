@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gemflash/core/divisor.hh"
 #include "gemflash/core/stages.hh"
 #include "gemflash/media/issuer.hh"
 #include "gemflash/media/tag.hh"
@@ -49,6 +50,14 @@ struct BlockCommand
     /** 0 for a flush. A read or write of 0 sectors touches no flash. */
     uint64_t sectors = 0;
 };
+
+/** The mapping units that a command of some sectors covers, wholly or not. */
+inline uint64_t
+unitsTouched(const BlockCommand &command, const Divisor &unitSectors)
+{
+    return divideUp(command.first.value + command.sectors, unitSectors) -
+           command.first.value / unitSectors;
+}
 
 /** A command on its way through the controller. */
 struct alignas(CacheLine) Request

@@ -35,13 +35,6 @@ Histogram::mean() const
 }
 
 Time
-Histogram::middleOf(size_t bucket)
-{
-    const size_t shift = std::max<size_t>(bucket >> Precision, 1) - 1;
-    return ((bucket - (shift << Precision)) << shift) + (Time(1) << shift) / 2;
-}
-
-Time
 Histogram::percentile(double share) const
 {
     const auto rank = uint64_t(std::ceil(share * double(_count)));
@@ -52,7 +45,7 @@ Histogram::percentile(double share) const
     for (uint64_t seen = buckets[0]; seen < rank; seen += buckets[bucket]) {
         ++bucket;
     }
-    return std::clamp(middleOf(bucket), least, most);
+    return std::clamp(middleOfBucket<Precision>(bucket), least, most);
 }
 
 void

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "gemflash/core/log_buckets.hh"
 #include "gemflash/core/stats.hh"
 
 namespace gemflash
@@ -41,14 +42,8 @@ class Histogram
     /** Each power of two is cut into 2^Precision buckets. */
     static constexpr unsigned Precision = 9;
 
-    static size_t bucketOf(Time value)
-    {
-        const unsigned shift =
-            63 - Precision - __builtin_clzll(value | 1U << Precision);
-        return (size_t(shift) << Precision) + (value >> shift);
-    }
+    static size_t bucketOf(Time value) { return logBucket<Precision>(value); }
 
-    static Time middleOf(size_t bucket);
     void widen(Time latency);
 
     std::vector<uint64_t> buckets;

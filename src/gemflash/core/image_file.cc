@@ -169,6 +169,24 @@ saveImage(const std::string &path, const std::function<void(Archive &)> &visit,
 }
 
 void
+peekImage(const std::string &path, const std::function<void(Archive &)> &visit,
+          const ImageFormat &kind)
+{
+    const File file(std::fopen(path.c_str(), "rb"));
+    Header header(kind);
+    std::error_code unknown;
+    if (file && std::fread(&header, sizeof header, 1, file.get()) == 1 &&
+        header.magic == Header(kind).magic && header.version > 0 &&
+        header.version <= ArchiveVersion &&
+        header.length == std::filesystem::file_size(path, unknown)) {
+        const InputError unread(format("%s: the %s could not be read in full",
+                                       path.c_str(), kind.shortName));
+        FileReader archive(file.get(), header.version, unread);
+        visit(archive);
+    }
+}
+
+void
 loadImage(const std::string &path, const std::function<void(Archive &)> &visit,
           const ImageFormat &kind)
 {

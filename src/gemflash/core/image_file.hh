@@ -30,6 +30,14 @@ void saveImage(const std::string &path,
                const std::function<void(Archive &)> &visit,
                const ImageFormat &kind = DriveImage);
 
+/**
+ * Lets `visit` read the start of a file, whose checksum is not checked. It
+ * does nothing with a file that loadImage() is sure to refuse.
+ */
+void peekImage(const std::string &path,
+               const std::function<void(Archive &)> &visit,
+               const ImageFormat &kind);
+
 /** Checks version, length and checksum before `visit` sees a byte. */
 void loadImage(const std::string &path,
                const std::function<void(Archive &)> &visit,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "gemflash/core/archive.hh"
@@ -84,6 +85,31 @@ template <class Value, class Key = uint64_t> class IndexMap
                 visit(cell.key, cell.value);
             }
         }
+    }
+
+    /**
+     * Visits the keys from `first` until `end` in order, at the cost of the
+     * range or of the table, whichever is less. `visit` may erase its key.
+     */
+    template <class Visitor>
+    void forEachKeyIn(uint64_t first, uint64_t end, Visitor visit) const
+    {
+        if (end - first <= cells.size()) {
+            for (uint64_t key = first; key < end && count > 0; ++key) {
+                if (find(key)) {
+                    visit(key);
+                }
+            }
+            return;
+        }
+        std::vector<uint64_t> keys;
+        forEach([&](uint64_t key, const Value &) {
+            if (key >= first && key < end) {
+                keys.push_back(key);
+            }
+        });
+        std::sort(keys.begin(), keys.end());
+        std::for_each(keys.begin(), keys.end(), visit);
     }
 
     void visit(Archive &archive)

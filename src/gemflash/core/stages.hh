@@ -23,13 +23,16 @@ enum class Stage : uint8_t
     /** DMA, the interconnect, and data's time in DRAM. */
     Transfer,
     Ecc,
-    /** All of a read's attempts before its last. */
-    Retry
+    /** All of a read's attempts before its last, and its rebuilding. */
+    Retry,
+    /** A write is held back, so that collection keeps up. */
+    Pacing
 };
 
 constexpr std::array StageNames{
-    "host_queue", "link",         "firmware", "buffer",   "map", "die_wait",
-    "array",      "channel_wait", "channel",  "transfer", "ecc", "retry"};
+    "host_queue", "link",  "firmware",     "buffer",  "map",
+    "die_wait",   "array", "channel_wait", "channel", "transfer",
+    "ecc",        "retry", "pacing"};
 
 /**
  * Splits a request's latency among the stages. Each moment is charged to one

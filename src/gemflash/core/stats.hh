@@ -81,6 +81,8 @@ class Counter
 
     void operator++() { ++count; }
     void operator+=(uint64_t amount) { count += amount; }
+    /** For a statistic that is the greatest of some amounts. */
+    void raiseTo(uint64_t amount) { count = amount > count ? amount : count; }
     uint64_t value() const { return count; }
 
   private:

@@ -10,7 +10,7 @@ Drive::Drive(const SettingTexts &texts, const StartOptions &options)
 {
     const DieSettings die(texts);
     const ChannelSettings channel(texts);
-    const auto plan = _ssd.plan(channel, die);
+    const auto plan = _ssd.plan(channel, die, options);
     // This comes first, as the dies take memory too.
     checkMemoryToStart(*plan, options);
     for (uint32_t i = 0; i < plan->geometry.channels; ++i) {
@@ -23,13 +23,15 @@ Drive::Drive(const SettingTexts &texts, const StartOptions &options)
 }
 
 Readings
-Drive::facts(const SettingTexts &texts)
+Drive::facts(const SettingTexts &texts, const std::string &image)
 {
     const DieSettings die(texts);
     const Channel channel{ChannelSettings(texts)};
-    const Ssd ssd(texts);
-    return ssd.facts(*ssd.plan(channel.settings(), die), channel.settings(),
-                     die, "");
+    Ssd ssd(texts);
+    StartOptions options;
+    options.image = image;
+    return ssd.facts(*ssd.plan(channel.settings(), die, options),
+                     channel.settings(), die, "");
 }
 
 void

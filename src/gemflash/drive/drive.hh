@@ -13,7 +13,8 @@ class Drive
     Drive(const SettingTexts &texts, const StartOptions &options);
 
     /** Checks its settings, and gives sizes and times. Builds nothing. */
-    static Readings facts(const SettingTexts &texts);
+    static Readings facts(const SettingTexts &texts,
+                          const std::string &image = "");
 
     EventQueue &events() { return queue; }
     Ssd &ssd() { return _ssd; }

@@ -12,7 +12,7 @@ Readings
 driveFacts(const ControllerPlan &plan, const DriveSettings &settings,
            const Link &link, const std::string &prefix)
 {
-    const auto &[controller, channel, die] = settings;
+    const auto &[host, controller, channel, die] = settings;
     const Geometry &geometry = plan.geometry;
     Readings facts;
     const auto whole = [&](const char *name, uint64_t value) {
@@ -38,6 +38,10 @@ driveFacts(const ControllerPlan &plan, const DriveSettings &settings,
     whole("bits_per_cell", die.bitsPerCell());
     whole("channels", geometry.channels);
     whole("dies", geometry.dies);
+    whole("stripe_dies", geometry.stripeDies);
+    whole("spans_dies", plan.spansDies);
+    whole("history_interval_ps", host.history_interval);
+    whole("parity", geometry.parityDies);
     whole("planes", geometry.planes);
     whole("planes_per_command", channel.multi_plane ? geometry.planes : 1);
     whole("planes_reading",

@@ -8,6 +8,7 @@ namespace gemflash
 
 struct DriveSettings
 {
+    const HostSettings &host;
     const ControllerSettings &controller;
     const ChannelSettings &channel;
     const DieSettings &die;

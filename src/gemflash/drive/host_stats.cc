@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "gemflash/drive/series.hh"
-#include "gemflash/media/flash_path.hh"
 
 namespace gemflash
 {
 
-HostStats::HostStats(const FlashPath &path) : flash(path)
+HostStats::HostStats(Time historyInterval, FlashTotals flash)
+    : interval(historyInterval), addFlashTotals(std::move(flash))
 {
     derive("time", StatUnit::Picosecond,
            "From the first submission to the last completion",
@@ -38,7 +38,7 @@ HostStats::begin(Time now)
     ++submitted;
     if (timing.first == Never) {
         timing.first = now;
-        timing.history.start(now);
+        timing.history.start(now, interval);
     }
 }
 
@@ -55,6 +55,8 @@ HostStats::end(const Request &request, Time latency, Time now)
     failed += !good;
     timing.last = now;
     timing.bands.add(latency, request.clock);
+    timing.history.latencies.add(command, command.op == Op::Trim ? 0 : bytes,
+                                 latency);
     if (command.op == Op::Read) {
         ++reads;
         unmappedReads += request.unmapped;
@@ -96,16 +98,17 @@ HostStats::all() const
 History::Totals
 HostStats::totals() const
 {
-    uint64_t programmed = 0;
-    for (Channel *channel : flash.all()) {
-        programmed += channel->bytesProgrammed();
-    }
     const auto count = double(completed.value());
     const auto latency = double(timing.read.total() + timing.write.total() +
                                 timing.other.total());
-    return {count, count > 0 ? std::round(latency / count * count) : 0,
-            double(bytesRead.value()), double(bytesWritten.value()),
-            double(programmed)};
+    History::Totals sums;
+    sums.completed = count;
+    sums.latency = count > 0 ? std::round(latency / count * count) : 0;
+    sums.stages = timing.bands.totals();
+    sums.bytesRead = double(bytesRead.value());
+    sums.bytesWritten = double(bytesWritten.value());
+    addFlashTotals(sums);
+    return sums;
 }
 
 LatencyBands::Stages

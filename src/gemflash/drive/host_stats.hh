@@ -8,12 +8,13 @@
 namespace gemflash
 {
 
-class FlashPath;
-
 /** Requests as the host saw them. */
 struct HostStats : StatGroup
 {
-    explicit HostStats(const FlashPath &path);
+    /** Fills in the flash's part of the history's totals. */
+    using FlashTotals = std::function<void(History::Totals &)>;
+
+    HostStats(Time historyInterval, FlashTotals flash);
 
     void begin(Time now);
     void end(const Request &request, Time latency, Time now);
@@ -47,7 +48,8 @@ struct HostStats : StatGroup
     History::Totals totals() const;
     LatencyBands::Stages tail() const;
 
-    const FlashPath &flash;
+    Time interval;
+    FlashTotals addFlashTotals;
     struct Timing
     {
         Time first = Never;

@@ -49,6 +49,18 @@ LatencyBands::total(size_t stage) const
 }
 
 LatencyBands::Stages
+LatencyBands::totals() const
+{
+    Stages sums{};
+    for (size_t index = 0; index < bands.size(); ++index) {
+        for (size_t i = 0; bands[index].count > 0 && i < sums.size(); ++i) {
+            sums[i] += double(spentIn(index, i));
+        }
+    }
+    return sums;
+}
+
+LatencyBands::Stages
 LatencyBands::meanOfSlowest(uint64_t count, Time least) const
 {
     Stages mean{};

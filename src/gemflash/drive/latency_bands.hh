@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "gemflash/core/log_buckets.hh"
 #include "gemflash/core/stages.hh"
 #include "gemflash/core/stats.hh"
 
@@ -17,7 +18,7 @@ class LatencyBands
     /** The stages must sum to `latency`. */
     void add(Time latency, const StageClock &clock)
     {
-        const size_t index = bandOf(latency);
+        const size_t index = logBucket<Precision>(latency);
         if (index >= bands.size() || bands[index].total > Never - latency) {
             makeRoom(index);
         }
@@ -31,6 +32,7 @@ class LatencyBands
 
     /** A stage's time, summed over all requests. */
     Wide total(size_t stage) const;
+    Stages totals() const;
     /**
      * The mean stages of the slowest `count` requests, none of which took
      * less than `least`. They take a part of one band, at that band's mix.
@@ -49,13 +51,6 @@ class LatencyBands
         Time total = 0;
         std::array<Time, StageNames.size()> spent{};
     };
-
-    static size_t bandOf(Time latency)
-    {
-        const unsigned shift =
-            63 - Precision - __builtin_clzll(latency | 1U << Precision);
-        return (size_t(shift) << Precision) + (latency >> shift);
-    }
 
     static double startOf(size_t band);
     void makeRoom(size_t index);

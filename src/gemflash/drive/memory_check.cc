@@ -26,7 +26,7 @@ checkMemoryToStart(const ControllerPlan &plan, const StartOptions &options)
 {
     const uint64_t unwritten = plan.memoryBytes(0, 0);
     const uint64_t bytes =
-        options.precondition == "steady"
+        options.precondition == "steady" || options.precondition == "workload"
             ? plan.memoryBytes(plan.geometry.slots, plan.mappedUnits)
             : unwritten;
     requireMemory(bytes, "the drive",

@@ -15,6 +15,7 @@ visitSettings(Archive &archive, const SavedSettings &settings,
         std::string stored = ours;
         archive(stored);
         if (stored != ours) {
+
             throw InputError(format("%s: the %s has %s for %s, but the "
                                     "drive has %s; use the settings that the "
                                     "%s was saved with",
@@ -25,6 +26,44 @@ visitSettings(Archive &archive, const SavedSettings &settings,
 }
 
 } // namespace
+
+void
+SavedDrive::adoptStriping(const StartOptions &options, uint32_t dies,
+                          FtlSettings &settings)
+{
+    const bool restores = !options.checkpoint.empty();
+    const auto adopt = [&](Archive &archive) {
+        StripeLayout saved;
+        archive(saved);
+        // Loading says what is wrong with a file that has no such stripes.
+        if (saved.parity <= 1 && saved.dies > saved.parity &&
+            dies % saved.dies == 0) {
+            settings.stripe_dies = saved.dies;
+            settings.parity = saved.parity;
+        }
+    };
+    if (restores || !options.image.empty()) {
+        peekImage(restores ? options.checkpoint : options.image, adopt,
+                  restores ? DriveCheckpoint : DriveImage);
+    }
+}
+
+void
+SavedDrive::visitStriping(Archive &archive, const std::string &file,
+                          const char *kind) const
+{
+    const StripeLayout ours = plan.geometry.striping();
+    StripeLayout saved = archive.loading() ? StripeLayout{} : ours;
+    archive(saved);
+    if (!(saved == ours)) {
+        throw InputError(format(
+            "%s: the %s has stripes of %u dies and a parity of %u, which this "
+            "drive of %u dies cannot take on; use the settings that the %s "
+            "was saved with",
+            file.c_str(), kind, saved.dies, saved.parity, plan.geometry.dies,
+            kind));
+    }
+}
 
 /** The settings that the tables depend on. All others may change. */
 SavedSettings
@@ -58,6 +97,7 @@ SavedDrive::imageSettings() const
 void
 SavedDrive::visitImage(Archive &archive, const std::string &file) const
 {
+    visitStriping(archive, file, "image");
     visitSettings(archive, imageSettings(), file, "image");
     for (uint32_t die = 0; die < plan.geometry.dies; ++die) {
         archive(path.die(die).cells());

@@ -21,6 +21,16 @@ class SavedDrive
         : plan(planned), path(flash), controller(built)
     {}
 
+    /**
+     * Gives `settings` the striping of the checkpoint or image that `options`
+     * names, if it is a sound file and the drive has other stripes.
+     */
+    static void adoptStriping(const StartOptions &options, uint32_t dies,
+                              FtlSettings &settings);
+    /** It comes first in both kinds of file. */
+    void visitStriping(Archive &archive, const std::string &file,
+                       const char *kind) const;
+
     void loadImageFrom(const std::string &file) const;
     /** Only while the controller is not busy. */
     void saveImageTo(const std::string &file) const;

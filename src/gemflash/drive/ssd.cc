@@ -12,7 +12,11 @@ namespace gemflash
 
 Ssd::Ssd(const SettingTexts &texts)
     : hostSettings(texts), controllerSettings(texts), ftlSettings(texts),
-      link(hostSettings), path(ftlSettings.channels)
+      link(hostSettings), path(ftlSettings.channels),
+      stats(hostSettings.history_interval, [this](History::Totals &totals) {
+          totals.bytesProgrammed = double(path.bytesProgrammed());
+          totals.freeGroups = double(controller->freeGroups());
+      })
 {
     stats.derive("elapsed", StatUnit::Picosecond,
                  "Since the statistics were reset",
@@ -32,9 +36,13 @@ Ssd::Ssd(const SettingTexts &texts)
 }
 
 std::unique_ptr<ControllerPlan>
-Ssd::plan(const ChannelSettings &channel, const DieSettings &die) const
+Ssd::plan(const ChannelSettings &channel, const DieSettings &die,
+          const StartOptions &options)
 {
     die.check();
+    SavedDrive::adoptStriping(
+        options, ftlSettings.channels * channel.ways * channel.dies,
+        ftlSettings);
     return ControllerPlan::of(controllerSettings, ftlSettings, channel, die);
 }
 
@@ -42,16 +50,18 @@ Readings
 Ssd::facts(const ControllerPlan &given, const ChannelSettings &channel,
            const DieSettings &die, const std::string &prefix) const
 {
-    return driveFacts(given, {controllerSettings, channel, die}, link, prefix);
+    return driveFacts(given, {hostSettings, controllerSettings, channel, die},
+                      link, prefix);
 }
 
 void
 Ssd::start(EventQueue &events, const StartOptions &options)
 {
     setting::choice(
-        {options.precondition, "precondition", "empty|fill|steady"});
+        {options.precondition, "precondition", "empty|fill|steady|workload"});
     path.checkWiring();
-    planned = plan(path.all().front()->settings(), path.die(0).settings());
+    planned =
+        plan(path.all().front()->settings(), path.die(0).settings(), options);
     checkMemoryToStart(*planned, options);
     controller = planned->build({*this, path, memory, ahead, events, options});
     if (options.image.empty()) {
@@ -64,13 +74,22 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     join(events);
     clock = &events;
     statsSince = now();
+    unaged = options.precondition == "workload" && options.image.empty();
     if (options.verify) {
-        oracle.emplace(!options.image.empty() ? Oracle::Start::Either
+        oracle.emplace(unaged || !options.image.empty() ? Oracle::Start::Either
                        : options.precondition == "empty"
                            ? Oracle::Start::Empty
                            : Oracle::Start::Filled,
                        unitSectors());
     }
+}
+
+void
+Ssd::age(AgeingLoad &load)
+{
+    GEMFLASH_CHECK(unaged);
+    unaged = false;
+    controller->age(load);
 }
 
 uint64_t
@@ -84,8 +103,8 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 {
     GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
                    command.first.value <= capacitySectors() - command.sectors);
-    if (draining) {
-        controller->hold(false);
+    if (draining || unaged || !measured.empty()) {
+        prepareForRequest();
     }
     Request &request = controller->requests.take();
     request.command = command;
@@ -106,6 +125,20 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
         queued.push_back(&request);
     } else {
         cross(request);
+    }
+}
+
+void
+Ssd::prepareForRequest()
+{
+    if (unaged) {
+        refuseSetting("precondition",
+                      "workload needs jobs or a trace, which this host does "
+                      "not give; use steady, or an image from gemflash run");
+    }
+    measured.clear();
+    if (draining) {
+        controller->hold(false);
     }
 }
 
@@ -200,6 +233,10 @@ Ssd::finish(EventQueue &events, uint64_t mostEvents)
     for (int pass = 0; pass < 2; ++pass) {
         controller->windDown();
         while (busy()) {
+            if (measured.empty() && outstanding() == 0 &&
+                controller->pastMeasuredWork()) {
+                endMeasuring();
+            }
             if (mostEvents-- == 0) {
                 return false;
             }
@@ -213,6 +250,18 @@ Ssd::finish(EventQueue &events, uint64_t mostEvents)
         }
     }
     return true;
+}
+
+void
+Ssd::endMeasuring()
+{
+    measured = liveReadings();
+    // The FTL counts a program when it is sent, and some are yet to start.
+    for (Reading &reading : measured) {
+        if (reading.name == "ftl.programmed_bytes") {
+            reading.value = double(path.bytesProgrammed());
+        }
+    }
 }
 
 void
@@ -245,6 +294,8 @@ Ssd::resume()
 void
 Ssd::visitCheckpoint(Archive &archive, const std::string &file)
 {
+    const SavedDrive saved(*planned, path, *controller);
+    saved.visitStriping(archive, file, "checkpoint");
     Time taken = now();
     archive(taken);
     if (taken != now()) {
@@ -253,8 +304,7 @@ Ssd::visitCheckpoint(Archive &archive, const std::string &file)
                                 "rest of its checkpoint",
                                 file.c_str(), taken, now()));
     }
-    SavedDrive(*planned, path, *controller)
-        .visitCheckpoint(archive, file, oracle.has_value());
+    saved.visitCheckpoint(archive, file, oracle.has_value());
     archive(link);
     if (oracle) {
         archive(*oracle);
@@ -300,6 +350,12 @@ Ssd::ownReadings(const Wear &wear) const
 Readings
 Ssd::readings() const
 {
+    return measured.empty() ? liveReadings() : measured;
+}
+
+Readings
+Ssd::liveReadings() const
+{
     const Wear wear(path);
     Readings all = ownReadings(wear);
     stats.readSeries(all);
@@ -316,6 +372,7 @@ Ssd::readings() const
 void
 Ssd::resetStats()
 {
+    measured.clear();
     stats.restart(now(), outstanding());
     statsSince = now();
     eventsSince = clock->eventsRun();

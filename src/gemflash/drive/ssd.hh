@@ -28,14 +28,21 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     }
     /** Before start(): replaces the DRAM that the settings describe. */
     void useMemory(Memory &external) { memory = &external; }
-    /** Checks the settings against such channels and dies. Builds nothing. */
+    /**
+     * Checks the settings against such channels and dies, and builds nothing.
+     * It first takes on the striping of any saved state that `options` names.
+     */
     std::unique_ptr<ControllerPlan> plan(const ChannelSettings &channel,
-                                         const DieSettings &die) const;
+                                         const DieSettings &die,
+                                         const StartOptions &options);
     /** Sizes and times that follow from the settings alone. */
     Readings facts(const ControllerPlan &given, const ChannelSettings &channel,
                    const DieSettings &die, const std::string &prefix) const;
     /** Starts everything attached. Throws InputError if it cannot work. */
     void start(EventQueue &events, const StartOptions &options);
+    /** A "workload" start must have age() called before its first request. */
+    bool awaitsAgeing() const { return unaged; }
+    void age(AgeingLoad &load);
     /** The plan that start() followed. */
     const ControllerPlan &startedPlan() const { return *planned; }
 
@@ -86,7 +93,11 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
 
     /** Without the channels' and dies', and without the series. */
     Readings ownReadings() const;
+    /** After finish(), without the work that belongs to no measured request.
+     */
     Readings readings() const;
+    /** As of now, whoever the work belongs to. */
+    Readings liveReadings() const;
     /** The channels' and dies' too. */
     void resetStats();
     void setLog(Log *to);
@@ -112,6 +123,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     void dataReady(Request &request, uint32_t sectors, Origin origin) override;
     bool watchesData() const override { return link.takesTime(); }
     void done(Request &request) override;
+    void prepareForRequest();
+    void endMeasuring();
     void cross(Request &request);
     void complete(Request &request);
     void visitCheckpoint(Archive &archive, const std::string &file);
@@ -123,12 +136,15 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     Link link;
     FlashPath path;
     Memory *memory = nullptr;
-    HostStats stats{path};
+    HostStats stats;
     Log *log = nullptr;
     const EventQueue *clock = nullptr;
     Time statsSince = 0;
     uint64_t eventsSince = 0;
     bool draining = false;
+    bool unaged = false;
+    /** The readings as of the end of the measured work, if flash went on. */
+    Readings measured;
 
     Lookahead ahead;
     std::unique_ptr<ControllerPlan> planned;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "gemflash/core/log.hh"
+#include "gemflash/ftl/ageing_load.hh"
 #include "gemflash/ftl/ftl_stats.hh"
 #include "gemflash/ftl/health.hh"
 #include "gemflash/ftl/victim_policy.hh"
@@ -16,7 +17,7 @@ class EventQueue;
 struct StartOptions
 {
     uint64_t seed = 1;
-    /** "empty", "fill" or "steady". */
+    /** "empty", "fill", "steady" or "workload". */
     std::string precondition = "fill";
     /** Carry a tag for every sector, and judge every read. */
     bool verify = false;
@@ -26,6 +27,8 @@ struct StartOptions
     std::shared_ptr<VictimPolicy> victimPolicy = {};
     /** Called with the share of a steady start that is done; may throw. */
     std::function<void(double)> progress = {};
+    /** A checkpoint that will be restored, whose layout the drive takes. */
+    std::string checkpoint = {};
 };
 
 /** One unit's new contents, which stay in place until unitWritten(). */
@@ -69,6 +72,11 @@ class Ftl : public TransactionSink
     virtual void visit(Archive &archive) = 0;
     /** Follows precondition(), or the loading of an image. */
     virtual void start(EventQueue &events) = 0;
+    /**
+     * Completes a "workload" start, after start() and before any request. An
+     * FTL that leaves this out takes that start for a fill.
+     */
+    virtual void age(AgeingLoad & /*load*/) {}
     /** Lists all its state. Only after start(), while held and quiet(). */
     virtual void visitCheckpoint(Archive &archive) = 0;
     /**
@@ -95,14 +103,29 @@ class Ftl : public TransactionSink
      * from the front. After 0, the client waits for writesChanged().
      */
     virtual size_t write(const UnitWrite *units, size_t count) = 0;
+    /** Whether the host's writes must ask admit() before they are buffered. */
+    virtual bool pacesWrites() const { return false; }
+    /** A write of `units` is let in. Returns when the next one may be. */
+    virtual Time admit(uint64_t /*units*/) { return 0; }
+
     virtual void trim(Unit unit) = 0;
+    /** Optional, for speed: as trim() for each unit until `end`. */
+    virtual void trimRange(Unit first, Unit end)
+    {
+        for (Unit unit = first; unit < end; unit = unit + 1) {
+            trim(unit);
+        }
+    }
     virtual void dispatch() = 0;
 
     virtual bool readOnly() const = 0;
     virtual DriveHealth health() const = 0;
+    virtual uint64_t freeGroups() const { return 0; }
     /** Starts no more background work, as the run is ending. */
     virtual void park() = 0;
     virtual bool busy() const = 0;
+    /** It has begun a victim, which may serve writes that are yet to come. */
+    virtual bool collecting() const { return false; }
     /** While held, its own work pauses where a checkpoint can save it. */
     virtual void hold(bool held) = 0;
     /** No flash operation is under way, though work may be held. */

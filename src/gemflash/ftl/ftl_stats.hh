@@ -16,6 +16,14 @@ struct FtlStats : StatGroup
     Counter trimmedUnits{this, "trimmed_units", "Mapped units freed by trim"};
     Counter lostUnits{this, "lost_units",
                       "Units lost to an uncorrectable read inside the drive"};
+    Counter parityUnits{this, "parity_units",
+                        "Slots' worth of parity programmed"};
+    Counter rebuiltReads{this, "rebuilt_reads",
+                         "Failed reads that parity made good"};
+    Counter deadDieOperations{this, "dead_die_operations",
+                              "Operations that went to a die of failure.dies"};
+    Counter longestStall{this, "longest_stall", StatUnit::Picosecond,
+                         "The longest that a program waited for a free group"};
     Counter hostPageReads{this, "host_page_reads",
                           "Pages read for the host, or to modify a unit"};
     Counter programmedBytes{this, "programmed_bytes", StatUnit::Byte,

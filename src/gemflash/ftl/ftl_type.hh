@@ -16,6 +16,7 @@ struct FtlSetup
     const FtlSettings &settings;
     const Geometry &geometry;
     const DieSettings &die;
+    const ChannelSettings &channel;
 };
 
 /** The FTL's map as the controller's DRAM holds it. */
@@ -38,6 +39,8 @@ struct FtlPlan
     uint64_t workingSlots = 0;
     /** Free groups of each domain that the host's writes must leave. */
     uint32_t reserve = 0;
+    /** For pacing: the least time, in ps, in which it moves one slot. */
+    double slotTime = 0;
     MapCost map;
     /** The size of its cache of the map, which a checkpoint must match. */
     std::string mapCache = "none";
@@ -69,6 +72,9 @@ class FtlType
     static std::unique_ptr<FtlType> named(const FtlSettings &settings);
 
     virtual ~FtlType() = default;
+    /** If not, its groups have one die each, whatever the settings say. */
+    virtual bool spansDies() const { return false; }
+
     /** Throws InputError for settings that cannot work. */
     virtual FtlPlan plan(const FtlSetup &setup) const = 0;
     virtual std::unique_ptr<Ftl> make(const FtlContext &context) const = 0;

@@ -1,5 +1,7 @@
 #include "gemflash/media/block_table.hh"
 
+#include <algorithm>
+
 namespace gemflash
 {
 
@@ -14,13 +16,17 @@ BlockTable::BlockTable(const Geometry &shape, const Backend &backend)
     }
     blocks.makeDense();
     for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
-        CellArray &cells = backend.die(geometry.dieOfDomain(domain)).cells();
-        cells.makeDense();
         for (uint32_t lane = 0; lane < geometry.lanes; ++lane) {
+            CellArray &cells =
+                backend
+                    .die(geometry.dieOfDomain(domain, lane / geometry.planes))
+                    .cells();
+            cells.makeDense();
             uint32_t group = domain * geometry.groupsPerDomain;
             for (uint32_t block = 0; block < geometry.blocksPerPlane;
                  ++block) {
-                if (!cells.block({lane, block, 0}).factoryBad) {
+                if (!cells.block({lane % geometry.planes, block, 0})
+                         .factoryBad) {
                     blockOf(group++, lane) = block;
                 }
             }
@@ -29,11 +35,13 @@ BlockTable::BlockTable(const Geometry &shape, const Backend &backend)
 }
 
 bool
-BlockTable::repair(uint32_t group, uint64_t badLanes)
+BlockTable::repair(uint32_t group, const std::vector<uint32_t> &badLanes)
 {
     std::vector<uint32_t> *pools =
         &spares[size_t(geometry.domainOf(group)) * geometry.lanes];
-    const auto bad = [=](uint32_t lane) { return badLanes >> lane & 1; };
+    const auto bad = [&](uint32_t lane) {
+        return std::count(badLanes.begin(), badLanes.end(), lane) > 0;
+    };
     bool possible = true;
     for (uint32_t lane = 0; lane < geometry.lanes; ++lane) {
         possible &= !bad(lane) || !pools[lane].empty();

@@ -17,25 +17,25 @@ class BlockTable
     bool isPlain() const { return !remapped; }
 
     /** `inDomain` is the group's number among its domain's groups. */
-    PageAddress addressOf(uint32_t group, uint32_t inDomain,
-                          SlotPlace place) const
+    uint32_t blockAt(uint32_t group, uint32_t inDomain, uint32_t lane) const
     {
         // A plain table is not read, which saves a cache miss.
-        return {place.lane, remapped ? blockOf(group, place.lane) : inDomain,
+        return remapped ? blockOf(group, lane) : inDomain;
+    }
+
+    /** Within the lane's die. */
+    PageAddress addressOf(uint32_t group, SlotPlace place) const
+    {
+        return {place.lane % geometry.planes,
+                blockAt(group, group % geometry.groupsPerDomain, place.lane),
                 place.page};
     }
 
-    PageAddress addressOf(uint32_t group, SlotPlace place) const
-    {
-        return addressOf(group, group % geometry.groupsPerDomain, place);
-    }
-
     /**
-     * Replaces the group's failed blocks, one bit for each lane, with spares.
-     * If it cannot, it keeps the group's good blocks as spares and gives
-     * false.
+     * Replaces the group's blocks in `badLanes` with spares. If it cannot, it
+     * keeps the group's good blocks as spares and gives false.
      */
-    bool repair(uint32_t group, uint64_t badLanes);
+    bool repair(uint32_t group, const std::vector<uint32_t> &badLanes);
 
     void visit(Archive &archive);
 

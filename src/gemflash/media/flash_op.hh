@@ -18,7 +18,9 @@ struct alignas(CacheLine) FlashOp : Transaction
     {
         Host,
         Map,
-        Collection
+        Collection,
+        /** A stripe's parity, or a read that helps to rebuild another. */
+        Parity
     };
 
     /** One of the units that a program writes. */
@@ -40,6 +42,8 @@ struct alignas(CacheLine) FlashOp : Transaction
         Time encoded = 0;
         Time decoded = 0;
         Time delivered = 0;
+        /** Meaningful only for a read that was `rebuilt`. */
+        Time rebuilt = 0;
     };
 
     /** A program may hold several issuers' units; this gives the first's. */
@@ -59,6 +63,8 @@ struct alignas(CacheLine) FlashOp : Transaction
     bool lost = false;
     /** Set by the back end: the block reads so badly that it should move. */
     bool readsBadly = false;
+    /** The read failed at first, and its stripe was tried in its place. */
+    bool rebuilt = false;
     /** Groups that the FTL searched to find this one, which costs firmware. */
     uint32_t searched = 0;
 
@@ -68,7 +74,8 @@ struct alignas(CacheLine) FlashOp : Transaction
     Unit unit;
     uint64_t token = 0;
     Issuer issuer;
-
+    /** Which of its owner's like parts made it, such as which mover. */
+    uint32_t worker = 0;
     Slot first;
     /** Links it into its domain's list of reads, unless it is collection's. */
     boost::intrusive::list_member_hook<

@@ -71,6 +71,16 @@ FlashPath::showTo(FlashObserver &one)
     reportTo(*sink);
 }
 
+uint64_t
+FlashPath::bytesProgrammed() const
+{
+    uint64_t bytes = 0;
+    for (Channel *channel : channels) {
+        bytes += channel->bytesProgrammed();
+    }
+    return bytes;
+}
+
 Time
 FlashPath::lastActivity() const
 {

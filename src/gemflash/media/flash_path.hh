@@ -40,6 +40,8 @@ class FlashPath : public Backend, private TransactionSink
     {
         return channels.size() * channels.front()->dieCount();
     }
+    /** By the dies, since their statistics were reset. */
+    uint64_t bytesProgrammed() const;
     /** When the last operation ended. */
     Time lastActivity() const;
     /** No channel has an operation under way. */

@@ -24,6 +24,24 @@ checkedUnit(uint64_t unit, uint64_t page)
     return unit;
 }
 
+uint32_t
+checkedStripe(StripeLayout striping, uint32_t dies)
+{
+    const uint32_t stripe = striping.dies == 0 ? dies : striping.dies;
+    if (dies % stripe != 0) {
+        refuseSetting("ftl.stripe_dies",
+                      format("%u dies do not divide into stripes of %u; use a "
+                             "number that divides them, or 0 for all",
+                             dies, stripe));
+    }
+    if (striping.parity >= stripe) {
+        refuseSetting("ftl.parity",
+                      "a stripe of one die has no room for parity; raise "
+                      "ftl.stripe_dies, or use 0");
+    }
+    return stripe;
+}
+
 } // namespace
 
 Geometry::Geometry(const GeometryChoices &choices,
@@ -35,15 +53,29 @@ Geometry::Geometry(const GeometryChoices &choices,
       unitBytes(checkedUnit(choices.mappingUnit, die.page_size)),
       unitSectors(unitBytes / SectorBytes),
       slotsPerPage(pageBytes / unitBytes),
-      writesRows(choices.buffered && channel.multi_plane), domains(dies),
-      lanes(planes), groupsPerDomain(die.blocks - die.bad_blocks),
-      slcGroups(choices.slcGroups)
+      writesRows(choices.buffered && channel.multi_plane),
+      stripeDies(checkedStripe(choices.striping, dies)),
+      parityDies(choices.striping.parity), dataDies(stripeDies - parityDies),
+      domains(dies / stripeDies), lanes(stripeDies * planes),
+      groupsPerDomain(die.blocks - die.bad_blocks),
+      slcGroups(choices.slcGroups), dieAtRank(dies), rankOfDie(dies)
 {
+    if (isStriped() &&
+        double(lanes) * pagesPerBlock * slotsPerPage >= 0x1p31) {
+        refuseSetting("ftl.stripe_dies",
+                      "a group holds under 2^31 mapping units; span fewer "
+                      "dies, or use smaller blocks");
+    }
+    for (uint32_t rank = 0; rank < dies; ++rank) {
+        dieAtRank[rank] = isStriped() ? dieInOrder(choices.order, rank) : rank;
+        rankOfDie[dieAtRank[rank]] = rank;
+    }
     const auto shape = [&](uint32_t wordLinePages, uint32_t pages) {
         const uint32_t wordLine = wordLinePages * slotsPerPage;
         return GroupShape{wordLinePages, Divisor(wordLine),
-                          Divisor(wordLine * lanes),
-                          Divisor(pages * slotsPerPage * lanes)};
+                          Divisor(wordLine * planes),
+                          Divisor(wordLine * planes * dataDies),
+                          Divisor(pages * slotsPerPage * planes * dataDies)};
     };
     normal = shape(die.wordLinePages(), die.pages);
     slc = shape(1, die.pages / die.bitsPerCell());
@@ -54,12 +86,44 @@ Geometry::Geometry(const GeometryChoices &choices,
                       "word line in a block; use 0");
     }
     if (uint64_t(dies) * blocksPerPlane >= NoIndex ||
-        double(dies) * blocksPerPlane * normal.slots * unitBytes > 0x1p60) {
+        double(dies) * planes * blocksPerPlane * pagesPerBlock * pageBytes >
+            0x1p60) {
         refuseSetting("geometry.blocks",
                       "a drive has under 2^32 blocks in each plane position, "
                       "and at most 1 EiB; use fewer blocks or dies");
     }
     slots = uint64_t(groups()) * normal.slots;
+}
+
+uint32_t
+Geometry::dieInOrder(const std::string &order, uint32_t turn) const
+{
+    uint32_t die = 0;
+    const auto takeDigit = [&](uint32_t count, uint32_t weight) {
+        die += turn % count * weight;
+        turn /= count;
+    };
+    for (const char letter : order) {
+        if (letter == 'C') {
+            takeDigit(channels, diesPerChannel);
+        } else if (letter == 'W') {
+            takeDigit(ways, diesPerWay);
+        } else if (letter == 'D') {
+            takeDigit(diesPerWay, 1);
+        }
+    }
+    return die;
+}
+
+uint32_t
+Geometry::wordLinesIn(const GroupShape &shape, uint32_t lane,
+                      uint32_t slotsUsed) const
+{
+    const uint32_t whole = slotsUsed / shape.stripe;
+    // The lane's place in the stripe that is begun. Parity comes last.
+    const uint32_t firstMember = whole * dataDies % stripeDies;
+    const uint32_t position = (lane + lanes - firstMember * planes) % lanes;
+    return whole + (position < slotsUsed % shape.stripe / shape.wordLine);
 }
 
 } // namespace gemflash

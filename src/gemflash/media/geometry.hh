@@ -13,14 +13,17 @@ constexpr Slot Unmapped{~uint64_t(0)};
 
 /**
  * A group is the set of blocks that are filled and erased together, one in
- * each lane. It is filled row by row, and a row is one word line of each lane.
+ * each lane. It is filled row by row. A row is one word line in each plane of
+ * a die, and rows go round the domain's dies. A stripe is the rows at one word
+ * line of all those dies; with parity, one of them holds no slots.
  */
 struct GroupShape
 {
     uint32_t wordLinePages = 0;
-    // The slots in a word line, in a row and in the whole group.
+    // The slots in a word line, a row, a stripe and the whole group.
     Divisor wordLine;
     Divisor row;
+    Divisor stripe;
     Divisor slots;
 };
 
@@ -32,6 +35,27 @@ struct SlotPlace
     uint32_t slot;
 };
 
+/** How groups lie over the dies. Saved state is of no use without it. */
+struct StripeLayout
+{
+    bool operator==(const StripeLayout &other) const
+    {
+        return dies == other.dies && parity == other.parity;
+    }
+
+    void visit(Archive &archive)
+    {
+        if (archive.version() >= 2) {
+            archive(dies, parity);
+        }
+    }
+
+    /** The dies that a group spans; 0 stands for all. */
+    uint32_t dies = 1;
+    /** The dies' worth of them that holds parity. */
+    uint32_t parity = 0;
+};
+
 /** What the drive's settings add to those of its channels and dies. */
 struct GeometryChoices
 {
@@ -41,14 +65,18 @@ struct GeometryChoices
     uint32_t slcGroups;
     /** A write buffer gathers whole rows. */
     bool buffered;
+    StripeLayout striping = {};
+    /** As ftl.allocation_order. Stripes are cut from the dies in this order.
+     */
+    std::string order = "CWDP";
 };
 
 /**
  * How a drive's flash divides into domains, groups and slots.
  *
  * A domain is a set of dies that share free groups and a collector, and its
- * lanes are those dies' planes. Each domain is one die. An FTL speaks only of
- * domains and lanes, and this folder turns them into dies and planes.
+ * lanes are those dies' planes. An FTL speaks only of domains and lanes, and
+ * this folder turns them into dies and planes.
  */
 struct Geometry
 {
@@ -61,13 +89,43 @@ struct Geometry
     {
         return op.channel * diesPerChannel + op.die;
     }
-    uint32_t dieOfDomain(uint32_t domain) const { return domain; }
-    uint32_t domainOfDie(uint32_t die) const { return die; }
+    /** `member` counts the domain's dies. */
+    uint32_t dieOfDomain(uint32_t domain, uint32_t member = 0) const
+    {
+        return dieAtRank[domain * stripeDies + member];
+    }
+
+    uint32_t domainOfDie(uint32_t die) const
+    {
+        return isStriped() ? rankOfDie[die] / stripeDies : die;
+    }
+
     uint32_t domainOf(const FlashOp &op) const
     {
         return domainOfDie(dieOf(op));
     }
-    uint32_t laneOf(const FlashOp &op) const { return op.at.plane; }
+
+    uint32_t laneOf(const FlashOp &op) const
+    {
+        return rankOfDie[dieOf(op)] % stripeDies * planes + op.at.plane;
+    }
+
+    /** A group spans several dies. */
+    bool isStriped() const { return stripeDies > 1; }
+    StripeLayout striping() const { return {stripeDies, parityDies}; }
+
+    /** The die at `turn`, if the letters C, W and D of `order` count dies. */
+    uint32_t dieInOrder(const std::string &order, uint32_t turn) const;
+
+    /** Which of a domain's dies holds the parity of a group's nth stripe. */
+    uint32_t parityMember(uint32_t stripe) const
+    {
+        return (stripe + 1) * dataDies % stripeDies;
+    }
+
+    /** The word lines of a lane's block that so many slots have taken. */
+    uint32_t wordLinesIn(const GroupShape &shape, uint32_t lane,
+                         uint32_t slotsUsed) const;
 
     uint32_t domainOf(uint32_t group) const { return group / groupsPerDomain; }
     uint32_t groupOf(Slot slot) const { return slot.value / normal.slots; }
@@ -98,18 +156,20 @@ struct Geometry
 
     SlotPlace place(const GroupShape &shape, uint32_t offset) const
     {
+        const uint32_t row = offset / shape.row;
         const uint32_t inRow = offset % shape.row;
         const uint32_t inWordLine = inRow % shape.wordLine;
-        return {inRow / shape.wordLine,
-                offset / shape.row * shape.wordLinePages +
+        return {row % stripeDies * planes + inRow / shape.wordLine,
+                row / dataDies * shape.wordLinePages +
                     inWordLine / slotsPerPage,
                 inWordLine % slotsPerPage};
     }
 
-    /** Bad blocks included. */
+    /** Bad blocks and parity included. */
     uint64_t physicalBytes() const
     {
-        return uint64_t(dies) * blocksPerPlane * normal.slots * unitBytes;
+        return uint64_t(dies) * planes * blocksPerPlane * pagesPerBlock *
+               pageBytes;
     }
 
     /** So large that tables keep only the blocks that a run touches. */
@@ -138,6 +198,11 @@ struct Geometry
     /** The slots that one host write fills. */
     uint32_t programUnit = 0;
 
+    // The dies of a domain, and how many dies' worth holds parity and data.
+    Divisor stripeDies;
+    uint32_t parityDies;
+    Divisor dataDies;
+
     uint32_t domains;
     uint32_t lanes;
     /** Without the blocks that left the factory bad. */
@@ -145,6 +210,11 @@ struct Geometry
     /** Of each domain. */
     uint32_t slcGroups;
     uint64_t slots = 0;
+
+  private:
+    /** A die's rank counts the dies domain by domain. */
+    std::vector<uint32_t> dieAtRank;
+    std::vector<uint32_t> rankOfDie;
 };
 
 } // namespace gemflash

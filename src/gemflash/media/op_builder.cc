@@ -16,6 +16,16 @@ OpBuilder::OpBuilder(const Geometry &shape, Backend &below, bool verifying)
     }
 }
 
+inline void
+OpBuilder::aimAtMember(FlashOp &op, const Site &site, uint32_t member) const
+{
+    const uint32_t die = geometry.dieOfDomain(site.domain, member);
+    op.channel = die / geometry.diesPerChannel;
+    op.die = die % geometry.diesPerChannel;
+    op.at.block = blocks.blockAt(site.group, site.inDomain,
+                                 member * geometry.planes + op.at.plane);
+}
+
 /** An operation on the page that has the group's slot at `offset`. */
 inline FlashOp &
 OpBuilder::make(Kind kind, FlashOp::Owner owner, const Site &site,
@@ -25,20 +35,25 @@ OpBuilder::make(Kind kind, FlashOp::Owner owner, const Site &site,
     const bool slc = site.inDomain < geometry.slcGroups;
     const uint32_t row = offset / geometry.normal.row;
     SlotPlace place = firstRow[offset - row * geometry.normal.row];
-    place.page += row * geometry.normal.wordLinePages;
-    if (slc) {
-        place = geometry.place(geometry.slc, offset);
+    if (slc || geometry.isStriped()) {
+        place = geometry.place(slc ? geometry.slc : geometry.normal, offset);
+        op.at = {place.lane % geometry.planes, 0, place.page};
+        aimAtMember(op, site, place.lane / geometry.planes);
+    } else {
+        op.channel = site.channel;
+        op.die = site.dieOnChannel;
+        op.at = {place.lane,
+                 blocks.blockAt(site.group, site.inDomain, place.lane),
+                 place.page + row * geometry.normal.wordLinePages};
     }
+
     ++loads[site.domain];
     op.kind = kind;
     op.slc = slc;
     op.retry = 0;
-    op.channel = site.channel;
-    op.die = site.dieOnChannel;
-    op.at = blocks.addressOf(site.group, site.inDomain, place);
     op.column = place.slot * geometry.unitBytes;
     op.owner = owner;
-    op.lost = op.readsBadly = false;
+    op.lost = op.readsBadly = op.rebuilt = false;
     op.searched = 0;
     op.group = site.group;
     op.first = geometry.slotAt(site.group, offset);
@@ -106,17 +121,27 @@ OpBuilder::copyBack(FlashOp &program, Slot source) const
         geometry.place(geometry.normal, source - geometry.slotAt(group, 0)));
 }
 
+void
+OpBuilder::aimAtParity(FlashOp &op) const
+{
+    const uint32_t stripe =
+        op.at.page / geometry.shapeOf(op.group).wordLinePages;
+    aimAtMember(op, siteOf(op.group), geometry.parityMember(stripe));
+}
+
 FlashOp *
 OpBuilder::erase(uint32_t group, uint32_t lane)
 {
     const Site site = siteOf(group);
     const PageAddress at = blocks.addressOf(group, {lane, 0, 0});
-    Die &die = backend.die(geometry.dieOfDomain(site.domain));
+    const uint32_t member = lane / geometry.planes;
+    Die &die = backend.die(geometry.dieOfDomain(site.domain, member));
     if (die.cells().checkErase(at) == Violation::WornOut) {
         return nullptr;
     }
     FlashOp &op = make(Kind::Erase, FlashOp::Owner::Collection, site, 0);
     op.at = at;
+    aimAtMember(op, site, member);
     op.bytes = 0;
     return &op;
 }
@@ -133,6 +158,10 @@ OpBuilder::send(FlashOp &op, Transaction::Priority priority)
     }
     sent = true;
     backend.enqueue(op);
+    if (programObserver && op.kind == Kind::Program &&
+        op.owner != FlashOp::Owner::Parity) {
+        programObserver->programSent(op);
+    }
 }
 
 void

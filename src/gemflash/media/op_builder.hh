@@ -22,8 +22,17 @@ class OpBuilder
         uint32_t domain;
         /** The group's number among its domain's groups. */
         uint32_t inDomain;
+        /** Meaningful only if the domain is one die. */
         uint32_t channel;
         uint32_t dieOnChannel;
+    };
+
+    /** Sees each program of data as it is sent. */
+    class ProgramObserver
+    {
+      public:
+        virtual ~ProgramObserver() = default;
+        virtual void programSent(const FlashOp &program) = 0;
     };
 
     OpBuilder(const Geometry &shape, Backend &below, bool verifying);
@@ -31,7 +40,8 @@ class OpBuilder
     Site siteOf(uint32_t group) const
     {
         const uint32_t domain = geometry.domainOf(group);
-        const uint32_t die = geometry.dieOfDomain(domain);
+        // The operations of a stripe each find their own die.
+        const uint32_t die = domain;
         const uint32_t channel = die / geometry.diesPerChannel;
         return {group, domain, group - domain * geometry.groupsPerDomain,
                 channel, die - channel * geometry.diesPerChannel};
@@ -56,6 +66,9 @@ class OpBuilder
                    const FlashOp::Member &member, const Tag *tags) const;
     /** Makes a program take its page from `source`, inside the die. */
     void copyBack(FlashOp &program, Slot source) const;
+
+    /** Turns an operation, not yet sent, to the same place in the parity. */
+    void aimAtParity(FlashOp &op) const;
 
     /** Null if the block has reached its endurance. */
     FlashOp *erase(uint32_t group, uint32_t lane);
@@ -83,6 +96,7 @@ class OpBuilder
     /** Operations carry a tag for each sector. */
     const bool verify;
     BlockTable blocks;
+    ProgramObserver *programObserver = nullptr;
 
   private:
     using Reads = boost::intrusive::list<
@@ -93,6 +107,9 @@ class OpBuilder
 
     FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
                   const Site &site, uint32_t offset);
+
+    /** Sets the operation's die, plane and block, given its plane. */
+    void aimAtMember(FlashOp &op, const Site &site, uint32_t member) const;
 
     Pool<FlashOp> pool;
     /** The places of a normal group's first row, which spare two divisions. */

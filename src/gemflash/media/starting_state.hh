@@ -7,6 +7,13 @@
 namespace gemflash
 {
 
+/** The tag that a sector of a slot has from the start, if `unit` is in it. */
+inline Tag
+startingTag(const Geometry &geometry, Unit unit, uint32_t sector)
+{
+    return makeTag({unit.value * geometry.unitSectors + sector}, 0);
+}
+
 /** Tells the dies of what an FTL has put in them before the run. */
 class StartingState
 {
@@ -36,9 +43,11 @@ class StartingState
     void offerTags(const UnitAt &unitAt) const;
 
   private:
-    CellArray &cellsOf(uint32_t domain) const
+    void offerTags(const UnitAt &unitAt, uint32_t domain,
+                   uint32_t member) const;
+    CellArray &cellsOf(uint32_t domain, uint32_t member) const
     {
-        return ops.backend.die(geometry.dieOfDomain(domain)).cells();
+        return ops.backend.die(geometry.dieOfDomain(domain, member)).cells();
     }
 
     const OpBuilder &ops;

@@ -182,7 +182,11 @@ ArrayControl::startErase(Time now, const std::vector<PageAddress> &blocks)
 void
 ArrayControl::suspend(Time now)
 {
-    const Time stop = now + settings.t_suspend;
+    Time stop = now + settings.t_suspend;
+    if (settings.t_pulse > 0 && stop < _arrayReadyAt) {
+        // The last pulse ends with the operation.
+        stop += (_arrayReadyAt - stop) % settings.t_pulse;
+    }
     if (stop >= _arrayReadyAt) {
         return;
     }

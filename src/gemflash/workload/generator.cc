@@ -7,6 +7,22 @@
 namespace gemflash
 {
 
+namespace
+{
+
+double
+meanSectors(const JobShape::Direction &direction)
+{
+    double mean = 0;
+    double below = 0;
+    for (const auto &[sectors, upTo] : direction.sizes) {
+        mean += double(sectors) * (upTo - std::exchange(below, upTo));
+    }
+    return mean;
+}
+
+} // namespace
+
 Generator::Generator(const JobConfig &job, uint64_t capacitySectors,
                      uint64_t seed, uint32_t stream, uint32_t copy)
     : config(job), shape(job),
@@ -47,8 +63,9 @@ Generator::findWhetherAlike()
 {
     const Op op = shape.readShare > 0 ? Op::Read : shape.change;
     const JobShape::Direction &direction = shape.directions[size_t(op)];
-    if (endless && !config.fsync && !shape.paced() && shape.random &&
-        config.percentage_random == 100 && direction.sizes.size() == 1 &&
+    if (endless && !config.fsync && !config.scatter && !shape.paced() &&
+        shape.random && config.percentage_random == 100 &&
+        direction.sizes.size() == 1 &&
         (shape.readShare == 0 || shape.readShare == 1)) {
         alike = {op, config.sync && op == Op::Write, Sector{regionStart},
                  direction.sizes[0].value};
@@ -138,19 +155,47 @@ Generator::writing(uint64_t requests) const
         (endless && requests == ~uint64_t(0))) {
         return {};
     }
-    double mean = 0;
-    double below = 0;
-    for (const auto &[sectors, upTo] :
-         shape.directions[size_t(Op::Write)].sizes) {
-        mean += double(sectors) * (upTo - std::exchange(below, upTo));
-    }
-    double all = double(requests) * mean;
+    double all =
+        double(requests) * meanSectors(shape.directions[size_t(Op::Write)]);
+
     if (!endless) {
         all = std::min(all, double(passSize) * double(passesLeft));
     }
     all *= 1 - shape.readShare;
     const bool spreads = shape.locality.kind == Locality::Kind::Uniform;
     return {all, spreads ? std::min(all, double(regionSize)) : 0};
+}
+
+Rehearsal
+Generator::rehearsal() const
+{
+    Rehearsal own;
+    own.first = {regionStart};
+    own.sectors = regionSize;
+    if (!shape.uses(shape.change)) {
+        return own;
+    }
+    // The copy keeps the region and the hot places, but draws anew.
+    const auto changes = std::make_shared<Generator>(*this);
+    JobShape::Direction &direction =
+        changes->shape.directions[size_t(shape.change)];
+    const double requests =
+        double(std::exchange(direction.requestsPerSecond, 0));
+    const double byBytes = double(std::exchange(direction.bytesPerSecond, 0)) /
+                           (meanSectors(direction) * SectorBytes);
+    changes->random = random.keyed(Purpose::Precondition);
+    changes->shape.readShare = 0;
+    changes->config.fsync = 0;
+    changes->endless = true;
+    changes->findWhetherAlike();
+
+    own.commands = changes;
+    own.writes = shape.change == Op::Write;
+    own.share = 1 - shape.readShare;
+    own.rate = (requests > 0 && byBytes > 0 ? std::min(requests, byBytes)
+                                            : requests + byBytes) /
+               own.share;
+    return own;
 }
 
 /**
@@ -186,7 +231,9 @@ Generator::place(Op op, uint64_t sectors)
         first = 0;
     }
     cursor.following = first + sectors;
-    return first;
+    const uint64_t step = shape.directions[size_t(op)].alignment;
+    return config.scatter ? cursor.offsets->scattered(first / step) * step
+                          : first;
 }
 
 void

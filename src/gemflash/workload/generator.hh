@@ -16,6 +16,7 @@ class Generator : public Source
 
     bool next(TimedCommand &into) override;
     Writing writing(uint64_t requests) const override;
+    Rehearsal rehearsal() const override;
 
   private:
     /** The progress of one direction: reads, writes or trims. */
@@ -32,9 +33,9 @@ class Generator : public Source
     uint64_t place(Op op, uint64_t sectors);
     void pace(Op op, uint64_t sectors);
 
-    const JobConfig config;
-    const JobShape shape;
-    const bool endless;
+    JobConfig config;
+    JobShape shape;
+    bool endless;
     const bool poisson;
     /**
      * A short cut: set if the job's commands differ only in their random

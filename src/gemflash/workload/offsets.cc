@@ -28,7 +28,8 @@ inverseArea(double value, double theta)
 
 Offsets::Offsets(Locality shape, uint64_t places, bool once, uint64_t seed)
     : locality(std::move(shape)), count(places),
-      independent(locality.kind == Locality::Kind::Uniform && !once), key(seed)
+      independent(locality.kind == Locality::Kind::Uniform && !once),
+      key(seed), scatterKey(scramble(seed))
 {
     if (locality.kind == Locality::Kind::Zipf) {
         leastArea = area(1.5, locality.parameter) - 1;
@@ -85,14 +86,14 @@ Offsets::zipfRank(Random &random) const
 
 /** A Feistel network, applied again while the result is out of range. */
 uint64_t
-Offsets::shuffled(uint64_t place) const
+Offsets::permuted(uint64_t place, uint64_t by) const
 {
     const unsigned half = (65 - __builtin_clzll(count)) / 2;
     const uint64_t mask = (uint64_t(1) << half) - 1;
     do {
         for (uint64_t round = 0; round < 4; ++round) {
             const uint64_t low = place & mask;
-            const uint64_t noise = scramble(key + (low << 2 | round)) & mask;
+            const uint64_t noise = scramble(by + (low << 2 | round)) & mask;
             place = low << half | ((place >> half) ^ noise);
         }
     } while (place >= count);

@@ -13,6 +13,12 @@ class Offsets
     /** `once` makes a uniform job visit every place before any repeats. */
     Offsets(Locality locality, uint64_t count, bool once, uint64_t key);
 
+    /** The same permutation of the places for every job with this key. */
+    uint64_t scattered(uint64_t place) const
+    {
+        return permuted(place % count, scatterKey);
+    }
+
     uint64_t draw(Random &random)
     {
         return independent ? random.below(count) : drawShaped(random);
@@ -22,12 +28,14 @@ class Offsets
     uint64_t drawShaped(Random &random);
     uint64_t zipfRank(Random &random) const;
     /** A keyed permutation of the places, which needs no table. */
-    uint64_t shuffled(uint64_t place) const;
+    uint64_t permuted(uint64_t place, uint64_t by) const;
+    uint64_t shuffled(uint64_t place) const { return permuted(place, key); }
 
     Locality locality;
     uint64_t count;
     bool independent;
     uint64_t key;
+    uint64_t scatterKey;
     /** How many places this pass has visited. */
     uint64_t visited = 0;
     /**

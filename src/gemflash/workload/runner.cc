@@ -25,7 +25,8 @@ count(JobStats &stats, const Completion &completion)
     ++stats.requests[size_t(command.op)];
     stats.sectors[size_t(command.op)] += command.sectors;
     stats.lastCompleted = completion.completed;
-    stats.latency.add(completion.completed - completion.submitted);
+    stats.latencies[std::min<size_t>(size_t(command.op), 2)].add(
+        completion.completed - completion.submitted);
 }
 
 } // namespace
@@ -91,6 +92,17 @@ Runner::writing() const
         all.distinct = std::max(all.distinct, own.distinct);
         all.mostDistinct =
             std::max({all.mostDistinct, own.mostDistinct, own.distinct});
+    }
+    return all;
+}
+
+JobMix
+Runner::mix(uint64_t seed) const
+{
+    JobMix all(seed);
+    for (const Lane &lane : lanes) {
+        all.add(lane.source->rehearsal(),
+                lane.plan.depth == Plan::OpenLoop ? 1 : lane.plan.depth);
     }
     return all;
 }

@@ -7,6 +7,7 @@
 #include "gemflash/core/histogram.hh"
 #include "gemflash/drive/block_device.hh"
 #include "gemflash/workload/job.hh"
+#include "gemflash/workload/job_mix.hh"
 #include "gemflash/workload/lengths.hh"
 #include "gemflash/workload/source.hh"
 
@@ -50,7 +51,8 @@ struct JobStats
     /** When the source wanted its first and last requests submitted. */
     Time firstDue = 0;
     Time lastDue = 0;
-    Histogram latency;
+    /** Of reads, of writes, and of the rest. */
+    std::array<Histogram, 3> latencies;
 };
 
 /** Plays jobs on a drive, each through a queue of its own. */
@@ -74,6 +76,9 @@ class Runner : public Process, private BlockClient
 
     /** About how much the jobs will write, as far as they can tell. */
     Writing writing() const;
+
+    /** For a "workload" start. Only before start(). */
+    JobMix mix(uint64_t seed) const;
 
     /** Starts the jobs now. Whoever runs the event queue does the rest. */
     void start();

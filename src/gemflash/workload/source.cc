@@ -37,4 +37,23 @@ RequestList::next(TimedCommand &into)
     return true;
 }
 
+Rehearsal
+RequestList::rehearsal() const
+{
+    if (refill) {
+        return givenRehearsal;
+    }
+    Rehearsal own;
+    for (const auto &[time, command] : commands) {
+        own.sectors =
+            std::max(own.sectors, command.first.value + command.sectors);
+        own.writes |= command.op == Op::Write && command.sectors > 0;
+    }
+    if (own.writes) {
+        own.commands = std::make_shared<RequestList>(
+            commands, [again = commands] { return again; });
+    }
+    return own;
+}
+
 } // namespace gemflash

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -40,6 +41,23 @@ struct Writing
     double mostDistinct = 0;
 };
 
+class Source;
+
+/** What a job gives to the ageing of a "workload" start. */
+struct Rehearsal
+{
+    /** The job's region. */
+    Sector first;
+    uint64_t sectors = 0;
+    /** Commands like the job's, without end; null if it changes nothing. */
+    std::shared_ptr<Source> commands;
+    bool writes = false;
+    /** The share of the job's requests that `commands` stands for. */
+    double share = 1;
+    /** The job's requests a second, if they have times of their own; or 0. */
+    double rate = 0;
+};
+
 /** A job's commands, in order of time. Each lies within the drive. */
 class Source
 {
@@ -49,6 +67,8 @@ class Source
     virtual bool next(TimedCommand &into) = 0;
     /** What so many of its requests write; nothing if it cannot tell. */
     virtual Writing writing(uint64_t /*requests*/) const { return {}; }
+    /** Only before the first next(). */
+    virtual Rehearsal rehearsal() const = 0;
 };
 
 /** Commands known beforehand: all at once, or a batch at a time. */
@@ -66,6 +86,10 @@ class RequestList : public Source
 
     bool next(TimedCommand &into) override;
     Writing writing(uint64_t requests) const override;
+    Rehearsal rehearsal() const override;
+
+    /** For a list that comes in batches, which cannot work this out itself. */
+    Rehearsal givenRehearsal;
 
   private:
     std::vector<TimedCommand> commands;

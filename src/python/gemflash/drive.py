@@ -2,24 +2,24 @@
 
 import operator
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .results.capacity import describe
 from .results.result import Result
-from .settings import config
+from .settings import config, shrinking
 from .support.errors import InputError, RunError
 from .support.files import PathLike, check_writable
 from .support.native import core
+from .support.progress import ageing_bar
 
 if TYPE_CHECKING:
     from .timeline import Timeline
     from .workload import Workload
 
-PRECONDITIONS = ("empty", "fill", "steady")
+PRECONDITIONS = ("empty", "fill", "steady", "workload")
 # A drive with fewer mapping units reaches its steady state in a second or two,
 # so its image is not worth caching.
 _LEAST_UNITS_TO_CACHE = 1 << 23
@@ -44,7 +44,8 @@ class Drive:
 
     `drive` is a preset's name or a TOML file. `image`, a file saved by an
     earlier run, replaces `precondition`. `victim_policy` replaces `ftl.gc`:
-    given a die's candidates, it returns the position of its choice.
+    given a domain's candidates, it returns the position of its choice.
+    `shrink` gives about that many times less capacity, and the same behaviour.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Drive:
         verify: bool = False,
         image: PathLike | None = None,
         victim_policy: VictimPolicy | None = None,
+        shrink: float = 1,
     ) -> None:
         if precondition not in PRECONDITIONS:
             raise InputError(
@@ -75,7 +77,13 @@ class Drive:
         self.image = None if image is None else os.fspath(image)
         self.victim_policy = victim_policy
         with self.settings.blamed():
-            self.facts: dict[str, Any] = core.Drive.facts(self.settings)
+            if shrink != 1:
+                # Shrinking reads the settings, so they are checked first.
+                core.Drive.facts(self.settings)
+            self._notes = shrinking.shrink(self.settings, shrink)
+            self.facts: dict[str, Any] = core.Drive.facts(
+                self.settings, os.fsencode(self.image or "")
+            )
 
     @property
     def capacity(self) -> int:
@@ -144,6 +152,8 @@ class Drive:
         extra: Mapping[str, Any] | None = None,
     ) -> Result:
         """The result of a run of this drive, here or in gem5."""
+        extra = dict(extra or {})
+        extra["warnings"] = [*extra.get("warnings", []), *self._notes]
         return Result.from_readings(
             readings,
             self.settings,
@@ -156,6 +166,10 @@ class Drive:
     def save_image(self, path: PathLike, *, progress: bool = False) -> None:
         """Keeps the starting state, without running anything."""
         check_writable("save_image", path)
+        if self.precondition == "workload" and self.image is None:
+            raise InputError(
+                "precondition: workload needs one; give save_image to run()"
+            )
         self._build(progress).save(os.fsencode(path))
 
     def starting_image(self, *, progress: bool = False) -> str | None:
@@ -186,7 +200,7 @@ class Drive:
     def _native(self, image: str | None, progress: bool) -> Any:
         if image == "":
             raise InputError("image: the file name is empty")
-        with self.settings.blamed(), _aging_bar(progress) as advance:
+        with self.settings.blamed(), ageing_bar(progress) as advance:
             return core.Drive(
                 self.settings,
                 self.seed,
@@ -215,7 +229,7 @@ class Drive:
                 *(
                     f"{key}={value}"
                     for key, value in self.settings.items()
-                    if key.startswith(shaping)
+                    if key.startswith(shaping) and key != "ftl.credit.period"
                 ),
             ]
         )
@@ -276,29 +290,3 @@ def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:
         return operator.index(chosen)
 
     return choose
-
-
-@contextmanager
-def _aging_bar(shown: bool) -> Iterator[Callable[[float], None] | None]:
-    """Gives the model a callback that shows progress to the steady state."""
-    bars: list[Any] = []
-
-    def advance(share: float) -> None:
-        if not bars:
-            from tqdm import tqdm
-
-            bars.append(
-                tqdm(
-                    desc="Reaching the steady state",
-                    total=100,
-                    leave=False,
-                    bar_format="{desc}: {percentage:3.0f}% {bar} {remaining}",
-                )
-            )
-        bars[0].update(int(100 * share) - bars[0].n)
-
-    try:
-        yield advance if shown and sys.stderr.isatty() else None
-    finally:
-        for bar in bars:
-            bar.close()

@@ -63,8 +63,7 @@ ExpressPath::unloaded(Chain &chain, Time now)
     traffic.bus.dataUntraced(Direction::Out, burst.bytes, burst.length,
                              *chain.target.die);
     chain.current->busTime += now - burst.start;
-    traffic.finished.pushBack(chain.batch.finishFirst(now));
-    chain.current = chain.batch.first;
+    chain.sequencer->finishRead(chain, now);
     if (chain.current) {
         chain.wantedAt = now;
         traffic.transfers.add(chain);

@@ -9,8 +9,12 @@ ReadCache::check(const ControllerSettings &settings, const Geometry &geometry)
     const uint64_t least =
         (divideUp(settings.read_ahead, geometry.unitBytes) + 1) *
         geometry.unitBytes;
-    if (settings.read_cache < least &&
-        settings.read_cache + settings.read_ahead > 0) {
+    // With buffer.read_streams, a small cache only shortens the read-ahead.
+    const bool needsRoom = settings.read_streams == 0 &&
+                           settings.read_cache + settings.read_ahead > 0;
+    if (needsRoom ? settings.read_cache < least
+                  : settings.read_cache > 0 &&
+                        settings.read_cache < geometry.unitBytes) {
         refuseSetting("buffer.read_cache",
                       "the cache must hold buffer.read_ahead and one mapping "
                       "unit; use at least " +
@@ -35,7 +39,7 @@ ReadCache::touch(Line &line)
 ReadCache::Line *
 ReadCache::claim(Unit unit)
 {
-    if (lines.inUse() == capacity) {
+    if (lines.inUse() >= capacity) {
         if (byUse.front() == NoIndex) {
             return nullptr;
         }
@@ -71,6 +75,13 @@ ReadCache::invalidate(Unit unit)
         byUse.remove(0, line->id);
         drop(*line);
     }
+}
+
+void
+ReadCache::invalidate(Unit first, Unit end)
+{
+    byUnit.forEachKeyIn(first.value, end.value,
+                        [this](uint64_t unit) { invalidate({unit}); });
 }
 
 void

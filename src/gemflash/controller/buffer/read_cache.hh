@@ -32,10 +32,11 @@ class ReadCache
                       const Geometry &geometry);
 
     ReadCache(const ControllerSettings &settings, const Geometry &geometry)
-        : capacity(settings.read_cache / geometry.unitBytes)
+        : capacity(settings.cacheBytes() / geometry.unitBytes)
     {}
 
     bool enabled() const { return capacity > 0; }
+    bool empty() const { return lines.inUse() == 0; }
     Line *find(Unit unit) const;
     void touch(Line &line);
     /** A line to load `unit` into, or null if all are loading. */
@@ -43,6 +44,7 @@ class ReadCache
     /** The load has ended; the line is kept if its data is `good`. */
     void loaded(Line &line, bool good);
     void invalidate(Unit unit);
+    void invalidate(Unit first, Unit end);
     /** Only while no line is loading. */
     void visit(Archive &archive) { archive(lines, byUnit, byUse); }
 

@@ -143,6 +143,7 @@ WriteBuffer::admit(Request &request)
             forcedUpTo = std::max(forcedUpTo, entry->sequence);
         }
     }
+    heldAtLastWrite = durable ? 0 : held();
     release(request);
     return true;
 }
@@ -232,12 +233,12 @@ WriteBuffer::flushAll()
 }
 
 void
-WriteBuffer::trim(Unit unit)
+WriteBuffer::trim(Unit first, Unit end)
 {
-    if (const uint32_t *id = newest.find(unit.value)) {
-        entries[*id].current = false;
-        newest.erase(unit.value);
-    }
+    newest.forEachKeyIn(first.value, end.value, [this](uint64_t unit) {
+        entries[*newest.find(unit)].current = false;
+        newest.erase(unit);
+    });
 }
 
 void

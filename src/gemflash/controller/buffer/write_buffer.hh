@@ -91,7 +91,7 @@ class WriteBuffer : private Process
     void flush(Request &request);
     /** Sends all that it holds now to flash, padded if need be. */
     void flushAll();
-    void trim(Unit unit);
+    void trim(Unit first, Unit end);
 
     const Entry *find(Unit unit) const
     {
@@ -128,6 +128,11 @@ class WriteBuffer : private Process
     void visit(Archive &archive);
 
     bool empty() const { return entries.inUse() == 0; }
+    /** The units that are not yet in flash, and those not yet on their way. */
+    size_t held() const { return entries.inUse(); }
+    size_t unsent() const { return dirty + filling + ready; }
+    /** Its held() when it last took a write; 0 unless it writes back. */
+    size_t heldAtLastWrite = 0;
     std::string describe() const;
 
   private:

@@ -15,14 +15,15 @@ FlashStages::needed(const ControllerSettings &settings,
                     const Hardware &hardware)
 {
     return settings.firmware_cores > 0 || hardware.fabric.takesTime() ||
-           hardware.ecc.enabled() || settings.reclaim_reads > 0;
+           hardware.ecc.enabled() || settings.reclaim_reads > 0 ||
+           hardware.steps.delayReadData();
 }
 
 FlashStages::FlashStages(const ControllerSettings &given,
                          const Geometry &shape, Hardware &parts,
                          FlashPath &below, EventQueue &events)
     : settings(given), geometry(shape), hardware(parts), path(below),
-      writes(shape.dies)
+      cacheOnlyStages(given.cachesOnlyAhead()), writes(shape.dies)
 {
     join(events);
     path.reportTo(*this);
@@ -115,6 +116,8 @@ FlashStages::advance(Batch &batch)
             return sendInOrder(batch);
         case Step::Judge:
             return judge(batch);
+        case Step::Deliver:
+            return deliver(batch);
         case Step::Report:
             return report(batch);
     }
@@ -243,14 +246,28 @@ FlashStages::judge(Batch &batch)
         return;
     }
     read.passage.decoded = now();
+    if (hardware.steps.delayReadData() &&
+        (isFor(read, Reader::Request) || isFor(read, Reader::Cache))) {
+        continueAt(batch, Step::Deliver,
+                   hardware.steps.passReadData(now(), read.bytes));
+    } else {
+        deliver(batch);
+    }
+}
+
+void
+FlashStages::deliver(Batch &batch)
+{
+    const FlashOp &read = *batch.ops.front();
     batch.step = Step::Report;
     if (!hardware.fabric.takesTime()) {
         report(batch);
         return;
     }
     const bool direct = !hardware.fabric.stagesReads() &&
-                        read.owner == FlashOp::Owner::Host &&
-                        readerOf(read) == Reader::Request;
+                        (isFor(read, Reader::Request) ||
+                         (cacheOnlyStages && isFor(read, Reader::Ahead)));
+
     hardware.fabric.move({direct ? Route::ChannelToHost : Route::ChannelToDram,
                           read.channel, read.first.value * geometry.unitBytes,
                           read.bytes, this, batch.id});

@@ -44,6 +44,7 @@ class FlashStages : public Backend,
         /** It waits for an earlier write to its die. */
         Held,
         Judge,
+        Deliver,
         Report
     };
 
@@ -79,6 +80,7 @@ class FlashStages : public Backend,
     void sendInOrder(Batch &batch);
     void send(Batch &batch);
     void judge(Batch &batch);
+    void deliver(Batch &batch);
     bool readsBadly(const FlashOp &read) const;
     void report(Batch &batch);
     void updateMap(const FlashOp &program);
@@ -87,6 +89,8 @@ class FlashStages : public Backend,
     const Geometry &geometry;
     Hardware &hardware;
     FlashPath &path;
+    /** What is read ahead takes the way of any other read to the host. */
+    bool cacheOnlyStages;
     /** By die. */
     std::vector<const CellArray *> cells;
     TransactionSink *above = nullptr;

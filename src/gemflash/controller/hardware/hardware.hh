@@ -4,6 +4,7 @@
 #include "gemflash/controller/hardware/fabric.hh"
 #include "gemflash/controller/hardware/firmware_costs.hh"
 #include "gemflash/controller/hardware/read_staging.hh"
+#include "gemflash/controller/hardware/serial_steps.hh"
 
 namespace gemflash
 {
@@ -15,6 +16,7 @@ struct Hardware
     Fabric fabric;
     Ecc ecc;
     ReadStaging staging;
+    SerialSteps steps;
     /** The statistics as they were when the run's last request completed. */
     Readings served = {};
 
@@ -24,6 +26,7 @@ struct Hardware
         fabric.readStats(into);
         ecc.stats.read(into, "ecc.");
         staging.stats.read(into, "read_staging.");
+        steps.stats.read(into, "steps.");
     }
 
     /** The requests are over; only the buffer's final flush follows. */
@@ -56,6 +59,7 @@ struct Hardware
         fabric.resetStats();
         ecc.resetStats();
         staging.stats.reset();
+        steps.stats.reset();
     }
 };
 

@@ -14,16 +14,15 @@ HostStages::HostStages(const Geometry &shape, Hardware &parts,
     join(events);
 }
 
-/** A trim names a range, which costs the same whatever its length. */
+/** A trim names a range, which costs the cores the same whatever its length.
+ */
 uint64_t
 HostStages::unitsOf(const BlockCommand &command) const
 {
     if (command.sectors == 0 || command.op == Op::Trim) {
         return 0;
     }
-    return divideUp(command.first.value + command.sectors,
-                    geometry.unitSectors) -
-           command.first.value / geometry.unitSectors;
+    return unitsTouched(command, geometry.unitSectors);
 }
 
 uint32_t
@@ -42,9 +41,11 @@ HostStages::submit(Request &request)
         progress.resize(size_t(request.id) + 1);
     }
     progress[request.id] = {};
+    const BlockCommand &command = request.command;
+    const Time accepted = hardware.firmware.accept(now(), unitsOf(command));
     continueAt(request, Accepted,
-               hardware.firmware.accept(now(), unitsOf(request.command)) +
-                   hardware.firmware.latency(request.command.op));
+               hardware.steps.passCommand(accepted, command) +
+                   hardware.firmware.latency(command.op));
 }
 
 void

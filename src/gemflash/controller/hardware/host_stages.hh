@@ -29,7 +29,7 @@ class HostStages : public ControllerClient,
                        const Hardware &hardware)
     {
         return settings.firmware_cores > 0 || hardware.fabric.takesTime() ||
-               hardware.staging.limited() ||
+               hardware.staging.limited() || hardware.steps.delayCommands() ||
                settings.read_latency + settings.write_latency > 0;
     }
 

@@ -188,7 +188,7 @@ class BlockFtl final : public BasicFtl
             copies.push_back({program.group, 0});
             map.owners[program.group] = block;
         }
-        if (groups.badLanes(program.group)) {
+        if (groups.hasFailed(program.group)) {
             // The rewrite starts again in another group, with the same writes.
             return;
         }
@@ -264,7 +264,9 @@ class BlockType : public FtlType
             "ftl.allocation",     "ftl.allocation_order", "ftl.gc",
             "ftl.gc_preemptible", "ftl.gc_idle_blocks",   "ftl.idle_delay",
             "ftl.copyback",       "ftl.wear_spread",      "ftl.slc_blocks",
-            "ftl.steady_passes",  "reclaim.retries",      "reclaim.reads"};
+            "ftl.steady_passes",  "reclaim.retries",      "reclaim.reads",
+            "ftl.stripe_dies",    "ftl.parity",           "ftl.pacing",
+            "ftl.credit.period"};
         if (setup.settings.wear_leveling == "static") {
             plan.unusedSettings.emplace_back("ftl.wear_leveling");
         }

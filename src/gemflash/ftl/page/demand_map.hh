@@ -27,6 +27,9 @@ class DemandMap
     void read(Unit unit, Slot slot, uint64_t token, Issuer issuer);
     /** The entry of one of the host's units has changed. */
     void update(Unit unit) { lookUp(unit, true, DriveItself); }
+    /** The end of the units whose entries share a page with this one's. */
+    Unit endOfPage(Unit unit) const { return cache.endOfPage(unit); }
+
     void pageArrived(const FlashOp &fetch);
     void programFailed(Unit page) { cache.writeAgain(page); }
 

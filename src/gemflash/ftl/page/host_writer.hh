@@ -11,10 +11,11 @@ class HostWriter
 {
   public:
     HostWriter(const FtlSettings &settings, OpBuilder &builder,
-               Allocator &space, FtlStats &counters)
-        : rotation(settings, builder, space, PageTables::HostPoint,
+               PageTables &tables, FtlStats &counters)
+        : rotation(settings, builder, tables.allocator, tables.pacer,
+                   PageTables::HostPoint,
                    settings.slc_blocks > 0 ? PageTables::SlcPoint : NoIndex),
-          ops(builder), allocator(space), stats(counters)
+          ops(builder), allocator(tables.allocator), stats(counters)
     {}
 
     /** Returns how many units it took from the front; 0 if out of room. */
@@ -24,6 +25,7 @@ class HostWriter
         if (domain == NoIndex) {
             return 0;
         }
+        lastDomain = domain;
         const uint32_t point = rotation.pointIn(domain);
         if (count > 1) {
             count =
@@ -60,6 +62,8 @@ class HostWriter
     }
 
     DomainRotation rotation;
+    /** Where program() last found room. */
+    uint32_t lastDomain = 0;
 
   private:
     static constexpr uint32_t LostFlag = uint32_t(1) << 31;

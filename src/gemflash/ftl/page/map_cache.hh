@@ -32,6 +32,11 @@ class MapCache
     {
         return {firstPage + unit.value / entriesPerPage};
     }
+    Unit endOfPage(Unit unit) const
+    {
+        return {(unit.value / entriesPerPage + 1) * entriesPerPage};
+    }
+
     Lookup use(Unit page, bool modify);
     void arrived(Unit page) { flagsOf(page) &= ~Loading; }
 

@@ -11,12 +11,13 @@ namespace gemflash
 
 PageFtl::PageFtl(const FtlContext &context, bool onDemand)
     : BasicFtl(context), tables(context, stats),
-      writer(settings, ops, tables.allocator, stats),
+      writer(settings, ops, tables, stats),
       collector({ops, tables.groups, tables.allocator, stats,
                  PageTables::CollectionPoint,
                  settings.gc_preemptible ? Transaction::Priority::Ordered
                                          : Transaction::Priority::Urgent},
-                tables.mapping, tables.victims, settings.copyback, *this, log),
+                tables.mapping, tables.victims, tables.pacer,
+                settings.copyback, *this, log),
       idle(settings.gc_idle_blocks > 0 || settings.slc_blocks > 0,
            settings.idle_delay),
       groupsNeeded(groupsToHold(geometry, plan))
@@ -24,41 +25,81 @@ PageFtl::PageFtl(const FtlContext &context, bool onDemand)
     if (onDemand) {
         demandMap.emplace(context, tables.mapping, ops, hostReads, stats);
     }
+    if (geometry.parityDies > 0) {
+        parity.emplace(ops, tables.groups, tables.allocator, stats);
+    }
     context.lookahead.watch(geometry, tables.mapping.unitMap(), written);
     deriveSpaceStats([this] { return tables.mapping.validUnits(); },
                      tables.allocator);
 }
 
+StartingState::UnitAt
+PageFtl::startingUnits() const
+{
+    return [this](uint32_t group, uint32_t offset) {
+        return tables.mapping.unitAt(group, offset);
+    };
+}
+
 void
 PageFtl::offerStartingTags() const
 {
-    startingState(tables.groups)
-        .offerTags([this](uint32_t group, uint32_t offset) {
-            return tables.mapping.unitAt(group, offset);
-        });
+    startingState(tables.groups).offerTags(startingUnits());
 }
 
 void
 PageFtl::precondition(const StartOptions &options)
 {
-    if (options.precondition == "empty") {
+    if (options.precondition == "empty" ||
+        options.precondition == "workload") {
         return;
     }
     tables.fill();
-    const bool steady = options.precondition == "steady";
-    if (steady) {
+    if (options.precondition == "steady") {
         reachSteadyState(tables, writer.rotation, plan.hostUnits,
                          settings.steady_passes, options);
-        stats.reset();
+        markAged();
+        return;
     }
-    const StartingState state = startingState(tables.groups);
     for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
-        if (steady) {
-            state.markProgrammed(domain);
-        } else {
-            state.markFilled(domain, tables.unitsFilled(domain) /
-                                         geometry.normal.slots);
-        }
+        startingState(tables.groups)
+            .markFilled(domain,
+                        tables.unitsFilled(domain) / geometry.normal.slots);
+    }
+}
+
+void
+PageFtl::age(AgeingLoad &load)
+{
+    ageWith(load, tables, writer.rotation, plan.hostUnits,
+            settings.steady_passes);
+    markAged();
+    takeUpTables();
+}
+
+void
+PageFtl::markAged()
+{
+    stats.reset();
+    for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
+        startingState(tables.groups).markProgrammed(domain);
+    }
+}
+
+/** Brings the timed parts into line with tables that were made without them.
+ */
+void
+PageFtl::takeUpTables()
+{
+    offerStartingTags();
+    collector.adoptVictims();
+    victimsWait = collecting();
+    if (parity) {
+        parity->adoptOpenStripes(startingUnits());
+    }
+    for (uint32_t domain = 0; pacesWrites() && domain < geometry.domains;
+         ++domain) {
+        tables.pacer.wantsCollection(domain);
     }
 }
 
@@ -72,7 +113,7 @@ void
 PageFtl::start(EventQueue &events)
 {
     join(events);
-    offerStartingTags();
+    takeUpTables();
 }
 
 void
@@ -88,6 +129,13 @@ PageFtl::visitCheckpoint(Archive &archive)
     }
     tables.victims.visitPolicy(archive);
     writer.rotation.visitPolicy(archive);
+    tables.pacer.visitPolicy(archive);
+    if (archive.version() >= 2) {
+        archive(stalledSince, victimsWait);
+    }
+    if (parity) {
+        archive(*parity);
+    }
     if (archive.loading()) {
         if (idle.nextCheck() != Never) {
             schedule(idle.nextCheck(), IdleCheck);
@@ -152,12 +200,29 @@ size_t
 PageFtl::program(const UnitWrite *units, size_t count, FlashOp::Owner owner)
 {
     const size_t taken = writer.program(units, count, owner);
+    if (victimsWait || (taken == 0 && pacesWrites())) {
+        victimsWait = false;
+        collector.serveAllDomains();
+    } else if (pacesWrites()) {
+        collector.serve(writer.lastDomain);
+    }
     collector.serveNeedyDomains();
     if (taken == 0) {
         writesBlocked = true;
+        stalledSince = std::min(stalledSince, now());
         checkEndOfLife();
+    } else if (stalledSince != Never) {
+        stats.longestStall.raiseTo(now() - std::exchange(stalledSince, Never));
     }
     return taken;
+}
+
+Time
+PageFtl::admit(uint64_t units)
+{
+    return worn || writer.rotation.nextIsCached()
+               ? now()
+               : tables.pacer.admit(now(), units);
 }
 
 void
@@ -173,15 +238,51 @@ PageFtl::trim(Unit unit)
 }
 
 void
+PageFtl::trimRange(Unit first, Unit end)
+{
+    // A demand map counts a look-up for each unit of a short trim, and for
+    // each translation page of a longer one.
+    if (demandMap && end - first <= demandMap->endOfPage({0}).value) {
+        Ftl::trimRange(first, end);
+        return;
+    }
+    noteHostActivity();
+    hostReads.forgetLost(first, end);
+    while (first < end) {
+        const Unit next =
+            demandMap ? std::min(end, demandMap->endOfPage(first)) : end;
+        if (const uint64_t freed = tables.mapping.unmapRange(first, next)) {
+            stats.trimmedUnits += freed;
+            unitMoved(first);
+            noteRoomChanged();
+        }
+        first = next;
+    }
+}
+
+void
 PageFtl::finished(Transaction &transaction)
 {
     FlashOp &op = returned(transaction);
-    if (op.kind == Transaction::Kind::Read) {
-        readEnded(op);
-    } else {
+    if (op.kind != Transaction::Kind::Read) {
         writeEnded(op);
+    } else if (FlashOp *read = parity ? throughParity(op) : &op) {
+        readEnded(*read);
     }
     dispatch();
+}
+
+/** The read that this one's end completes, or null while it is rebuilt. */
+FlashOp *
+PageFtl::throughParity(FlashOp &read)
+{
+    if (read.owner != FlashOp::Owner::Parity) {
+        return read.failed && !read.lost ? parity->rebuild(read, now())
+                                         : &read;
+    }
+    FlashOp *rebuilt = parity->helperEnded(read, now());
+    ops.retire(read);
+    return rebuilt;
 }
 
 void
@@ -208,10 +309,17 @@ PageFtl::readEnded(FlashOp &read)
 void
 PageFtl::writeEnded(FlashOp &write)
 {
+    if (parity && write.kind == Transaction::Kind::Program) {
+        parity->programEnded(write);
+    }
     if (write.owner == FlashOp::Owner::Collection) {
         collector.writeEnded(write);
-    } else {
+    } else if (write.owner != FlashOp::Owner::Parity) {
         programEnded(write);
+    }
+    if (pacesWrites() && tables.allocator.isDamaged()) {
+        // A failed group's room is lost, and it must pass a waiting victim.
+        collector.serve(geometry.domainOf(write));
     }
     ops.retire(write);
     collector.serveNeedyDomains();
@@ -322,7 +430,8 @@ PageFtl::park()
 bool
 PageFtl::busy() const
 {
-    return !quiet() || collector.activeDomains() > 0;
+    // A victim that pacing lets wait is no work in progress.
+    return !quiet() || (collector.held() && collecting());
 }
 
 void
@@ -341,12 +450,12 @@ PageFtl::quiet() const
 std::string
 PageFtl::describe() const
 {
-    return format("the FTL has %zu flash operations out, %u dies collecting "
-                  "and %lu free groups, and %s",
-                  ops.inFlight(), collector.activeDomains(),
-                  tables.allocator.freeGroups(),
-                  writesBlocked ? "no die can take a write"
-                                : "can take writes");
+    return format(
+        "the FTL has %zu flash operations out, %u domains collecting "
+        "and %lu free groups, and %s",
+        ops.inFlight(), collector.activeDomains(),
+        tables.allocator.freeGroups(),
+        writesBlocked ? "no die can take a write" : "can take writes");
 }
 
 } // namespace gemflash

@@ -8,6 +8,7 @@
 #include "gemflash/ftl/parts/basic_ftl.hh"
 #include "gemflash/ftl/parts/collector.hh"
 #include "gemflash/ftl/parts/idle_watch.hh"
+#include "gemflash/ftl/parts/parity.hh"
 
 namespace gemflash
 {
@@ -27,6 +28,7 @@ class PageFtl final : public BasicFtl,
     void precondition(const StartOptions &options) override;
     void visit(Archive &archive) override;
     void start(EventQueue &events) override;
+    void age(AgeingLoad &load) override;
     void visitCheckpoint(Archive &archive) override;
     void adoptVersion1(const std::vector<uint32_t> &searched,
                        const std::vector<uint32_t> &reclaiming) override
@@ -37,12 +39,16 @@ class PageFtl final : public BasicFtl,
     bool read(Unit unit, uint64_t token, Issuer issuer) override;
     Unit readRun(Unit unit, Unit end, uint64_t token, Issuer issuer) override;
     size_t write(const UnitWrite *units, size_t count) override;
+    bool pacesWrites() const override { return tables.pacer.enabled(); }
+    Time admit(uint64_t units) override;
     void trim(Unit unit) override;
+    void trimRange(Unit first, Unit end) override;
     void finished(Transaction &transaction) override;
 
     DriveHealth health() const override;
     void park() override;
     bool busy() const override;
+    bool collecting() const override { return collector.activeDomains() > 0; }
     void hold(bool held) override;
     bool quiet() const override;
     std::string describe() const override;
@@ -56,12 +62,16 @@ class PageFtl final : public BasicFtl,
     };
 
     void handle(uint8_t kind, uint32_t argument) override;
+    StartingState::UnitAt startingUnits() const;
     void offerStartingTags() const override;
+    void markAged();
+    void takeUpTables();
     void unitMoved(Unit unit) override;
     void unitLost(Unit unit) override { hostReads.setLost(unit, true); }
     void victimEnded() override { noteRoomChanged(); }
 
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
+    FlashOp *throughParity(FlashOp &read);
     void readEnded(FlashOp &read);
     void writeEnded(FlashOp &write);
     void programEnded(const FlashOp &program);
@@ -74,10 +84,15 @@ class PageFtl final : public BasicFtl,
     Collector collector;
     IdleWatch idle;
     std::optional<DemandMap> demandMap;
+    std::optional<Parity> parity;
     /** The fewest good groups with which the drive stays writable. */
     uint64_t groupsNeeded;
     /** No domain had room for the last write. */
     bool writesBlocked = false;
+    /** Since when no write has found room, or Never. */
+    Time stalledSince = Never;
+    /** Victims came with the tables, and no write has yet taken them up. */
+    bool victimsWait = false;
     /** A RoomChanged event is on its way. */
     bool roomChanging = false;
 };

@@ -11,7 +11,8 @@ PageTables::PageTables(const FtlContext &context, FtlStats &stats)
                 {{context.plan.reserve, geometry.writesRows, /*slc=*/false},
                  {0, /*writesRows=*/true, /*slc=*/false},
                  {0, geometry.writesRows, /*slc=*/true}}),
-      victims(context, groups, allocator, CollectionPoint, stats)
+      pacer(context, groups, allocator, HostPoint, CollectionPoint),
+      victims(context, groups, allocator, pacer, CollectionPoint, stats)
 {}
 
 void
@@ -31,7 +32,7 @@ PageTables::visit(Archive &archive)
     if (archive.version() == 1) {
         Version1Tables::load(archive, *this);
     } else {
-        archive(fillOrder, groups, mapping, allocator, victims);
+        archive(fillOrder, groups, mapping, allocator, pacer, victims);
     }
 }
 

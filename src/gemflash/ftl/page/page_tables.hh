@@ -35,6 +35,7 @@ struct PageTables
     GroupTable groups;
     Mapping mapping;
     Allocator allocator;
+    Pacer pacer;
     VictimChooser victims;
 };
 

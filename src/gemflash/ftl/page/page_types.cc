@@ -8,13 +8,29 @@ namespace gemflash
 namespace
 {
 
+FtlPlan
+planWithMap(const FtlSetup &setup, uint32_t entriesPerMapUnit)
+{
+    FtlPlan plan = planForCollection(setup, entriesPerMapUnit);
+    if (setup.geometry.isStriped() && setup.geometry.domains == 1) {
+        // One stripe of all the dies leaves the policy nothing to choose.
+        plan.unusedSettings.emplace_back("ftl.allocation");
+    }
+    if (setup.settings.pacing != "credit") {
+        plan.unusedSettings.emplace_back("ftl.credit.period");
+    }
+    return plan;
+}
+
 /** The whole map is in DRAM. */
 class PageType : public FtlType
 {
   public:
+    bool spansDies() const override { return true; }
+
     FtlPlan plan(const FtlSetup &setup) const override
     {
-        return planForCollection(setup, 0);
+        return planWithMap(setup, 0);
     }
 
     std::unique_ptr<Ftl> make(const FtlContext &context) const override
@@ -45,8 +61,7 @@ class DemandType : public PageType
     {
         const uint32_t unitBytes = setup.geometry.unitBytes;
         const uint64_t cacheBytes = setup.settings.map_cache;
-        FtlPlan plan =
-            planForCollection(setup, unitBytes / MapCost().entryBytes);
+        FtlPlan plan = planWithMap(setup, unitBytes / MapCost().entryBytes);
         if (cacheBytes < unitBytes) {
             refuseSetting("ftl.map_cache",
                           "the cache must hold a translation page; use at "

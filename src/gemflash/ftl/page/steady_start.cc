@@ -1,93 +1,117 @@
 #include "gemflash/ftl/page/steady_start.hh"
 
+#include "gemflash/ftl/page/ager.hh"
+
 namespace gemflash
 {
+
 namespace
 {
 
-/** Writes and collects in the tables alone. */
-class Ager
+/** Draws units from `Source` a little ahead, to prefetch their map entries. */
+template <class Source> class DrawnAhead
 {
   public:
-    Ager(PageTables &aged, uint64_t units, uint64_t seed)
-        : tables(aged), hostUnits(units), random(seed, Purpose::Precondition)
+    DrawnAhead(Source from, Mapping &mapping)
+        : source(from), map(mapping.unitMap())
     {
         for (Unit &unit : upcoming) {
-            unit = {random.below(hostUnits)};
+            unit = source();
         }
     }
 
-    void writeTo(uint32_t domain, uint32_t point)
+    Unit operator()()
     {
-        units.resize(tables.allocator.peek(domain, point).slots);
-        for (Unit &unit : units) {
-            Unit &next = upcoming[drawn++ % Ahead];
-            unit = next;
-            next = {random.below(hostUnits)};
-            tables.mapping.unitMap().prefetch(next);
-        }
-        tables.groups.countHostUnits(units.size());
-        program(domain, point, units.size(),
-                [&](size_t i, uint32_t group, Slot slot) {
-                    tables.mapping.publish(units[i], group, slot);
-                });
+        Unit &next = upcoming[drawn++ % upcoming.size()];
+        const Unit unit = std::exchange(next, source());
+        map.prefetch(next);
+        return unit;
     }
-
-    /** Until the domain is above its reserve, or has nothing to gain. */
-    void collect(uint32_t domain)
-    {
-        for (uint32_t victim = tables.victims.take(domain, false);
-             victim != NoIndex; victim = tables.victims.take(domain, false)) {
-            tables.mapping.listValid(victim, 0, residents);
-            program(domain, PageTables::CollectionPoint, residents.size(),
-                    [&](size_t i, uint32_t group, Slot slot) {
-                        const auto [unit, from] = residents[i];
-                        tables.mapping.relocate(unit, victim, from, group,
-                                                slot);
-                    });
-            GEMFLASH_CHECK(tables.groups.isEmpty(victim));
-            tables.allocator.release(victim, false);
-            tables.victims.finished(victim);
-        }
-    }
-
-    /** Slots, so far. */
-    uint64_t programmed = 0;
 
   private:
-    /** Units are drawn this far ahead, to prefetch their map entries. */
-    static constexpr uint32_t Ahead = 16;
+    Source source;
+    const UnitMap &map;
+    std::array<Unit, 16> upcoming;
+    uint64_t drawn = 0;
+};
 
-    /** Calls place(index, group, slot) for each of `total` units. */
-    template <class Place>
-    void program(uint32_t domain, uint32_t point, size_t total, Place place)
+/** Gives the units that a load writes, and carries out its trims on the way.
+ */
+class LoadUnits
+{
+  public:
+    LoadUnits(AgeingLoad &changes, PageTables &aged)
+        : load(changes), tables(aged)
+    {}
+
+    Unit operator()()
     {
-        Allocator &allocator = tables.allocator;
-        const GroupShape &shape = allocator.shapeOf(point);
-        for (size_t done = 0; done < total;) {
-            // With no flash to wait for, this need not go row by row.
-            const uint32_t count = std::min<size_t>(
-                total - done,
-                shape.slots - allocator.peek(domain, point).offset);
-            const Extent extent = allocator.allocate(domain, point, count);
-            const Slot first =
-                tables.geometry.slotAt(extent.group, extent.offset);
-            for (uint32_t i = 0; i < count; ++i) {
-                place(done++, extent.group, first + i);
+        const Divisor &sectors = tables.geometry.unitSectors;
+        while (!(next < end)) {
+            const AgeingLoad::Change change = load.next();
+            const uint64_t from = change.first.value;
+            const uint64_t to = from + change.sectors;
+            if (change.isTrim) {
+                const Unit first{divideUp(from, sectors)};
+                tables.mapping.unmapRange(first,
+                                          std::max(first, Unit{to / sectors}));
+            } else if (change.sectors > 0) {
+                // A buffer joins the parts of a unit that is written in order.
+                next = {from == follows ? divideUp(from, sectors)
+                                        : from / sectors};
+                end = {divideUp(to, sectors)};
+                follows = to;
             }
-            allocator.programmed(extent.group, extent.slots / shape.wordLine);
-            programmed += extent.slots;
         }
+        return std::exchange(next, next + 1);
     }
 
+  private:
+    AgeingLoad &load;
     PageTables &tables;
-    uint64_t hostUnits;
-    Random random;
-    std::array<Unit, Ahead> upcoming;
-    uint64_t drawn = 0;
-    std::vector<Unit> units;
-    std::vector<Resident> residents;
+    Unit next;
+    Unit end;
+    /** The sector after the last write. */
+    uint64_t follows = 0;
 };
+
+template <class Source>
+void
+writeUntilSteady(Ager &ager, PageTables &tables, Source source, double passes,
+                 const std::function<void(double)> &progress)
+{
+    constexpr uint64_t ReportEvery = 1 << 21;
+    DrawnAhead<Source> draw(source, tables.mapping);
+    const double goal = passes * double(tables.geometry.slots);
+    ager.programmed = 0;
+    for (uint64_t report = ReportEvery; double(ager.programmed) < goal;) {
+        ager.write(draw);
+        if (progress && ager.programmed >= report) {
+            report += ReportEvery;
+            progress(std::min(1.0, double(ager.programmed) / goal));
+        }
+    }
+    ager.conclude(draw);
+}
+
+/** Writes each unit of `ranges` once, in order. */
+void
+fillInOrder(Ager &ager, const std::vector<UnitRange> &ranges,
+            const std::function<void(double)> &progress)
+{
+    constexpr uint64_t WritesPerReport = 1 << 16;
+    uint64_t writes = 0;
+    for (const UnitRange &range : ranges) {
+        Unit next = range.first;
+        auto draw = [&next] { return std::exchange(next, next + 1); };
+        while (next < range.end) {
+            ager.write(draw, range.end - next);
+            if (progress && ++writes % WritesPerReport == 0) {
+                progress(0);
+            }
+        }
+    }
+}
 
 } // namespace
 
@@ -96,33 +120,30 @@ reachSteadyState(PageTables &tables, DomainRotation &rotation,
                  uint64_t hostUnits, double passes,
                  const StartOptions &options)
 {
-    constexpr uint64_t ReportEvery = 1 << 21;
-    tables.groups.makeDense();
-    tables.mapping.makeDense();
-    Ager ager(tables, hostUnits, options.seed);
-    const double goal = passes * double(tables.geometry.slots);
-    std::vector<uint32_t> needy;
-    for (uint64_t report = ReportEvery; double(ager.programmed) < goal;) {
-        if (tables.victims.anyNeedy()) {
-            needy = tables.victims.needyDomains();
-            for (const uint32_t domain : needy) {
-                ager.collect(domain);
-            }
-        }
-        const uint32_t domain = rotation.nextDomain();
-        GEMFLASH_CHECK(domain != NoIndex);
-        ager.writeTo(domain, rotation.pointIn(domain));
-        if (options.progress && ager.programmed >= report) {
-            report += ReportEvery;
-            options.progress(std::min(1.0, double(ager.programmed) / goal));
-        }
+    Ager ager(tables, rotation);
+    Random random(options.seed, Purpose::Precondition);
+    const auto uniform = [&] { return Unit{random.below(hostUnits)}; };
+    writeUntilSteady(ager, tables, uniform, passes, options.progress);
+}
+
+void
+ageWith(AgeingLoad &load, PageTables &tables, DomainRotation &rotation,
+        uint64_t hostUnits, double passes)
+{
+    const Divisor &sectors = tables.geometry.unitSectors;
+    UnitRanges filled;
+    for (const AgeingLoad::Change &region : load.regions()) {
+        filled.add({{region.first.value / sectors},
+                    {divideUp(region.first.value + region.sectors, sectors)}});
     }
-    for (uint32_t domain = 0; domain < tables.geometry.domains; ++domain) {
-        ager.collect(domain);
+    // A map that is kept in flash is there too.
+    filled.add({{hostUnits}, {tables.units}});
+    Ager ager(tables, rotation);
+    fillInOrder(ager, filled.all(), load.progress);
+    if (load.writes()) {
+        writeUntilSteady(ager, tables, LoadUnits(load, tables), passes,
+                         load.progress);
     }
-    // The drive's age is wear.pe_cycles, however it got here.
-    tables.groups.forgetWear();
-    tables.victims.forgetWear();
 }
 
 } // namespace gemflash

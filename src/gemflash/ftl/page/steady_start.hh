@@ -15,4 +15,8 @@ void reachSteadyState(PageTables &tables, DomainRotation &rotation,
                       uint64_t hostUnits, double passes,
                       const StartOptions &options);
 
+/** The same for an empty drive, with the regions and changes of `load`. */
+void ageWith(AgeingLoad &load, PageTables &tables, DomainRotation &rotation,
+             uint64_t hostUnits, double passes);
+
 } // namespace gemflash

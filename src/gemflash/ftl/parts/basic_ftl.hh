@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "gemflash/ftl/ftl_type.hh"
 #include "gemflash/ftl/parts/allocator.hh"
 #include "gemflash/ftl/parts/host_reads.hh"
@@ -42,6 +44,11 @@ class BasicFtl : public Ftl
 
     bool readOnly() const final { return worn; }
     DriveHealth health() const override { return {worn ? 0.0 : 1.0, worn}; }
+    uint64_t freeGroups() const final
+    {
+        return freePool ? freePool->freeGroups() : 0;
+    }
+
     void park() override {}
     bool busy() const override { return ops.inFlight() > 0; }
     void hold(bool) override {}
@@ -59,18 +66,32 @@ class BasicFtl : public Ftl
     virtual void offerStartingTags() const = 0;
 
     /** The operation that has come back to finished(). */
-    static FlashOp &returned(Transaction &transaction)
+    FlashOp &returned(Transaction &transaction)
     {
         auto &op = static_cast<FlashOp &>(transaction);
         GEMFLASH_CHECK(op.violation == Violation::None);
         op.failed |= op.lost;
+        if (!settings.failed_dies.empty() && onDeadDie(op)) {
+            ++stats.deadDieOperations;
+            // With parity, what the die should have held is in its stripe.
+            op.failed |=
+                op.kind == Transaction::Kind::Read || geometry.parityDies == 0;
+        }
         return op;
+    }
+
+    bool onDeadDie(const FlashOp &op) const
+    {
+        const std::vector<uint32_t> &dead = settings.failed_dies;
+        return op.finished >= settings.failure_time &&
+               std::count(dead.begin(), dead.end(), geometry.dieOf(op)) > 0;
     }
 
     /** Adds the statistics of an FTL that maps units and allocates groups. */
     void deriveSpaceStats(std::function<double()> validUnits,
                           const Allocator &allocator)
     {
+        freePool = &allocator;
         stats.derive("valid_units", StatUnit::Count, "Units that are mapped",
                      std::move(validUnits));
         stats.derive("free_groups", StatUnit::Count, "Erased groups",
@@ -104,6 +125,9 @@ class BasicFtl : public Ftl
     UnitSet written;
     /** Too few good blocks are left, so the drive is read-only for good. */
     bool worn = false;
+
+  private:
+    const Allocator *freePool = nullptr;
 };
 
 } // namespace gemflash

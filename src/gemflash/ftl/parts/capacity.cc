@@ -1,6 +1,10 @@
 #include "gemflash/ftl/parts/capacity.hh"
 
+#include <algorithm>
 #include <numeric>
+
+#include "gemflash/ftl/pacing_policy.hh"
+#include "gemflash/nand/page_times.hh"
 
 namespace gemflash
 {
@@ -12,8 +16,10 @@ capacityAt(const Geometry &geometry, double overProvisioning)
 {
     // Hosts use blocks of up to 4 KiB, so the capacity is a multiple of that.
     constexpr uint32_t HostBlock = 4096;
-    const uint64_t physicalUnits =
-        geometry.physicalBytes() / geometry.unitBytes;
+    // Parity is neither capacity nor spare.
+    const uint64_t physicalUnits = geometry.physicalBytes() /
+                                   geometry.unitBytes / geometry.stripeDies *
+                                   geometry.dataDies;
     // The nudge keeps 1280 / 1.28 from rounding down to 999.
     const auto units =
         uint64_t(double(physicalUnits) / (1 + overProvisioning) * (1 + 1e-15));
@@ -21,7 +27,40 @@ capacityAt(const Geometry &geometry, double overProvisioning)
            units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
 }
 
+/** The least time, in ps, in which all the dies together move one slot. */
+double
+slotTimeOf(const FtlSetup &setup)
+{
+    const Geometry &geometry = setup.geometry;
+    const PageTimes times(setup.die);
+    const auto mean = [](const std::vector<Time> &all) {
+        return std::accumulate(all.begin(), all.end(), 0.0) /
+               double(all.size());
+    };
+    const double row = geometry.normal.row;
+    const double load =
+        row * geometry.unitBytes * double(Second) / double(setup.channel.rate);
+    const double commands = setup.channel.multi_plane ? 1 : geometry.planes;
+    const double die = commands * mean(times.programs) + load;
+    return std::max(die / geometry.dies, load / geometry.channels) / row *
+           geometry.stripeDies / geometry.dataDies;
+}
+
 } // namespace
+
+double
+pacingMark(const Geometry &geometry, const FtlPlan &plan, uint64_t goodGroups)
+{
+    // When the host needs a group, up to two groups of the free space are in
+    // collection's open one and in the victim.
+    const double wanted = plan.reserve + 2 + PacingMargin;
+    // Victims would gain next to nothing if less of the data were dead.
+    constexpr double LeastDead = 0.02;
+    const double needed =
+        (1 + LeastDead) * double(plan.units) / double(geometry.normal.slots);
+    return std::clamp((double(goodGroups) - needed) / geometry.domains,
+                      plan.reserve + 1.0, wanted);
+}
 
 uint32_t
 reserveOf(const FtlSetup &setup)
@@ -74,6 +113,10 @@ FtlPlan
 planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
 {
     const Geometry &geometry = setup.geometry;
+    const bool paced =
+        Registry<PacingPolicy>::make("ftl.pacing", setup.settings.pacing,
+                                     setup.settings.texts())
+            ->paces();
     const auto withMap = [=](uint64_t hostUnits) {
         return hostUnits + (entriesPerMapUnit
                                 ? divideUp(hostUnits, entriesPerMapUnit)
@@ -86,10 +129,15 @@ planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
         return groupsToHold(geometry, plan) <= geometry.normalGroups();
     });
     plan.units = withMap(plan.hostUnits);
-    // A domain's two open groups are half full on average.
-    plan.workingSlots = (geometry.normalGroups() -
-                         uint64_t(geometry.domains) * (plan.reserve + 1)) *
-                        geometry.normal.slots;
+    // Without pacing, a domain's two open groups are half full on average.
+    const double unused =
+        paced ? pacingMark(geometry, plan, geometry.normalGroups())
+              : plan.reserve + 1;
+    plan.workingSlots =
+        uint64_t((geometry.normalGroups() - geometry.domains * unused) *
+                 geometry.normal.slots);
+    plan.slotTime = slotTimeOf(setup);
+
     plan.map.bytes = plan.hostUnits * plan.map.entryBytes;
     return plan;
 }
@@ -122,7 +170,7 @@ blockTableBytes(const Geometry &geometry, uint64_t distinctUnits)
 {
     const uint64_t groups = uint64_t(geometry.dies) * geometry.blocksPerPlane;
     const uint64_t wordLines =
-        geometry.normal.slots / geometry.normal.wordLine;
+        geometry.normal.slots / geometry.normal.wordLine / geometry.dataDies;
     const uint64_t perDie =
         8192 + 16 * uint64_t(geometry.pagesPerBlock) + 8 * wordLines;
     const uint64_t fixed =

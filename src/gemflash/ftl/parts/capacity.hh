@@ -21,6 +21,13 @@ uint64_t hostUnitsFor(const FtlSetup &setup,
  */
 FtlPlan planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit);
 
+/** The share of a group by which pacing keeps clear of running out. */
+constexpr double PacingMargin = 1.0 / 8;
+
+/** The free space, in groups, that pacing keeps in each domain. */
+double pacingMark(const Geometry &geometry, const FtlPlan &plan,
+                  uint64_t goodGroups);
+
 /** The fewest good groups that hold such a plan's units and still collect. */
 uint64_t groupsToHold(const Geometry &geometry, const FtlPlan &plan);
 

@@ -4,16 +4,56 @@ namespace gemflash
 {
 
 Collector::Collector(const Mover::Tools &shared, Mapping &maps,
-                     VictimChooser &chooser, bool copyback, Observer &owner,
-                     Log *&debug)
+                     VictimChooser &chooser, Pacer &pace, bool copyback,
+                     Observer &owner, Log *&debug)
     : tools(shared), geometry(shared.ops.geometry), mapping(maps),
-      victims(chooser), observer(owner), log(debug)
+      victims(chooser), pacer(pace), observer(owner), log(debug),
+      takesRoomAhead(geometry.isStriped() || pacer.enabled())
 {
+    const uint32_t rows =
+        geometry.isStriped() ? RowsPerDie * geometry.stripeDies : 1;
     jobs.reserve(geometry.domains);
     for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
         jobs.push_back({VictimScan(geometry, tools.groups, maps, copyback),
-                        Mover(tools, domain), Eraser(tools),
-                        SearchCost{geometry.groupsPerDomain}});
+                        Eraser(tools), SearchCost{geometry.groupsPerDomain}});
+        Job &job = jobs.back();
+        job.movers.reserve(rows);
+        job.inOrder.set_capacity(rows);
+        for (uint32_t number = 0; number < rows; ++number) {
+            job.idle.push_back(
+                &job.movers.emplace_back(tools, domain, number));
+        }
+    }
+}
+
+void
+Collector::adoptVictims()
+{
+    for (uint32_t domain = 0; domain < jobs.size(); ++domain) {
+        if (const uint32_t victim = pacer.victimOf(domain);
+            victim != NoIndex) {
+            jobs[domain].scan.begin(victim);
+            jobs[domain].search.paidFor = victim;
+            ++active;
+        }
+    }
+}
+
+void
+Collector::serve(uint32_t domain)
+{
+    if (jobs[domain].scan.victim == NoIndex) {
+        begin(domain);
+    } else {
+        advance(domain);
+    }
+}
+
+void
+Collector::serveAllDomains()
+{
+    for (uint32_t domain = 0; domain < jobs.size(); ++domain) {
+        serve(domain);
     }
 }
 
@@ -33,8 +73,8 @@ void
 Collector::setHostIdle(bool idle)
 {
     hostIdle = idle;
-    for (uint32_t domain = 0; idle && domain < jobs.size(); ++domain) {
-        begin(domain);
+    if (idle) {
+        serveAllDomains();
     }
 }
 
@@ -44,6 +84,7 @@ Collector::reclaim(uint32_t group)
     Job &job = jobs[geometry.domainOf(group)];
     if (job.reclaiming == NoIndex && victims.reclaim(group)) {
         job.reclaiming = group;
+        advance(geometry.domainOf(group));
         serveNeedyDomains();
     }
 }
@@ -55,8 +96,10 @@ Collector::hold(bool held)
         return;
     }
     for (uint32_t domain = 0; domain < jobs.size(); ++domain) {
-        if (std::exchange(jobs[domain].paused, false)) {
-            nextRow(domain);
+        if (pacer.enabled()) {
+            serve(domain);
+        } else {
+            advance(domain);
         }
     }
     serveNeedyDomains();
@@ -70,52 +113,85 @@ Collector::begin(uint32_t domain)
     if (victim == NoIndex) {
         return;
     }
-    GEMFLASH_LOG(log, "die %u collects group %u with %u valid units",
-                 geometry.dieOfDomain(domain), victim,
+    GEMFLASH_LOG(log, "%s %u collects group %u with %u valid units",
+                 geometry.isStriped() ? "stripe" : "die", domain, victim,
                  tools.groups[victim].valid);
     ++active;
     jobs[domain].scan.begin(victim);
-    nextRow(domain);
+    advance(domain);
 }
 
+/** Takes the domain's victim, if it has one, as far as it can go now. */
 void
-Collector::nextRow(uint32_t domain)
+Collector::advance(uint32_t domain)
 {
     Job &job = jobs[domain];
     const uint32_t victim = job.scan.victim;
-    if (holding) {
-        job.paused = true;
+    if (holding || victim == NoIndex || job.eraser.busy()) {
         return;
     }
-    if (tools.groups.isEmpty(victim)) {
+    if (!job.rowsUnderWay() && tools.groups.isEmpty(victim)) {
         if (job.eraser.start(victim, &job.search)) {
             released(job);
         }
         return;
     }
-    const Extent room = tools.allocator.peek(domain, tools.writePoint);
-    if (room.slots == 0) {
-        victims.giveBack(victim);
-        end(job);
-        return;
+    while (!job.idle.empty() && victims.goesOn(domain, hostIdle) &&
+           startRow(domain)) {
     }
-    job.scan.nextRow(room, job.mover.moves);
-    job.mover.start(victim, &job.search);
+}
+
+/** False if there is no room, or nothing more to move. */
+bool
+Collector::startRow(uint32_t domain)
+{
+    Job &job = jobs[domain];
+    Mover &mover = *job.idle.back();
+    const bool alone = !job.rowsUnderWay();
+    const Extent room = tools.allocator.peek(domain, tools.writePoint);
+    if (room.slots == 0 && alone) {
+        victims.giveBack(job.scan.victim);
+        end(job);
+    }
+    if (room.slots == 0 || !job.scan.nextRow(room, mover.moves, alone)) {
+        return false;
+    }
+    job.idle.pop_back();
+
+    if (takesRoomAhead) {
+        pacer.noteMoving(domain, int64_t(mover.moves.size()));
+        mover.takeRoomAhead();
+        job.inOrder.push_back(&mover);
+    }
+    mover.start(job.scan.victim, &job.search);
+    programInOrder(job);
+    return true;
+}
+
+void
+Collector::programInOrder(Job &job)
+{
+    for (; !job.inOrder.empty() && job.inOrder.front()->awaitsTurn();
+         job.inOrder.pop_front()) {
+        job.inOrder.front()->programRow();
+    }
 }
 
 void
 Collector::readEnded(const FlashOp &read)
 {
     Job &job = jobs[geometry.domainOf(read)];
+    Mover &mover = job.movers[read.worker];
     if (read.failed) {
-        job.mover.forEachMove(read, [&](const Move &move) {
+        mover.forEachMove(read, [&](const Move &move) {
             if (mapping.holds(geometry.slotAt(read.group, move.from),
                               move.unit)) {
                 observer.unitLost(move.unit);
             }
         });
     }
-    job.mover.readEnded(read);
+    mover.readEnded(read);
+    programInOrder(job);
 }
 
 void
@@ -135,8 +211,13 @@ Collector::writeEnded(const FlashOp &write)
     if (!write.failed) {
         commit(job, write);
     }
-    if (job.mover.programEnded(write)) {
-        nextRow(domain);
+    if (takesRoomAhead) {
+        pacer.noteMoving(domain, -int64_t(write.members.size()));
+    }
+    if (Mover &mover = job.movers[write.worker]; mover.programEnded(write)) {
+        job.scan.rowEnded(mover.moves);
+        job.idle.push_back(&mover);
+        advance(domain);
     }
 }
 
@@ -175,9 +256,13 @@ Collector::visit(Archive &archive)
     uint64_t count = jobs.size();
     archive(count);
     for (Job &job : jobs) {
-        archive(job.scan, job.paused);
+        archive(job.scan);
+        // Version 1 also said whether the victim was paused, which all are.
+        archive.version1Padding(sizeof(bool));
         if (archive.version() >= 2) {
             archive(job.search.paidFor, job.reclaiming);
+        } else if (job.scan.victim != NoIndex) {
+            pacer.beginVictim(job.scan.victim, /*forGain=*/false);
         }
     }
     archive(active, hostIdle);

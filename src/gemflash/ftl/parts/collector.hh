@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/circular_buffer.hpp>
+
 #include "gemflash/ftl/parts/eraser.hh"
 #include "gemflash/ftl/parts/victim_chooser.hh"
 #include "gemflash/ftl/parts/victim_scan.hh"
@@ -9,7 +11,8 @@ namespace gemflash
 
 /**
  * Garbage collection. In each domain it empties one victim at a time, row by
- * row, and then erases it. It shares no buffer with the host.
+ * row, and then erases it. A stripe of dies has several rows under way. It
+ * shares no buffer with the host.
  */
 class Collector
 {
@@ -26,9 +29,15 @@ class Collector
     };
 
     Collector(const Mover::Tools &shared, Mapping &maps,
-              VictimChooser &chooser, bool copyback, Observer &owner,
-              Log *&debug);
+              VictimChooser &chooser, Pacer &pace, bool copyback,
+              Observer &owner, Log *&debug);
 
+    /** Takes up the victims that the tables hold, as from ageing or an image.
+     */
+    void adoptVictims();
+    /** Does what the domain is due: starts a victim, or more rows of it. */
+    void serve(uint32_t domain);
+    void serveAllDomains();
     /** Starts a victim in every domain that must have one. */
     void serveNeedyDomains();
     /** While the host is idle, domains also do their background work. */
@@ -62,11 +71,19 @@ class Collector
                        const std::vector<uint32_t> &reclaiming);
 
   private:
+    /**
+     * Each row waits on one die for its reads and on another for its program.
+     * With so many under way for each die of a stripe, no die runs dry.
+     */
+    static constexpr uint32_t RowsPerDie = 3;
+
     /** One domain's collection. */
     struct Job
     {
+        bool rowsUnderWay() const { return idle.size() < movers.size(); }
+
         VictimScan scan;
-        Mover mover;
+
         Eraser eraser;
         SearchCost search;
         /**
@@ -74,12 +91,17 @@ class Collector
          * few reads of a worn drive would have all of it rewritten.
          */
         uint32_t reclaiming = NoIndex;
-        /** Its next row waits for the hold to end. */
-        bool paused = false;
+        std::vector<Mover> movers = {};
+        std::vector<Mover *> idle = {};
+        /** Those that have taken room ahead and not yet programmed it. */
+        boost::circular_buffer<Mover *> inOrder =
+            boost::circular_buffer<Mover *>();
     };
 
     void begin(uint32_t domain);
-    void nextRow(uint32_t domain);
+    void advance(uint32_t domain);
+    bool startRow(uint32_t domain);
+    static void programInOrder(Job &job);
     void commit(const Job &job, const FlashOp &program);
     void released(Job &job);
     void end(Job &job);
@@ -88,8 +110,11 @@ class Collector
     const Geometry &geometry;
     Mapping &mapping;
     VictimChooser &victims;
+    Pacer &pacer;
     Observer &observer;
     Log *&log;
+    /** As several rows at once need, and pacing, which counts the room. */
+    const bool takesRoomAhead;
     bool hostIdle = false;
     bool holding = false;
     /** By domain. */

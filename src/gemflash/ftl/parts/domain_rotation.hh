@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemflash/ftl/allocation_policy.hh"
-#include "gemflash/ftl/parts/allocator.hh"
+#include "gemflash/ftl/parts/pacer.hh"
 #include "gemflash/ftl/parts/write_order.hh"
 #include "gemflash/media/op_builder.hh"
 
@@ -17,9 +17,10 @@ class DomainRotation final : private Destinations
      * to `host`. `cache` is NoIndex if there is none.
      */
     DomainRotation(const FtlSettings &settings, const OpBuilder &builder,
-                   const Allocator &space, uint32_t host, uint32_t cache)
+                   const Allocator &space, const Pacer &pace, uint32_t host,
+                   uint32_t cache)
         : order(builder.geometry, settings.allocation_order), ops(builder),
-          allocator(space), hostPoint(host), cachePoint(cache),
+          allocator(space), pacer(pace), hostPoint(host), cachePoint(cache),
           policyName(settings.allocation),
           policy(Registry<AllocationPolicy>::make("ftl.allocation", policyName,
                                                   settings.texts()))
@@ -28,13 +29,19 @@ class DomainRotation final : private Destinations
     /** NoIndex if no domain has room. */
     uint32_t nextDomain()
     {
+        // A domain that lags is passed over, unless no other has room.
+        sparesLaggards = pacer.enabled() && ops.geometry.domains > 1;
         uint32_t at = turn;
         uint32_t passed = 0;
         for (; !hasRoom(order.domainAt(at)); at = turnAfter(at)) {
             if (++passed == size()) {
-                return NoIndex;
+                if (!std::exchange(sparesLaggards, false)) {
+                    return NoIndex;
+                }
+                passed = 0;
             }
         }
+
         first = passed;
         if (const uint32_t chosen = policy->choose(*this); chosen != passed) {
             if (chosen >= size() || !accepts(chosen)) {
@@ -46,6 +53,9 @@ class DomainRotation final : private Destinations
         turn = turnAfter(at);
         return order.domainAt(at);
     }
+
+    /** The next write will go to the SLC cache, and so needs no pacing. */
+    bool nextIsCached() const { return cacheHasRoom(order.domainAt(turn)); }
 
     /** The write point that takes the domain's next host write. */
     uint32_t pointIn(uint32_t domain) const
@@ -74,7 +84,9 @@ class DomainRotation final : private Destinations
     }
     bool hasRoom(uint32_t domain) const
     {
-        return cacheHasRoom(domain) || allocator.hasRoom(domain, hostPoint);
+        return cacheHasRoom(domain) ||
+               (allocator.hasRoom(domain, hostPoint) &&
+                !(sparesLaggards && pacer.lags(domain)));
     }
     uint32_t turnAfter(uint32_t at) const
     {
@@ -99,11 +111,13 @@ class DomainRotation final : private Destinations
     WriteOrder order;
     const OpBuilder &ops;
     const Allocator &allocator;
+    const Pacer &pacer;
     uint32_t hostPoint;
     uint32_t cachePoint;
     std::string policyName;
     std::unique_ptr<AllocationPolicy> policy;
     uint32_t turn = 0;
+    bool sparesLaggards = false;
 };
 
 } // namespace gemflash

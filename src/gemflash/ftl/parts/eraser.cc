@@ -1,5 +1,7 @@
 #include "gemflash/ftl/parts/eraser.hh"
 
+#include <algorithm>
+
 namespace gemflash
 {
 
@@ -19,10 +21,11 @@ Eraser::eraseIfUnread()
     if (awaitsReaders) {
         return false;
     }
-    const uint64_t badLanes = tools.groups.badLanes(group);
+    const std::vector<uint32_t> badLanes = tools.groups.badLanes(group);
     for (uint32_t lane = 0; lane < ops.geometry.lanes; ++lane) {
-        FlashOp *erase =
-            badLanes >> lane & 1 ? nullptr : ops.erase(group, lane);
+        FlashOp *erase = std::count(badLanes.begin(), badLanes.end(), lane) > 0
+                             ? nullptr
+                             : ops.erase(group, lane);
         if (!erase) {
             tools.groups.markBad(group, lane);
             continue;
@@ -56,10 +59,10 @@ Eraser::releaseIfErased()
         return false;
     }
     GEMFLASH_CHECK(!tools.ops.beingRead(group));
-    const uint64_t badLanes = tools.groups.badLanes(group);
-    tools.stats.grownBadBlocks += __builtin_popcountll(badLanes);
+    const std::vector<uint32_t> badLanes = tools.groups.badLanes(group);
+    tools.stats.grownBadBlocks += badLanes.size();
     tools.allocator.release(
-        group, badLanes && !tools.ops.blocks.repair(group, badLanes));
+        group, !badLanes.empty() && !tools.ops.blocks.repair(group, badLanes));
     group = NoIndex;
     return true;
 }

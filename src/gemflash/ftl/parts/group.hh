@@ -24,7 +24,7 @@ struct Group
 
     void visit(Archive &archive)
     {
-        archive(closedAt, badLanes, valid, used, programs);
+        archive(closedAt, badPlanes, valid, used, programs);
         archive.version1Padding(4);
         archive(erases, state, byFormula);
         archive.version1Padding(2);
@@ -32,8 +32,8 @@ struct Group
 
     /** The count of host units written when it was closed. */
     uint64_t closedAt = 0;
-    /** A bit for each lane whose block has failed. */
-    uint64_t badLanes = 0;
+    /** A bit for each plane in which its block has failed, on any die. */
+    uint64_t badPlanes = 0;
     /** Units that the map points at. */
     uint32_t valid = 0;
     /** Slots handed out, padding included. */

@@ -1,5 +1,7 @@
 #include "gemflash/ftl/parts/group_table.hh"
 
+#include <algorithm>
+
 namespace gemflash
 {
 
@@ -96,6 +98,50 @@ GroupTable::erased(uint32_t id, bool retire)
     fresh.erases = groups[id].erases + 1;
     fresh.state = retire ? Group::State::Retired : Group::State::Free;
     groups[id] = fresh;
+    badBlocks.erase(
+        std::remove_if(badBlocks.begin(), badBlocks.end(),
+                       [id](BadBlock one) { return one.group == id; }),
+        badBlocks.end());
+}
+
+void
+GroupTable::markBad(uint32_t id, uint32_t lane)
+{
+    groups[id].badPlanes |= uint64_t(1) << lane % geometry.planes;
+    const auto same = [=](BadBlock one) {
+        return one.group == id && one.lane == lane;
+    };
+    if (geometry.isStriped() &&
+        std::none_of(badBlocks.begin(), badBlocks.end(), same)) {
+        badBlocks.push_back({id, lane});
+    }
+}
+
+std::vector<uint32_t>
+GroupTable::badLanes(uint32_t id) const
+{
+    std::vector<uint32_t> lanes;
+    for (const BadBlock one : badBlocks) {
+        if (one.group == id) {
+            lanes.push_back(one.lane);
+        }
+    }
+    for (uint64_t planes = geometry.isStriped() ? 0 : groups[id].badPlanes;
+         planes != 0; planes &= planes - 1) {
+        lanes.push_back(__builtin_ctzll(planes));
+    }
+    return lanes;
+}
+
+void
+GroupTable::loseUnits(uint32_t id, uint32_t units)
+{
+    settle();
+    Group &group = groups[id];
+    if (group.state == Group::State::Closed && !geometry.isSlc(id)) {
+        victims.recount(id, group.valid, group.valid - units);
+    }
+    group.valid -= units;
 }
 
 void
@@ -152,7 +198,7 @@ void
 GroupTable::visit(Archive &archive)
 {
     settle();
-    archive(groups, victims, unitsWritten);
+    archive(groups, victims, unitsWritten, badBlocks);
 }
 
 } // namespace gemflash

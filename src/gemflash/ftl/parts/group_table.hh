@@ -74,11 +74,10 @@ class GroupTable
     void makeVictim(uint32_t id);
     void erased(uint32_t id, bool retire);
 
-    void markBad(uint32_t id, uint32_t lane)
-    {
-        groups[id].badLanes |= uint64_t(1) << lane;
-    }
-    uint64_t badLanes(uint32_t id) const { return groups[id].badLanes; }
+    void markBad(uint32_t id, uint32_t lane);
+    bool hasFailed(uint32_t id) const { return groups[id].badPlanes != 0; }
+    /** The lanes in which the group's block has failed. */
+    std::vector<uint32_t> badLanes(uint32_t id) const;
 
     /** The map now points at one more unit of a group that is not closed. */
     void gainUnit(uint32_t id) { ++groups[id].valid; }
@@ -90,6 +89,9 @@ class GroupTable
             applyBacklog();
         }
     }
+    /** As so many calls of loseUnit(). */
+    void loseUnits(uint32_t id, uint32_t units);
+
     /** As loseUnit() and gainUnit(), for a unit that leaves a victim. */
     void moveUnit(uint32_t victim, uint32_t to)
     {
@@ -110,6 +112,13 @@ class GroupTable
         /** The length of `vacated` when the group closed. */
         uint32_t after;
         uint32_t group;
+    };
+
+    struct BadBlock
+    {
+        uint32_t group;
+        uint32_t lane;
+        void visit(Archive &archive) { archive(group, lane); }
     };
 
     void settle()
@@ -134,6 +143,8 @@ class GroupTable
     Groups groups;
     VictimIndex victims;
     uint64_t unitsWritten = 0;
+    /** Only of groups that span dies, where the plane does not tell. */
+    std::vector<BadBlock> badBlocks;
     // The backlog: the group of each lost unit, and the groups that closed.
     Table<uint32_t> vacated;
     std::vector<Closing> closings;

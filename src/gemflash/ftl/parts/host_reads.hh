@@ -78,6 +78,13 @@ class HostReads
         }
     }
 
+    /** The units until `end` have been trimmed. */
+    void forgetLost(Unit first, Unit end)
+    {
+        lost.forEachKeyIn(first.value, end.value,
+                          [this](uint64_t unit) { lost.erase(unit); });
+    }
+
     void visit(Archive &archive) { archive(lost); }
 
   private:

@@ -51,14 +51,81 @@ Mapping::unmap(Unit unit)
     return true;
 }
 
+uint64_t
+Mapping::unmapRange(Unit first, Unit end)
+{
+    // Counting by group pays only for a range that has many units in each.
+    constexpr uint64_t LeastUnits = 256;
+    const uint64_t before = mapped;
+    if (end - first <
+        (map.isArray() ? LeastUnits * geometry.groups() : LeastUnits)) {
+        for (Unit unit = first; unit < end; unit = unit + 1) {
+            unmap(unit);
+        }
+    } else if (map.isArray()) {
+        unmapInArray(first, end);
+    } else {
+        Unit from = first;
+        for (const Unit changed : map.changedUnits(first, end)) {
+            loseFilled(std::exchange(from, changed + 1), changed);
+            unmap(changed);
+        }
+        loseFilled(from, end);
+        map.forgetFill(first, end);
+    }
+    return before - mapped;
+}
+
+/** Counts as lost what the fill left of these units, none of them changed. */
 void
-Mapping::listValid(uint32_t group, uint32_t offset,
+Mapping::loseFilled(Unit first, Unit end)
+{
+    for (const auto &[from, to] : map.filledParts(first, end)) {
+        mapped -= to - from;
+        if (to - from <= order.turns()) {
+            for (Unit unit = from; unit < to; unit = unit + 1) {
+                groups.loseUnit(geometry.groupOf(order.slotOf(unit)));
+            }
+            continue;
+        }
+        // A fill leaves a range of units as one run of slots in each domain.
+        for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
+            const Slot base = order.firstSlot(domain);
+            const Slot last = base + order.unitsOn(domain, to.value);
+            for (Slot at = base + order.unitsOn(domain, from.value);
+                 at < last;) {
+                const uint32_t group = geometry.groupOf(at);
+                const Slot next =
+                    std::min(last, geometry.slotAt(group + 1, 0));
+                groups.loseUnits(group, next - at);
+                at = next;
+            }
+        }
+    }
+}
+
+void
+Mapping::unmapInArray(Unit first, Unit end)
+{
+    std::vector<uint32_t> lost(geometry.groups());
+    for (Unit unit = first; unit < end; unit = unit + 1) {
+        if (map.get(unit) != Unmapped) {
+            ++lost[geometry.groupOf(map.exchange(unit, Unmapped))];
+        }
+    }
+    for (uint32_t group = 0; group < lost.size(); ++group) {
+        groups.loseUnits(group, lost[group]);
+        mapped -= lost[group];
+    }
+}
+
+void
+Mapping::listValid(uint32_t group, uint32_t offset, uint32_t end,
                    std::vector<Resident> &into) const
 {
-    const uint32_t end = groups.slotsUsed(group);
     const Slot first = geometry.slotAt(group, 0);
-    into.resize(end - offset);
-    size_t kept = 0;
+    size_t kept = into.size();
+    into.resize(kept + end - offset);
     const auto sift = [&, all = into.data()](auto unitOf, auto isValid) {
         for (uint32_t at = offset; at < end; ++at) {
             const Unit unit = unitOf(at);

@@ -45,9 +45,13 @@ class Mapping
     {
         return unit.value < map.size() && map.get(unit) == slot;
     }
-    /** The group's valid units from `offset` on. */
-    void listValid(uint32_t group, uint32_t offset,
+    /** So many slots' map entries stay in the processor's cache. */
+    static constexpr uint32_t SlotsAtOnce = 4096;
+
+    /** Appends the group's valid units, from `offset` until `end`. */
+    void listValid(uint32_t group, uint32_t offset, uint32_t end,
                    std::vector<Resident> &into) const;
+
     uint64_t validUnits() const { return mapped; }
 
     /** Points the map at `slot`, which lies in `group` and is programmed. */
@@ -66,6 +70,8 @@ class Mapping
     }
     /** False if it was not mapped. */
     bool unmap(Unit unit);
+    /** As unmap() for each unit until `end`; returns how many were mapped. */
+    uint64_t unmapRange(Unit first, Unit end);
 
     /** For prefetching. A change made through it would upset the counts. */
     UnitMap &unitMap() { return map; }
@@ -81,6 +87,8 @@ class Mapping
     friend struct Version1Tables;
 
     void visitLabels(Archive &archive);
+    void loseFilled(Unit first, Unit end);
+    void unmapInArray(Unit first, Unit end);
 
     const Geometry &geometry;
     const WriteOrder &order;

@@ -17,6 +17,12 @@ Mover::addFromHost(const UnitWrite &write)
 }
 
 void
+Mover::takeRoomAhead()
+{
+    ahead = tools.allocator.allocate(domain, tools.writePoint, moves.size());
+}
+
+void
 Mover::start(uint32_t oldGroup, SearchCost *search)
 {
     OpBuilder &ops = tools.ops;
@@ -37,6 +43,7 @@ Mover::start(uint32_t oldGroup, SearchCost *search)
         // Its token holds the first of its moves, and their end.
         const uint32_t from = all[i].from;
         FlashOp &read = ops.read(site, from, FlashOp::Owner::Collection);
+        read.worker = worker;
         read.token = i;
         for (++i; slotsPerPage > 1 && i < count &&
                   all[i].source == Move::Source::Read &&
@@ -53,7 +60,7 @@ Mover::start(uint32_t oldGroup, SearchCost *search)
         ++outstanding;
         ops.send(read, tools.priority);
     }
-    if (outstanding == 0) {
+    if (outstanding == 0 && !ahead) {
         programRow();
     }
 }
@@ -70,7 +77,7 @@ Mover::readEnded(const FlashOp &read)
                         geometry.unitSectors, tagsOf(&move - moves.data()));
         });
     }
-    if (--outstanding == 0) {
+    if (--outstanding == 0 && !ahead) {
         programRow();
     }
 }
@@ -82,13 +89,16 @@ Mover::programRow()
     const Move *const all = moves.data();
     const uint32_t count = moves.size();
     const Extent extent =
-        tools.allocator.allocate(domain, tools.writePoint, count);
+        ahead ? *ahead
+              : tools.allocator.allocate(domain, tools.writePoint, count);
+    ahead.reset();
     const OpBuilder::Site site = ops.siteOf(extent.group);
     const uint32_t wordLine = ops.geometry.normal.wordLine;
     uint32_t copied = count;
     for (uint32_t first = 0; first < extent.slots; first += wordLine) {
         FlashOp &program = ops.program(site, extent.offset + first,
                                        FlashOp::Owner::Collection);
+        program.worker = worker;
         for (uint32_t i = first; i < first + wordLine && i < count; ++i) {
             if (all[i].source == Move::Source::Nothing) {
                 --copied;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gemflash/ftl/ftl.hh"
 #include "gemflash/ftl/parts/allocator.hh"
 #include "gemflash/ftl/parts/search_cost.hh"
@@ -52,14 +54,25 @@ class Mover
         Transaction::Priority priority;
     };
 
-    Mover(const Tools &shared, uint32_t ofDomain)
-        : tools(shared), domain(ofDomain)
+    /** Its operations have `number` as their worker. */
+    Mover(const Tools &shared, uint32_t ofDomain, uint32_t number = 0)
+        : tools(shared), domain(ofDomain), worker(number)
     {}
 
     /** The next row's slots, in order. They must fit Allocator::peek(). */
     std::vector<Move> moves;
     /** Adds the host's data to `moves`. */
     void addFromHost(const UnitWrite &write);
+
+    /**
+     * For one of several movers that share a write point: takes the room for
+     * `moves` before start(). It then programs only when told to, as a block's
+     * pages must be programmed in order.
+     */
+    void takeRoomAhead();
+    /** It has taken room ahead, and its reads have ended. */
+    bool awaitsTurn() const { return ahead && outstanding == 0; }
+    void programRow();
 
     void start(uint32_t oldGroup, SearchCost *search = nullptr);
     bool busy() const { return outstanding > 0; }
@@ -82,10 +95,11 @@ class Mover
         return &tags[move * tools.ops.geometry.unitSectors];
     }
 
-    void programRow();
-
     const Tools &tools;
     uint32_t domain;
+    uint32_t worker;
+    /** The room that it has taken ahead, until it programs it. */
+    std::optional<Extent> ahead;
     uint32_t source = NoIndex;
     uint32_t outstanding = 0;
     /** In verify mode, the row's contents between its reads and programs. */

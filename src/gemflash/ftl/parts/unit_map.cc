@@ -17,9 +17,12 @@ UnitMap::becomeArray()
         return;
     }
     allocate();
-    for (Unit unit; filled && unit.value < unitCount; unit = unit + 1) {
-        array.set(unit.value, order.slotOf(unit).value + 1);
+    for (const auto &[first, end] : filledParts({0}, {unitCount})) {
+        for (Unit unit = first; unit < end; unit = unit + 1) {
+            array.set(unit.value, order.slotOf(unit).value + 1);
+        }
     }
+
     const auto copy = [this](uint64_t unit, uint64_t entry) {
         array.set(unit, entry);
     };
@@ -43,16 +46,29 @@ UnitMap::expectChanges(uint64_t units)
     }
 }
 
+std::vector<Unit>
+UnitMap::changedUnits(Unit first, Unit end) const
+{
+    std::vector<Unit> found;
+    const auto note = [&](uint64_t unit) { found.push_back({unit}); };
+    changes.forEachKeyIn(first.value, end.value, note);
+    wideChanges.forEachKeyIn(first.value, end.value, note);
+    return found;
+}
+
 void
 UnitMap::visit(Archive &archive)
 {
-    bool isArray = array.allocated();
+    bool hasArray = isArray();
     // Files hold only the wide table.
     IndexMap<uint64_t> widened;
     widened.reserve(changes.size());
     changes.forEach(
         [&](uint64_t unit, uint64_t entry) { widened.set(unit, entry); });
-    archive(filled, isArray, wide ? wideChanges : widened);
+    archive(filled, hasArray, wide ? wideChanges : widened);
+    if (archive.version() >= 2) {
+        archive(holes);
+    }
     if (archive.loading()) {
         array = {};
         changes = {};
@@ -61,7 +77,7 @@ UnitMap::visit(Archive &archive)
             changes.set(unit, entry);
         });
     }
-    if (isArray) {
+    if (hasArray) {
         if (archive.loading()) {
             allocate();
         }

@@ -4,6 +4,7 @@
 
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/packed_array.hh"
+#include "gemflash/ftl/parts/unit_ranges.hh"
 #include "gemflash/ftl/parts/write_order.hh"
 
 namespace gemflash
@@ -41,7 +42,7 @@ class UnitMap
         if (const uint64_t *changed = wideChanges.find(unit.value)) {
             return {*changed - 1};
         }
-        return filled ? order.slotOf(unit) : Unmapped;
+        return slotByFill(unit);
     }
 
     /** Each slot plus one, where the map is such an array; else null. */
@@ -69,13 +70,31 @@ class UnitMap
         }
     }
 
+    bool isArray() const { return array.allocated(); }
+
+    // These three serve long trims, while it is no array.
+    /** The units of the range that have left the formula, in order. */
+    std::vector<Unit> changedUnits(Unit first, Unit end) const;
+    /** The parts of the range that the formula maps, but for changes. */
+    std::vector<UnitRange> filledParts(Unit first, Unit end) const
+    {
+        return filled && first < end ? holes.gapsIn({first, end})
+                                     : std::vector<UnitRange>();
+    }
+    /** Unmaps the units of the range that have not changed. */
+    void forgetFill(Unit first, Unit end) { holes.add({first, end}); }
+
     void visit(Archive &archive);
 
   private:
+    Slot slotByFill(Unit unit) const
+    {
+        return filled && !holes.has(unit) ? order.slotOf(unit) : Unmapped;
+    }
     template <class Changes>
     Slot exchangeIn(Changes &table, Unit unit, Slot slot)
     {
-        const Slot first = filled ? order.slotOf(unit) : Unmapped;
+        const Slot first = slotByFill(unit);
         const uint64_t old = std::exchange(
             table.at(unit.value, first.value + 1), slot.value + 1);
         if (2 * table.bytes() > arrayBytes) {
@@ -90,6 +109,8 @@ class UnitMap
     uint64_t slotCount;
     const WriteOrder &order;
     bool filled = false;
+    /** What long trims have taken out of the fill. */
+    UnitRanges holes;
     /** Slots need 64 bits, so changes go to `wideChanges`. */
     bool wide;
     uint64_t arrayBytes;

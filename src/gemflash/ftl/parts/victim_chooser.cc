@@ -6,10 +6,10 @@ namespace gemflash
 {
 
 VictimChooser::VictimChooser(const FtlContext &context, GroupTable &table,
-                             Allocator &space, uint32_t destination,
-                             FtlStats &counters)
+                             Allocator &space, Pacer &pace,
+                             uint32_t destination, FtlStats &counters)
     : settings(context.settings), geometry(context.geometry), groups(table),
-      allocator(space), stats(counters), point(destination),
+      allocator(space), pacer(pace), stats(counters), point(destination),
       reserve(context.plan.reserve),
       movesColdData(settings.wear_leveling == "static"),
       policy(context.options.victimPolicy),
@@ -24,10 +24,31 @@ VictimChooser::VictimChooser(const FtlContext &context, GroupTable &table,
 }
 
 bool
+VictimChooser::wantsRoomWhileIdle(uint32_t domain) const
+{
+    if (!pacer.enabled()) {
+        return allocator.freeGroups(domain) <=
+               reserve + settings.gc_idle_blocks;
+    }
+    return pacer.wantsCollection(domain, double(settings.gc_idle_blocks) *
+                                             geometry.normal.slots);
+}
+
+/** Whether the victim is needed, or is in the way of another. */
+bool
+VictimChooser::isPressing(uint32_t domain, bool hostIdle) const
+{
+    const Domain &own = domains[domain];
+    return isShort(domain) || !pacer.victimIsForGain(domain) ||
+           !own.toMove.empty() ||
+           (hostIdle && (!own.toFold.empty() || wantsRoomWhileIdle(domain)));
+}
+
+bool
 VictimChooser::isNeedy(uint32_t domain) const
 {
     const Domain &own = domains[domain];
-    return !own.collecting && (atReserve(domain) || !own.toMove.empty());
+    return !own.collecting && (isShort(domain) || !own.toMove.empty());
 }
 
 void
@@ -65,7 +86,7 @@ VictimChooser::groupClosed(uint32_t group)
     const uint32_t domain = geometry.domainOf(group);
     if (geometry.isSlc(group)) {
         domains[domain].toFold.push_back(group);
-    } else if (groups.badLanes(group)) {
+    } else if (groups.hasFailed(group)) {
         domains[domain].toMove.push_back(group);
         noteNeed(domain);
     }
@@ -101,13 +122,13 @@ VictimChooser::chooseToMove(uint32_t domain)
     const Domain &own = domains[domain];
     // Such a move gains no room, so a domain that is short of it alternates
     // them with victims that do.
-    if (own.toMove.empty() || (own.movedLast && atReserve(domain) &&
+    if (own.toMove.empty() || (own.movedLast && isShort(domain) &&
                                !groups.index().candidates(domain).empty())) {
         return NoIndex;
     }
     const uint32_t group = own.toMove.front();
     // A failed group does not give back the free one that its units fill.
-    const size_t needed = groups.badLanes(group) ? 2 : 1;
+    const size_t needed = groups.hasFailed(group) ? 2 : 1;
     return allocator.freeGroups(domain) >= needed ||
                    fitsOpenGroup(domain, group)
                ? group
@@ -142,20 +163,26 @@ VictimChooser::take(uint32_t domain, bool hostIdle)
     if (own.collecting) {
         return NoIndex;
     }
-    const bool pressed = atReserve(domain);
+    const bool pressed = isShort(domain);
     uint32_t victim = chooseToMove(domain);
     own.movedLast = victim != NoIndex;
+    // A fold must not leave a paced host short, so its room is made first.
+    const bool folds = !pressed && hostIdle && !own.toFold.empty();
+    const bool clears = folds && pacer.enabled() &&
+                        pacer.wantsCollection(domain, geometry.slc.slots) &&
+                        !groups.index().candidates(domain).empty();
+    const bool forGain = !own.movedLast && (clears || !folds);
     if (own.movedLast) {
         ++stats.forcedMoves;
-    } else if (!pressed && hostIdle && !own.toFold.empty()) {
+    } else if (!forGain) {
+
         victim = own.toFold.front();
         own.toFold.erase(own.toFold.begin());
         // A fold fills a normal group, and frees only an SLC one.
         allocator.promiseGroup(domain, true);
         ++stats.folds;
-    } else if (pressed ||
-               (hostIdle && allocator.freeGroups(domain) <=
-                                reserve + settings.gc_idle_blocks)) {
+    } else if (pressed || clears || (hostIdle && wantsRoomWhileIdle(domain))) {
+
         victim = chooseForGain(domain);
     }
     if (victim == NoIndex) {
@@ -165,6 +192,7 @@ VictimChooser::take(uint32_t domain, bool hostIdle)
                      own.toMove.end());
     own.collecting = true;
     groups.makeVictim(victim);
+    pacer.beginVictim(victim, forGain);
     stats.backgroundCollections += hostIdle && !pressed;
     stats.victimUnits += groups[victim].valid;
     return victim;
@@ -174,6 +202,7 @@ void
 VictimChooser::endCollecting(uint32_t domain)
 {
     domains[domain].collecting = false;
+    pacer.endVictim(domain);
     allocator.promiseGroup(domain, false);
 }
 
@@ -207,7 +236,8 @@ void
 VictimChooser::visit(Archive &archive)
 {
     archive(domains, needy, wear, random);
-    if (archive.loading()) {
+    // With pacing, every write looks at its domain anyway.
+    if (archive.loading() && !pacer.enabled()) {
         // The reserve is a setting, and may have been raised since the save.
         noteAllNeeds();
     }

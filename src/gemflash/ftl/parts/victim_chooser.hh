@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemflash/ftl/ftl_type.hh"
-#include "gemflash/ftl/parts/allocator.hh"
+#include "gemflash/ftl/parts/pacer.hh"
 #include "gemflash/ftl/parts/wear_watch.hh"
 
 namespace gemflash
@@ -16,16 +16,22 @@ class VictimChooser final : private Allocator::Observer
   public:
     /** Victims' units go to the write point `destination`. */
     VictimChooser(const FtlContext &context, GroupTable &table,
-                  Allocator &space, uint32_t destination, FtlStats &counters);
+                  Allocator &space, Pacer &pace, uint32_t destination,
+                  FtlStats &counters);
 
     bool anyNeedy() const { return !needy.empty(); }
-    /** Domains at their reserve, or with a group that must move. */
+    /** Domains that are short of room, or with a group that must move. */
     const std::vector<uint32_t> &needyDomains();
     /** Asks for a closed group to be moved soon; false if that is no news. */
     bool reclaim(uint32_t group);
 
     /** A group to empty whose units are sure of room, or NoIndex. */
     uint32_t take(uint32_t domain, bool hostIdle);
+    /** Whether to move more of the victim now. Pacing lets it wait. */
+    bool goesOn(uint32_t domain, bool hostIdle)
+    {
+        return !pacer.enabled() || isPressing(domain, hostIdle);
+    }
     /** A failed program took that room away, so the victim must wait. */
     void giveBack(uint32_t victim);
     /** The victim has been emptied, erased and released to the allocator. */
@@ -60,11 +66,16 @@ class VictimChooser final : private Allocator::Observer
     void groupTaken(uint32_t domain) override { noteNeed(domain); }
     void groupClosed(uint32_t group) override;
 
-    bool atReserve(uint32_t domain) const
+    bool isShort(uint32_t domain) const
     {
-        return allocator.freeGroups(domain) <= reserve;
+        return pacer.enabled() ? pacer.wantsCollection(domain)
+                               : allocator.freeGroups(domain) <= reserve;
     }
+
+    bool wantsRoomWhileIdle(uint32_t domain) const;
+    bool isPressing(uint32_t domain, bool hostIdle) const;
     bool isNeedy(uint32_t domain) const;
+
     void noteNeed(uint32_t domain);
     void noteAllNeeds();
     void endCollecting(uint32_t domain);
@@ -76,6 +87,7 @@ class VictimChooser final : private Allocator::Observer
     const Geometry &geometry;
     GroupTable &groups;
     Allocator &allocator;
+    Pacer &pacer;
     FtlStats &stats;
     uint32_t point;
     uint32_t reserve;

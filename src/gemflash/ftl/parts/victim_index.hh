@@ -48,6 +48,16 @@ class VictimIndex
         }
     }
 
+    /** As lowered(), for any number of units. */
+    void recount(uint32_t group, uint32_t before, uint32_t valid)
+    {
+        const uint32_t from = divideUp(before, geometry.normal.wordLine);
+        const uint32_t to = divideUp(valid, geometry.normal.wordLine);
+        if (from != to) {
+            move(group, from, to);
+        }
+    }
+
     /** In no order. */
     const std::vector<uint32_t> &candidates(uint32_t domain) const
     {

@@ -9,30 +9,53 @@ void
 VictimScan::begin(uint32_t group)
 {
     victim = group;
-    cursor = 0;
-    listed = false;
+    cursor = listedTo = nextResident = 0;
+    residents.clear();
     laneRows.assign(geometry.lanes, 0);
 }
 
-void
-VictimScan::nextRow(const Extent &room, std::vector<Move> &moves)
+bool
+VictimScan::nextRow(const Extent &room, std::vector<Move> &moves, bool alone)
 {
     gather(room, moves);
-    if (moves.empty()) {
+    if (moves.empty() && alone) {
         // The units that are left had their copies spoilt by failed programs.
         begin(victim);
         gather(room, moves);
+        GEMFLASH_CHECK(!moves.empty());
     }
-    GEMFLASH_CHECK(!moves.empty());
+    return !moves.empty();
+}
+
+void
+VictimScan::rowEnded(const std::vector<Move> &moves)
+{
+    for (size_t i = 0; !pagesUnderWay.empty() && i < moves.size(); ++i) {
+        if (moves[i].source == Move::Source::Copyback) {
+            pagesUnderWay.erase(std::remove(pagesUnderWay.begin(),
+                                            pagesUnderWay.end(),
+                                            moves[i].from),
+                                pagesUnderWay.end());
+        }
+    }
+}
+
+/** Lists the next part of the victim; false if there is none. */
+bool
+VictimScan::listMore()
+{
+    const uint32_t from = std::max(listedTo, cursor);
+    listedTo = std::min(from + Mapping::SlotsAtOnce, groups.slotsUsed(victim));
+    residents.clear();
+    nextResident = 0;
+    mapping.listValid(victim, from, listedTo, residents);
+    return from < listedTo;
 }
 
 void
 VictimScan::gather(const Extent &room, std::vector<Move> &moves)
 {
-    if (!std::exchange(listed, true)) {
-        mapping.listValid(victim, cursor, residents);
-        nextResident = 0;
-    }
+
     moves.clear();
     if (!copyback) {
         takeUnits(room.slots, moves);
@@ -48,11 +71,11 @@ VictimScan::gather(const Extent &room, std::vector<Move> &moves)
         if (!takeUnits(1, moves)) {
             return;
         }
-        // The unit may be in this row already, as part of a whole page.
+        // The unit may be on its way already, as part of a whole page.
         const uint32_t from = moves.back().from;
-        if (std::any_of(
-                moves.begin(), moves.end() - 1,
-                [from](const Move &one) { return one.from == from; })) {
+        if (std::count(pagesUnderWay.begin(), pagesUnderWay.end(),
+                       from - from % geometry.slotsPerPage) > 0) {
+
             moves.pop_back();
         }
     }
@@ -64,18 +87,22 @@ VictimScan::takeUnits(uint32_t count, std::vector<Move> &moves)
 {
     const Slot first = geometry.slotAt(victim, 0);
     const UnitMap &map = mapping.unitMap();
-    const Resident *const all = residents.data();
-    for (const size_t end = residents.size(); nextResident < end;) {
-        const auto [unit, from] = all[nextResident++];
-        map.prefetch(all[std::min<size_t>(nextResident + 1, end - 1)].unit);
-        if (map.get(unit) == first + from) {
-            moves.emplace_back(unit, from, Move::Source::Read);
-            if (--count == 0) {
-                cursor = from + 1;
-                return true;
+    do {
+        const Resident *const all = residents.data();
+        for (const size_t end = residents.size(); nextResident < end;) {
+            const auto [unit, from] = all[nextResident++];
+            map.prefetch(
+                all[std::min<size_t>(nextResident + 1, end - 1)].unit);
+            if (map.get(unit) == first + from) {
+                moves.emplace_back(unit, from, Move::Source::Read);
+                if (--count == 0) {
+                    cursor = from + 1;
+                    return true;
+                }
             }
         }
-    }
+    } while (listMore());
+
     cursor = groups.slotsUsed(victim);
     return false;
 }
@@ -87,7 +114,7 @@ VictimScan::takePage(uint32_t lane, std::vector<Move> &moves)
     const uint32_t slots = geometry.slotsPerPage;
     const size_t before = moves.size();
     for (uint32_t &row = laneRows[lane];; ++row) {
-        const uint32_t first = row * geometry.normal.row + lane * slots;
+        const uint32_t first = row * geometry.normal.stripe + lane * slots;
         if (first >= groups.slotsUsed(victim)) {
             return false;
         }
@@ -100,6 +127,7 @@ VictimScan::takePage(uint32_t lane, std::vector<Move> &moves)
         }
         if (moves.size() == before + slots) {
             ++row;
+            pagesUnderWay.push_back(first);
             return true;
         }
         moves.erase(moves.begin() + before, moves.end());

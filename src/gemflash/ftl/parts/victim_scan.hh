@@ -18,17 +18,29 @@ class VictimScan
 
     /** Starts at the group's first slot. */
     void begin(uint32_t group);
-    /** Replaces `moves` with at least one unit, and at most those for `room`.
+    /**
+     * Replaces `moves` with at most the units for `room`; false if there are
+     * none. While it is `alone`, with no other row under way, it finds any
+     * that the victim still has.
      */
-    void nextRow(const Extent &room, std::vector<Move> &moves);
+    bool nextRow(const Extent &room, std::vector<Move> &moves, bool alone);
+    /** The row's programs have ended. */
+    void rowEnded(const std::vector<Move> &moves);
 
-    void visit(Archive &archive) { archive(victim, cursor, laneRows); }
+    void visit(Archive &archive)
+    {
+        if (archive.loading()) {
+            begin(victim);
+        }
+        archive(victim, cursor, laneRows);
+    }
 
     /** NoIndex while its domain is not collecting. */
     uint32_t victim = NoIndex;
 
   private:
     void gather(const Extent &room, std::vector<Move> &moves);
+    bool listMore();
     bool takeUnits(uint32_t count, std::vector<Move> &moves);
     bool takePage(uint32_t lane, std::vector<Move> &moves);
 
@@ -40,10 +52,12 @@ class VictimScan
     uint32_t cursor = 0;
     /** For copyback: the next row to look at in each lane. */
     std::vector<uint32_t> laneRows;
-    /** What was valid from the cursor on, at the time it was `listed`. */
+    /** The first slots of the pages that are being copied back. */
+    std::vector<uint32_t> pagesUnderWay;
+    /** What was valid when it was listed, from the cursor to `listedTo`. */
     std::vector<Resident> residents;
     uint32_t nextResident = 0;
-    bool listed = false;
+    uint32_t listedTo = 0;
 };
 
 } // namespace gemflash

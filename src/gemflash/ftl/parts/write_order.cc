@@ -23,27 +23,36 @@ WriteOrder::check(const std::string &order)
 
 WriteOrder::WriteOrder(const Geometry &shape, const std::string &order)
     : geometry(shape), writeSlots(shape.programUnit),
-      turnsPerDomain(shape.writesRows ? 1 : shape.lanes),
+      turnsPerDomain(shape.writesRows ? shape.stripeDies : shape.lanes),
       turnCount(shape.domains * turnsPerDomain), turnOf(turnCount)
 {
-    const std::array counts{geometry.channels, geometry.ways,
-                            geometry.diesPerWay, uint32_t(turnsPerDomain)};
     for (uint32_t turn = 0; turn < turnOf.size(); ++turn) {
-        std::array<uint32_t, 4> digit{};
-        uint32_t rest = turn;
-        for (const char letter : order) {
-            const size_t level = OrderLetters.find(letter);
-            digit[level] = rest % counts[level];
-            rest /= counts[level];
-        }
-        const uint32_t domain = geometry.domainOfDie(
-            (digit[0] * geometry.ways + digit[1]) * geometry.diesPerWay +
-            digit[2]);
+        // A stripe's dies are already in order, so its turns come together.
+        const auto [domain, rank] =
+            geometry.isStriped()
+                ? std::pair(turn / turnsPerDomain, turn % turnsPerDomain)
+                : dieAndPlaneAt(turn, order);
         domainAtTurn.push_back(domain);
-        rankAtTurn.push_back(digit[3]);
-        turnOf[size_t(domain) * turnsPerDomain + digit[3]] = turn;
+        rankAtTurn.push_back(rank);
+        turnOf[size_t(domain) * turnsPerDomain + rank] = turn;
     }
+
     findFirstSlots();
+}
+
+std::pair<uint32_t, uint32_t>
+WriteOrder::dieAndPlaneAt(uint32_t turn, const std::string &order) const
+{
+    const std::array counts{geometry.channels, geometry.ways,
+                            geometry.diesPerWay};
+    // The turns that pass before the plane changes.
+    uint32_t run = 1;
+    for (size_t i = 0; order[i] != 'P'; ++i) {
+        run *= counts[OrderLetters.find(order[i])];
+    }
+    const uint32_t amongDies = turn / run / turnsPerDomain * run + turn % run;
+    return {geometry.dieInOrder(order, amongDies),
+            turn / run % turnsPerDomain};
 }
 
 void

@@ -19,8 +19,8 @@ class WriteOrder
     WriteOrder(const Geometry &shape, const std::string &order);
 
     /**
-     * The writes of one round. A domain has a turn for each lane, or just one
-     * if a write is a whole row.
+     * The writes of one round. A domain has a turn for each lane, or for each
+     * die if a write is a whole row.
      */
     const Divisor &turns() const { return turnCount; }
     uint32_t domainAt(uint32_t turn) const { return domainAtTurn[turn]; }
@@ -48,6 +48,8 @@ class WriteOrder
     void visit(Archive &archive);
 
   private:
+    std::pair<uint32_t, uint32_t>
+    dieAndPlaneAt(uint32_t turn, const std::string &order) const;
     void findFirstSlots();
 
     const Geometry &geometry;

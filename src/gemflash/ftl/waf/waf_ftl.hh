@@ -23,6 +23,7 @@ class WafFtl final : public BasicFtl
     bool read(Unit unit, uint64_t token, Issuer issuer) override;
     size_t write(const UnitWrite *units, size_t count) override;
     void trim(Unit) override {}
+    void trimRange(Unit, Unit) override {}
     void finished(Transaction &transaction) override;
 
   private:

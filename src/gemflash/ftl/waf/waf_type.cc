@@ -35,7 +35,7 @@ class WafType : public FtlType
      */
     FtlPlan plan(const FtlSetup &setup) const override
     {
-        const auto &[settings, geometry, die] = setup;
+        const auto &[settings, geometry, die, channel] = setup;
         FtlPlan plan = planForCollection(setup, 0);
         if (settings.waf > 0 && settings.waf < 1) {
             refuseSetting("ftl.waf",
@@ -46,12 +46,15 @@ class WafType : public FtlType
              {std::pair{"nand.bad_blocks", die.bad_blocks > 0},
               std::pair{"nand.program_fail_rate", die.program_fail_rate > 0},
               std::pair{"nand.erase_fail_rate", die.erase_fail_rate > 0},
+              std::pair{"failure.dies", !settings.failed_dies.empty()},
               std::pair{"ftl.slc_blocks", settings.slc_blocks > 0}}) {
             if (used) {
                 refuseSetting(key, "ftl.mapping waf manages no blocks; use 0, "
                                    "or ftl.mapping page");
             }
         }
+        plan.unusedSettings = {"ftl.stripe_dies", "ftl.parity",
+                               "ftl.credit.period"};
         return plan;
     }
 

@@ -39,7 +39,9 @@ class FlashController(FlashPart):
 
     timeline = Param.FlashTimeline(FlashTimeline(), "The model's event queue")
     seed = Param.UInt64(1, "Seeds every random stream of the drive")
-    precondition = Param.String("fill", "The start: empty, fill or steady")
+    precondition = Param.String(
+        "fill", "The start: empty, fill, steady or, for a FlashJob, workload"
+    )
     verify = Param.Bool(False, "Check that each read gets the last write")
     image = Param.String("", "A drive image to start from")
 
@@ -52,5 +54,6 @@ class FlashController(FlashPart):
     def createCCObject(self):
         FlashPart.createCCObject(self)
         folder = _checkpoint_to_restore()
-        if folder and Path(folder, f"{self.path()}.drive").exists():
-            self.expectRestore()
+        file = Path(folder or "", f"{self.path()}.drive")
+        if folder and file.exists():
+            self.expectRestore(str(file))

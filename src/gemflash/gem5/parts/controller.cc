@@ -63,7 +63,8 @@ FlashController::device()
             const Params &p = params();
             gemflash::StartOptions start{p.seed, p.precondition, p.verify,
                                          p.image};
-            if (restoring) {
+            if (!checkpoint.empty()) {
+                start.checkpoint = checkpoint;
                 start.precondition = "fill";
                 start.image.clear();
             }
@@ -72,6 +73,15 @@ FlashController::device()
         timeline().join(*this);
     }
     return ssd;
+}
+
+void
+FlashController::ageFor(const gemflash::Runner &runner)
+{
+    if (ssd.awaitsAgeing()) {
+        gemflash::JobMix mix = runner.mix(params().seed);
+        ssd.age(mix);
+    }
 }
 
 flash::NamedValues
@@ -144,7 +154,7 @@ FlashController::loadState(CheckpointIn &cp)
     }
     timeline().loadState(cp);
     if (!cp.sectionExists(name())) {
-        fatal_if(restoring,
+        fatal_if(!checkpoint.empty(),
                  "%s: bad input: the checkpoint's folder has this drive's "
                  "file from another checkpoint; remove it",
                  name());

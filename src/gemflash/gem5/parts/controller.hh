@@ -4,6 +4,7 @@
 #include "gemflash/gem5/part.hh"
 #include "gemflash/gem5/ports.hh"
 #include "gemflash/gem5/timeline.hh"
+#include "gemflash/workload/runner.hh"
 #include "params/FlashController.hh"
 
 namespace gem5
@@ -35,7 +36,9 @@ class FlashController : public FlashPart, private FlashTimeline::Member
      */
     void finish();
     /** Before any init(): a checkpoint will replace the starting state. */
-    void expectRestore() { restoring = true; }
+    void expectRestore(const std::string &file) { checkpoint = file; }
+    /** Completes a "workload" start with the jobs of `runner`. */
+    void ageFor(const gemflash::Runner &runner);
 
     Port &getPort(const std::string &port, PortID index) override;
     void init() override { device(); }
@@ -73,7 +76,8 @@ class FlashController : public FlashPart, private FlashTimeline::Member
     flash::OfferingPort<FlashController> hostPort;
     flash::UsingPorts<FlashChannel> channelPorts;
     bool started = false;
-    bool restoring = false;
+    /** The file that will be restored, if any. */
+    std::string checkpoint;
     bool loaded = false;
     bool usesGem5Memory = false;
 };

@@ -105,6 +105,7 @@ FlashJob::init()
             runner->add(
                 std::make_shared<gemflash::RequestList>(std::move(list)));
         }
+        controller.ageFor(*runner);
         gate->setLanes(runner->jobs());
         runner->whenDone = [this] { finish(); };
     });
@@ -172,7 +173,13 @@ FlashJob::identity() const
             hash = gemflash::scramble(hash + Unsigned(value) + 1);
         }
     };
-    for (const auto &[key, text] : textsOf(p)) {
+    gemflash::SettingTexts texts = textsOf(p);
+    // A key that came after version 1 counts only if it is set, so that the
+    // jobs of older checkpoints are still known.
+    if (!gemflash::JobConfig(texts).scatter) {
+        texts.erase("scatter");
+    }
+    for (const auto &[key, text] : texts) {
         mix(key);
         mix(std::string_view("="));
         mix(text);

@@ -23,6 +23,17 @@ def add_setting_option(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_shrink_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--shrink",
+        type=float,
+        default=1,
+        metavar="N",
+        help="about 1/N of the capacity, with the same dies, effective spare "
+        "and behaviour",
+    )
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print one JSON document"
@@ -37,10 +48,19 @@ def add_drive_options(parser: argparse.ArgumentParser) -> None:
         help="see `gemflash drives` (default: tlc-nvme)",
     )
     add_setting_option(group)
+    add_shrink_option(group)
+    group.add_argument(
+        "--history-interval",
+        dest="set",
+        action="append",
+        type="history.interval={}".format,
+        metavar="TIME",
+        help="the resolution of the result's history, such as 10ms",
+    )
     start = group.add_mutually_exclusive_group()
     start.add_argument(
         "--precondition",
-        choices=["empty", "fill", "steady"],
+        choices=["empty", "fill", "steady", "workload"],
         help="the starting state (default: fill)",
     )
     start.add_argument(
@@ -91,11 +111,17 @@ def drive_from(args: argparse.Namespace) -> "Drive":
         seed=args.seed,
         verify=args.verify,
         image=args.image,
+        shrink=args.shrink,
     )
 
 
 def start_in_gem5(drive: "Drive", image: str | None) -> dict[str, Any]:
     """The FlashController's parameters that give its starting state."""
+    if drive.precondition == "workload" and not image:
+        raise InputError(
+            "--precondition workload: a program's writes are not known "
+            "beforehand; use steady, or an --image from gemflash run"
+        )
     return {
         "seed": drive.seed,
         "precondition": drive.precondition,

@@ -23,6 +23,7 @@ _SYNTHETIC = {
     "runtime": "run for this much simulated time, such as 2s or 500ms",
     "rate_iops": "most requests a second, in each direction",
     "random_distribution": "random, zipf:1.2, pareto:0.2 or zoned:80/20:20/80",
+    "scatter": "1 spreads the hot blocks all over the region",
     "fsync": "flush after every so many writes",
 }
 _READING: dict[str, dict[str, Any]] = {

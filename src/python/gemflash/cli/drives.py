@@ -12,12 +12,18 @@ from typing import Any
 from ..support.errors import InputError
 from ..support.sizes import size_text
 from ..support.tables import table
-from ._options import add_json_option, add_setting_option, settings_from
+from ._options import (
+    add_json_option,
+    add_setting_option,
+    add_shrink_option,
+    settings_from,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="PRESET_OR_FILE")
     add_setting_option(parser)
+    add_shrink_option(parser)
     add_json_option(parser)
 
 
@@ -26,7 +32,9 @@ def main(args: argparse.Namespace) -> int:
     from ..settings.config import FORMAT, presets
 
     if args.name is not None:
-        described = Drive(args.name, settings_from(args)).describe()
+        described = Drive(
+            args.name, settings_from(args), shrink=args.shrink
+        ).describe()
         if args.json:
             print(json.dumps(described, indent=2))
         else:

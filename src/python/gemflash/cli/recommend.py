@@ -74,7 +74,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="default: the drive's, or more if a trace needs it",
     )
     group.add_argument(
-        "--precondition", choices=["empty", "fill", "steady"], default="fill"
+        "--precondition",
+        choices=["empty", "fill", "steady", "workload"],
+        default="fill",
     )
     group.add_argument("--seed", type=int, default=1, metavar="N")
     group.add_argument(

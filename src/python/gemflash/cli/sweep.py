@@ -36,7 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("grid")
     add_grid_options(
         group,
-        "the values of a setting, of drive, precondition, image or seed, or "
+        "the values of a setting, of drive, precondition, image, shrink or "
+        "seed, or "
         "of a workload option such as rw, bs, iodepth, job or trace",
         required=False,
     )
@@ -180,6 +181,7 @@ def _sweep(args: argparse.Namespace) -> "Sweep":
         image=args.image,
         seed=args.seed,
         verify=args.verify,
+        shrink=args.shrink,
         host=_host(args),
         prices=prices_from(args),
         metrics=args.metric,

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from m5.objects import FlashChannel, FlashController, FlashDie, NvmeSsd
+from m5.util import warn
 
 from ..results.result import Result
+from ..settings import shrinking
 from ..settings.config import resolve
 from ..support.errors import InputError
 
@@ -42,14 +44,20 @@ def wire(texts: Mapping[str, str], **start: Any) -> Any:
 def make_drive(
     drive: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
+    *,
+    shrink: float = 1,
     **start: Any,
 ) -> Any:
     """A FlashController over `channel[c].die[d]`, with its host_port free.
 
     `drive` is a preset or a TOML file, and `settings` change it by key.
+    `shrink` is as for `gemflash.Drive`.
     `start` takes the controller's seed, precondition, verify and image.
     """
-    return wire(resolve(drive, settings or {}), **start)
+    texts = resolve(drive, settings or {})
+    for warning in shrinking.shrink(texts, shrink):
+        warn(warning)
+    return wire(texts, **start)
 
 
 def result_of(controller: Any) -> Result:

@@ -27,6 +27,7 @@ def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
             / facts["t_read_ps"],
             "die_program": page_on_each_die
             * pages_per_program
+            * (1 - facts.get("parity", 0) / facts.get("stripe_dies", 1))
             / facts["t_prog_ps"],
             "channel": facts["channels"] * facts["channel_bytes_per_s"] / MB,
             "link": facts["link_bytes_per_s"] / MB or None,

@@ -12,7 +12,7 @@ from ..settings import config
 from ..support.errors import InputError
 from ..support.sizes import MB, PS_PER_S
 from ..support.version import SCHEMA, __version__
-from . import bang, endurance, series, utilisation
+from . import bang, doubts, endurance, phases, series, utilisation
 from .capacity import describe
 from .series import PS_PER_US
 
@@ -104,7 +104,8 @@ class Result:
         """`extra` is the host's own part, such as the workload's."""
         stats = _tree(readings)
         facts = stats.pop("facts")
-        tables = series.outputs(stats.pop("series", {}), stats["host"])
+        jobs = [job["name"] for job in (extra or {}).get("jobs", [])]
+        tables = series.outputs(stats.pop("series", {}), stats["host"], jobs)
         document = {
             "schema": SCHEMA,
             "version": __version__,
@@ -122,9 +123,11 @@ class Result:
         }
         document["warnings"] = [
             *document.get("warnings", []),
-            *_warnings(stats),
-            *_idle_settings(settings),
+            *doubts.about(document, facts, settings),
         ]
+        # A saved state brings its own stripes, and the result gives those.
+        document["drive"]["ftl"] |= doubts.adopted_stripes(facts, settings)
+        phases.add_to_bottleneck(document)
         return cls(document)
 
 
@@ -199,34 +202,3 @@ def _energy_by_stage(dies: list[Any]) -> dict[str, float]:
         stage: float(sum(die["energy"][stage] for die in dies))
         for stage in dies[0]["energy"]
     }
-
-
-def _warnings(stats: Mapping[str, Any]) -> list[str]:
-    host = stats["host"]
-    found = []
-    if host["unmapped_reads"]:
-        found.append(
-            f"{host['unmapped_reads']:,} of {host['reads']:,} reads were of "
-            "addresses that hold nothing; they skip flash and flatter the "
-            "result (--precondition fill maps every address)"
-        )
-    if stats["ftl"].get("read_only"):
-        found.append("the drive ran out of spare blocks and is read-only")
-    if lost := stats["ecc"]["uncorrectable_reads"]:
-        found.append(f"{lost:,} reads of flash could not be corrected")
-    if host["failed"]:
-        found.append(f"{host['failed']:,} requests ended in an error")
-    if host["completed"] and not host["time"]:
-        found.append("the requests took no simulated time, so rates show as 0")
-    return found
-
-
-def _idle_settings(settings: Mapping[str, str]) -> list[str]:
-    """Warns of a setting that has no effect, given the others."""
-    aged = re.match(r"[0.]*[1-9]", settings["wear.retention"])
-    if aged and settings["errors.model"] in ("none", "fixed"):
-        return [
-            "wear.retention changes nothing, as errors.model is "
-            f"{settings['errors.model']}; use formula or table"
-        ]
-    return []

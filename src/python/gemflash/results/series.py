@@ -4,7 +4,7 @@ Each is a dictionary of columns, which a data frame can be made from.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,9 +17,14 @@ _MOST_BINS = 64
 
 
 def outputs(
-    series: Mapping[str, Any], host: Mapping[str, Any]
+    series: Mapping[str, Any],
+    host: Mapping[str, Any],
+    jobs: Sequence[str] = (),
 ) -> dict[str, Table]:
-    """`series` has the model's cells by table, column and row."""
+    """`series` has the model's cells by table, column and row.
+
+    `jobs` names the tenants. A host that has none is shown by their numbers.
+    """
     tables = {
         name: {column: list(cells.values()) for column, cells in table.items()}
         for name, table in series.items()
@@ -29,6 +34,10 @@ def outputs(
         made["latency_percentiles"] = _percentiles(tables["percentiles"], host)
         made["latency_histogram"] = _histogram(tables["bands"])
         made["history"] = _history(tables["history"])
+    if "intervals" in tables:
+        made["history"] |= _details(tables)
+        if by_job := _job_history(tables, jobs):
+            made["job_history"] = by_job
     if "wear" in tables:
         made["wear"] = tables["wear"]
     return made
@@ -71,18 +80,7 @@ def _histogram(bands: Table) -> Table:
 
 def _history(totals: Table) -> Table:
     """Turns the model's running totals into a rate for each interval."""
-    ends = totals["end"]
-    kept = list(range(len(ends)))
-    # A very short last interval joins the one before, as its rate would be
-    # noise.
-    if len(ends) > 1 and ends[-1] - ends[-2] < ends[0] / 2:
-        del kept[-2]
-    steps = {
-        name: [
-            max(0, b - a) for a, b in pairwise([0, *(column[i] for i in kept)])
-        ]
-        for name, column in totals.items()
-    }
+    steps = {name: _steps(column) for name, column in totals.items()}
 
     def ratio(above: str, below: str, unit: float, none: Any) -> list[Any]:
         return [
@@ -91,7 +89,7 @@ def _history(totals: Table) -> Table:
         ]
 
     return {
-        "end_s": [ends[i] / PS_PER_S for i in kept],
+        "end_s": [end / PS_PER_S for end in totals["end"]],
         "iops": ratio("completed", "end", 1 / PS_PER_S, 0.0),
         "read_mb_per_s": ratio("bytes_read", "end", MB / PS_PER_S, 0.0),
         "write_mb_per_s": ratio("bytes_written", "end", MB / PS_PER_S, 0.0),
@@ -100,6 +98,71 @@ def _history(totals: Table) -> Table:
         "bytes_written": steps["bytes_written"],
         "bytes_programmed": steps["bytes_programmed"],
     }
+
+
+def _details(tables: Mapping[str, Table]) -> Table:
+    """Each interval's percentiles, free groups and longest stage."""
+    own = tables["intervals"]
+    counts = _steps(tables["history"]["completed"])
+    spent = {name: _steps(each) for name, each in tables["stages"].items()}
+
+    def times(name: str, known: Sequence[float]) -> list[float | None]:
+        return [
+            _rounded(time / PS_PER_US) if any_ else None
+            for time, any_ in zip(own[name], known, strict=True)
+        ]
+
+    def longest(row: int) -> str | None:
+        stage = max(spent, key=lambda name: spent[name][row])
+        return stage if spent[stage][row] else None
+
+    return {
+        **{
+            f"{name}_us": times(name, counts)
+            for name in ("p50", "p99", "p999", "max")
+        },
+        **{
+            f"{name}_us": times(name, own[name])
+            for name in ("read_p99", "write_p99")
+        },
+        "free_groups": own["free_groups"],
+        "longest_stage": [longest(row) for row in range(len(counts))],
+    }
+
+
+def _job_history(tables: Mapping[str, Table], jobs: Sequence[str]) -> Table:
+    """A row for each job and interval; nothing for a run of one job."""
+    tenants = {
+        int(name.removeprefix("tenant_")): table
+        for name, table in tables.items()
+        if name.startswith("tenant_")
+    }
+    if len(tenants) < 2:
+        return {}
+    ends = tables["history"]["end"]
+    rows = []
+    for tenant, own in sorted(tenants.items()):
+        name = jobs[tenant] if tenant < len(jobs) else f"queue {tenant}"
+        places = {row: at for at, row in enumerate(own["row"])}
+        for row, length in enumerate(_steps(ends)):
+            at = places.get(row)
+            per_second = PS_PER_S / length if length else 0
+            figures = (
+                (0.0, 0.0, None)
+                if at is None
+                else (
+                    _rounded(own["completed"][at] * per_second),
+                    _rounded(own["bytes"][at] * per_second / MB),
+                    _rounded(own["p99"][at] / PS_PER_US),
+                )
+            )
+            rows.append((tenant, name, ends[row] / PS_PER_S, *figures))
+    columns = ("job", "name", "end_s", "iops", "mb_per_s", "p99_us")
+    return dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True))
+
+
+def _steps(totals: Sequence[float]) -> list[Any]:
+    return [max(0, b - a) for a, b in pairwise([0, *totals])]
 
 
 def _rounded(value: float) -> float:

@@ -12,6 +12,9 @@ SATURATED = 0.75
 _NAMES = {
     "link": "the host link",
     "firmware": "the firmware cores",
+    "write_commands": "the controller's rate of write commands",
+    "trims": "the controller's work on trims",
+    "read_data": "the controller's bandwidth for reads",
     "interconnect": "the interconnect",
     "dma": "the DMA engines",
     "dram": "the DRAM",
@@ -21,7 +24,14 @@ _NAMES = {
 }
 _FLASH_PARTS = ("ecc", "channels", "dies")
 # The stages in which a request waits for flash, or for room that flash makes.
-_FLASH_STAGES = ("buffer", "die_wait", "array", "channel_wait", "channel")
+_FLASH_STAGES = (
+    "pacing",
+    "buffer",
+    "die_wait",
+    "array",
+    "channel_wait",
+    "channel",
+)
 
 
 class Share(NamedTuple):
@@ -83,6 +93,9 @@ def _shares(facts: Tree, stats: Tree) -> dict[str, Share]:
         shares["firmware"] = _share([busy / cores], span)
     if engines := facts["dma_engines"]:
         shares["dma"] = _share([serving["dma"]["time"] / engines], span)
+    for name, busy in serving.get("steps", {}).get("time", {}).items():
+        if busy:
+            shares[name] = _share([busy], span)
     for name in ("interconnect", "dram", "ecc"):
         time = serving[name]["time"]
         if time["most"]:
@@ -106,7 +119,7 @@ def _bottleneck(
     facts: Tree, stats: Tree, shares: Mapping[str, Share]
 ) -> dict[str, Any]:
     stages = stats["host"]["breakdown"]
-    waits_for_flash = any(stages[stage] for stage in _FLASH_STAGES)
+    waits_for_flash = any(stages.get(stage) for stage in _FLASH_STAGES)
     parts = [
         name
         for name in _NAMES

@@ -15,6 +15,7 @@ from ..results.lengths import length_statistics
 from ..support.amounts import whole_number
 from ..support.errors import InputError
 from ..support.native import core
+from ..support.progress import ageing_bar, progress_bar
 from .jobs.job import Job
 from .parts import Workload, parts_of
 from .queues import Queue, describe_queues
@@ -58,7 +59,11 @@ def play(
     with _csv_path(log) as path:
         player = core.Player(drive, path)
         queues, warnings, replays = _add(player, parts, seed)
-        player.start(cap, *_warmup(warmup))
+        warming = _warmup(warmup)
+        if player.awaits_ageing():
+            with ageing_bar(progress) as advance:
+                player.age(seed, advance)
+        player.start(cap, *warming)
         if dry_run:
             player.stop()
         expected = cap or _expected(parts)
@@ -116,6 +121,8 @@ def _add(
                 part.stonewall,
                 replay.sectors_written,
             )
+            if player.awaits_ageing():
+                player.rehearse_list(*replay.rehearsal())
             group += part.stonewall
             timed = not replay.depth
             queues.append(Queue(part.name, group, timed, open_loop=timed))
@@ -157,8 +164,6 @@ def _run(
                 abandoned = hasty and time.monotonic() > deadline
             if progress and sys.stderr.isatty():
                 if bar is None:
-                    from ..support.progress import progress_bar
-
                     bar = progress_bar(expected, " requests", shown=True)
                 bar.update(player.submitted() - bar.n)
     if bar is not None:

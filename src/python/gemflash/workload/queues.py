@@ -19,6 +19,10 @@ class Queue(NamedTuple):
     open_loop: bool = False
 
 
+def _in_microseconds(points: dict[str, float]) -> dict[str, float]:
+    return {name.lstrip("."): value / 1e6 for name, value in points.items()}
+
+
 def _job(queue: Queue, stats: dict[str, Any]) -> dict[str, Any]:
     reads, writes, trims, flushes = stats["requests"]
     bytes_read, bytes_written = (512 * n for n in stats["sectors"][:2])
@@ -39,8 +43,9 @@ def _job(queue: Queue, stats: dict[str, Any]) -> dict[str, Any]:
         "iops": requests * per_second,
         "mb_per_s": (bytes_read + bytes_written) * per_second / 1e6,
         "latency_us": {
-            name.lstrip("."): value / 1e6
-            for name, value in stats["latency"].items()
+            **_in_microseconds(stats["latency"]),
+            "read": _in_microseconds(stats["read_latency"]),
+            "write": _in_microseconds(stats["write_latency"]),
         },
     }
 

@@ -336,6 +336,9 @@ class Lun:
             self.flag("sequence", "there is nothing that it can suspend")
             return
         stop, end = effect + self.sheet.t_suspend, max(self.array)
+        if self.sheet.t_pulse and stop < end:
+            whole_pulses = (end - stop) // self.sheet.t_pulse
+            stop = end - whole_pulses * self.sheet.t_pulse
         if stop < end:
             self.parked, self.work = Parked(self.work, end - stop), ""
             self.go_busy("tSUSPEND", effect, [stop])

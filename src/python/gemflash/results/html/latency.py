@@ -26,7 +26,8 @@ _STAGES = {
     "channel": ("channel", "#7fb8e6", "crossing the channel"),
     "transfer": ("transfer", "#17a2b8", "in DMA, the interconnect and DRAM"),
     "ecc": ("ECC", "#2e9464", "in error correction"),
-    "retry": ("retry", "#d9b310", "on reads that had to be retried"),
+    "retry": ("retry", "#d9b310", "on reads that were retried or rebuilt"),
+    "pacing": ("pacing", "#9bbf3b", "held back so that collection keeps up"),
 }
 _PARTS = {key: Part(*stage[:2]) for key, stage in _STAGES.items()}
 _COUNTS = {"all": "completed", "read": "reads", "write": "writes"}

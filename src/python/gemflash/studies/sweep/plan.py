@@ -20,7 +20,7 @@ from .hosts import Standalone
 from .identity import Digests, model_identity
 from .loads import Load, LoadMaker, load_for, workload_keys
 
-DRIVE_KEYS = ("drive", "precondition", "image", "seed")
+DRIVE_KEYS = ("drive", "precondition", "image", "shrink", "seed")
 
 
 @dataclass
@@ -151,6 +151,8 @@ class Planner:
         options |= {key: values[key] for key in DRIVE_KEYS if key in values}
         if re.fullmatch("[0-9]{1,30}", str(options["seed"])):
             options["seed"] = int(options["seed"])
+        if re.fullmatch(r"[0-9]+(\.[0-9]*)?", str(options["shrink"])):
+            options["shrink"] = float(options["shrink"])
         if options["image"] is not None and "precondition" in values:
             raise InputError(
                 "precondition: an image replaces it; give only one of them"

@@ -25,12 +25,13 @@ _MOST_WORKERS = 4096
 class Sweep:
     """Every combination of the values in `vary`, checked and ready to run.
 
-    A key is a setting; `drive`, `precondition`, `image` or `seed`; a key of
-    the workload's jobs or traces; or `job`, `trace` or `workload`, which pick
-    a whole workload. `workload` may also be a function, which is given the
-    varied keys that are not the drive's. `host` is `Gem5()` or `Linux(...)`.
-    `metrics` add columns, and `performance` is the one that the front ranks
-    by. The rest is as for `Drive`, `Drive.run` and `studies.designs.cost`.
+    A key is a setting; `drive`, `precondition`, `image`, `shrink` or `seed`;
+    a key of the workload's jobs or traces; or `job`, `trace` or `workload`,
+    which pick a whole workload. `workload` may also be a function, which is
+    given the varied keys that are not the drive's. `host` is `Gem5()` or
+    `Linux(...)`. `metrics` add columns, and `performance` is the one that the
+    front ranks by. The rest is as for `Drive`, `Drive.run` and
+    `studies.designs.cost`.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Sweep:
         image: str | os.PathLike[str] | None = None,
         seed: int = 1,
         verify: bool = False,
+        shrink: float = 1,
         requests: int | None = None,
         warmup: int | str | None = None,
         host: Standalone | None = None,
@@ -69,6 +71,7 @@ class Sweep:
                 "image": image,
                 "seed": seed,
                 "verify": verify,
+                "shrink": shrink,
             },
             settings=settings or {},
             host=self._host,

@@ -1,12 +1,13 @@
 """Fits a trace's records to a drive and to the simulated clock."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from ...support.errors import InputError
 from ...support.native import core
+from ...support.sizes import PS_PER_S
 from .records import DAY, SECTOR, WRITE, steps, time_of
 from .trace import Trace
 
@@ -70,6 +71,20 @@ class Replay:
     def next_batch(self) -> bytes:
         return next(self._batches, b"")
 
+    def rehearsal(self) -> tuple[int, Callable[[], bytes] | None, bool, float]:
+        """For ageing: its sectors, endless batches, if it writes, its rate."""
+
+        def passes() -> Iterator[bytes]:
+            while True:
+                yield from Replay(self._trace, self._capacity)._commands()
+
+        totals = self._scan.totals
+        writes = self.sectors_written > 0
+        span = (totals.last - totals.first) / self._trace.speed / PS_PER_S
+        rate = totals.requests / span if span and not self.depth else 0
+        again = passes().__next__ if writes else None
+        return self._end_sector, again, writes, rate
+
     def _lay_out(self) -> list[int]:
         """Puts the devices side by side; returns each one's first sector."""
         trace, totals = self._trace, self._scan.totals
@@ -89,6 +104,7 @@ class Replay:
             if trace.device is None
             else "selected"
         )
+        self._end_sector = min(-(-end // SECTOR), self._capacity)
         capacity = self._capacity * SECTOR
         if end > capacity and not trace.wrap:
             what = f"its {len(devices)} devices, side by side, reach"

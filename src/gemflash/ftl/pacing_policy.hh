@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gemflash/core/archive.hh"
+#include "gemflash/core/registry.hh"
+#include "gemflash/core/types.hh"
+
+namespace gemflash
+{
+
+/**
+ * How collection stands against the host. Free space counts the free groups,
+ * the room in open ones, and the share of the victim that has been emptied, so
+ * it changes smoothly. The mark is the least at which the host never has to
+ * wait for a group, plus the margin.
+ */
+struct Pressure
+{
+    /** Slots by which a domain's free space is below its mark, or above. */
+    double shortfall = 0;
+    /** The shortfall at which the host may begin to run out of room. */
+    double margin = 0;
+    /** The share of the victim that was not valid when it was chosen. */
+    double gain = 1;
+    /** About how long the whole drive takes to move one slot, in ps. */
+    double slotTime = 0;
+    /** Over which the shortfall is the mean. */
+    uint32_t domains = 1;
+};
+
+/** Decides when collection runs, and how fast the host may write meanwhile. */
+class PacingPolicy
+{
+  public:
+    virtual ~PacingPolicy() = default;
+
+    /** If not, nothing else is asked, and no mark is kept. */
+    virtual bool paces() const { return true; }
+
+    /** Whether a domain goes on collecting. With no room it does anyway. */
+    virtual bool collects(const Pressure &domain) const
+    {
+        return domain.shortfall > 0;
+    }
+
+    /** A write of `units` is let in. Returns when the next one may be. */
+    virtual Time admit(Time now, uint64_t units, const Pressure &drive) = 0;
+
+    /** Lists, for checkpoints, whatever it remembers between writes. */
+    virtual void visit(Archive &) {}
+};
+
+} // namespace gemflash

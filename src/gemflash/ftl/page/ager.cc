@@ -1,0 +1,133 @@
+#include "gemflash/ftl/page/ager.hh"
+
+#include <algorithm>
+
+namespace gemflash
+{
+
+Ager::Ager(PageTables &aged, DomainRotation &order)
+    : tables(aged), rotation(order),
+      chunk(aged.pacer.enabled()
+                ? std::clamp<uint32_t>(aged.geometry.normal.slots / 128, 1,
+                                       Mapping::SlotsAtOnce)
+                : Mapping::SlotsAtOnce),
+      cursors(aged.geometry.domains)
+{
+    tables.groups.makeDense();
+    tables.mapping.makeDense();
+    for (uint32_t domain = 0;
+         tables.pacer.enabled() && domain < cursors.size(); ++domain) {
+        tables.pacer.wantsCollection(domain);
+    }
+}
+
+/** Calls place(index, group, slot) for each of `total` units. */
+template <class Place>
+void
+Ager::program(uint32_t domain, uint32_t point, size_t total, Place place)
+{
+    Allocator &allocator = tables.allocator;
+    const GroupShape &shape = allocator.shapeOf(point);
+    for (size_t done = 0; done < total;) {
+        // With no flash to wait for, this need not go row by row.
+        const uint32_t count = std::min<size_t>(
+            total - done, shape.slots - allocator.peek(domain, point).offset);
+        const Extent extent = allocator.allocate(domain, point, count);
+        const Slot first = tables.geometry.slotAt(extent.group, extent.offset);
+        for (uint32_t i = 0; i < count; ++i) {
+            place(done++, extent.group, first + i);
+        }
+        allocator.programmed(extent.group, extent.slots / shape.wordLine);
+        programmed += extent.slots;
+    }
+}
+
+uint32_t
+Ager::nextDomain()
+{
+    lastDomain = rotation.nextDomain();
+    if (lastDomain == NoIndex) {
+        for (uint32_t domain = 0; domain < cursors.size(); ++domain) {
+            collect(domain);
+        }
+        lastDomain = rotation.nextDomain();
+    }
+    GEMFLASH_CHECK(lastDomain != NoIndex);
+    return lastDomain;
+}
+
+void
+Ager::place(uint32_t domain, uint32_t point)
+{
+    tables.groups.countHostUnits(units.size());
+    program(domain, point, units.size(),
+            [&](size_t i, uint32_t group, Slot slot) {
+                tables.mapping.publish(units[i], group, slot);
+            });
+    if (tables.pacer.enabled()) {
+        tables.pacer.wantsCollection(domain);
+    }
+}
+
+void
+Ager::serveNeedyDomains()
+{
+    if (tables.pacer.enabled()) {
+        collect(lastDomain);
+    }
+    if (tables.victims.anyNeedy()) {
+        needy = tables.victims.needyDomains();
+        for (const uint32_t domain : needy) {
+            collect(domain);
+        }
+    }
+}
+
+/** Until the domain has enough room, or has nothing to gain. */
+void
+Ager::collect(uint32_t domain)
+{
+    while (true) {
+        uint32_t victim = tables.pacer.victimOf(domain);
+        if (victim == NoIndex) {
+            victim = tables.victims.take(domain, false);
+        }
+        if (victim == NoIndex || !tables.victims.goesOn(domain, false)) {
+            return;
+        }
+        moveChunk(domain, victim);
+    }
+}
+
+void
+Ager::moveChunk(uint32_t domain, uint32_t victim)
+{
+    const uint32_t wordLine = tables.geometry.normal.wordLine;
+    const uint32_t end = tables.groups.slotsUsed(victim);
+    uint32_t &cursor = cursors[domain];
+    collected = true;
+    residents.clear();
+    while (cursor < end && residents.size() < wordLine) {
+        const uint32_t from =
+            std::exchange(cursor, std::min(cursor + chunk, end));
+        tables.mapping.listValid(victim, from, cursor, residents);
+    }
+    // Only the victim's last word line is padded. What is over waits.
+    const size_t over = cursor < end ? residents.size() % wordLine : 0;
+    if (over > 0) {
+        cursor = residents[residents.size() - over].offset;
+    }
+    program(domain, PageTables::CollectionPoint, residents.size() - over,
+            [&](size_t i, uint32_t group, Slot slot) {
+                const auto [unit, from] = residents[i];
+                tables.mapping.relocate(unit, victim, from, group, slot);
+            });
+    if (cursor == end) {
+        cursor = 0;
+        GEMFLASH_CHECK(tables.groups.isEmpty(victim));
+        tables.allocator.release(victim, false);
+        tables.victims.finished(victim);
+    }
+}
+
+} // namespace gemflash

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gemflash/core/random.hh"
+#include "gemflash/ftl/ageing_load.hh"
+#include "gemflash/workload/source.hh"
+
+namespace gemflash
+{
+
+/** The writes and trims of all a run's jobs, mixed as the run would mix them.
+ */
+class JobMix : public AgeingLoad
+{
+  public:
+    explicit JobMix(uint64_t seed) : random(seed, Purpose::Precondition) {}
+
+    /** `depth` is the job's, and stands in for a rate that it lacks. */
+    void add(const Rehearsal &job, uint32_t depth)
+    {
+        // About what one request at a time achieves.
+        constexpr double RatePerDepth = 10000;
+        filled.push_back({job.first, job.sectors});
+        anyWrites |= job.writes;
+        if (job.commands) {
+            sources.push_back(job.commands);
+            ratesUpTo.push_back(
+                (ratesUpTo.empty() ? 0 : ratesUpTo.back()) +
+                job.share * (job.rate > 0 ? job.rate : depth * RatePerDepth));
+        }
+    }
+
+    std::vector<Change> regions() const override { return filled; }
+    bool writes() const override { return anyWrites; }
+
+    Change next() override
+    {
+        TimedCommand drawn;
+        const BlockCommand &command = drawn.command;
+        while (command.op != Op::Write && command.op != Op::Trim) {
+            const auto job =
+                std::upper_bound(ratesUpTo.begin(), ratesUpTo.end() - 1,
+                                 random.fraction() * ratesUpTo.back());
+            sources[job - ratesUpTo.begin()]->next(drawn);
+        }
+        return {command.first, command.sectors, command.op == Op::Trim};
+    }
+
+  private:
+    Random random;
+    std::vector<Change> filled;
+    bool anyWrites = false;
+    std::vector<std::shared_ptr<Source>> sources;
+    /** For each source, the sum of its rate and those before it. */
+    std::vector<double> ratesUpTo;
+};
+
+} // namespace gemflash

@@ -1,0 +1,98 @@
+"""Makes a drive smaller by its blocks, and keeps its effective spare."""
+
+import math
+
+from ..support.errors import InputError
+from .config import Settings, nested
+
+# With fewer groups at work than this, collection has no steady state to show.
+_LEAST_GROUPS = 4
+# With fewer than this, hot data dies in groups that are still being filled.
+_FEW_GROUPS = 16
+# As in ftl/parts/capacity.cc: the free groups that pacing keeps beyond the
+# reserve, and the share of dead data that it leaves in any case.
+_PACING_MARK = 2 + 1 / 8
+_LEAST_DEAD = 0.02
+# Counts of each plane's blocks that are shares of the drive.
+_SCALED = ("ftl.slc_blocks", "nand.bad_blocks", "ftl.gc_idle_blocks")
+
+
+def _number(settings: Settings, key: str) -> float:
+    value = nested({key: settings[key]})
+    for name in key.split("."):
+        value = value[name]
+    text = str(value)
+    return float(text.removesuffix("%")) / (100 if "%" in text else 1)
+
+
+def _unused_groups(settings: Settings, usable: float, data: float) -> float:
+    """Of each domain's groups, those that take no part in collection."""
+    can_fail = any(
+        _number(settings, f"nand.{kind}_fail_rate")
+        for kind in ("program", "erase")
+    )
+    reserve = max(_number(settings, "ftl.gc_free_blocks"), 1 + can_fail)
+    if settings["ftl.pacing"] == "none":
+        return reserve + 1
+    affordable = usable - (1 + _LEAST_DEAD) * data
+    return max(reserve + 1, min(affordable, reserve + _PACING_MARK))
+
+
+def shrink(settings: Settings, factor: object) -> list[str]:
+    """Changes checked settings to about 1/`factor` of the capacity.
+
+    The dies and the size of a block stay, so rates and stalls do too. Returns
+    any warning.
+    """
+    if not isinstance(factor, int | float) or not 1 <= factor < math.inf:
+        raise InputError(
+            f"shrink: cannot use {factor!r}; give a number of 1 or more"
+        )
+    if factor == 1:
+        return []
+    blocks = _number(settings, "geometry.blocks")
+    data = blocks / (1 + _number(settings, "ftl.over_provisioning"))
+    scaled = {key: _number(settings, key) for key in _SCALED}
+    usable = blocks - scaled["ftl.slc_blocks"] - scaled["nand.bad_blocks"]
+    unused = _unused_groups(settings, usable, data)
+    working = usable - unused
+    if working / factor < _LEAST_GROUPS:
+        raise InputError(
+            f"shrink: {factor:g} would leave under {_LEAST_GROUPS} blocks of "
+            f"a plane at work; use at most "
+            f"{max(1, int(working / _LEAST_GROUPS))}"
+        )
+
+    for key, count in scaled.items():
+        scaled[key] = max(round(count / factor), count > 0)
+        settings.put(key, int(scaled[key]), "shrink")
+    usable = round(working / factor + unused)
+    working, data = usable - unused, data * (usable - unused) / working
+    blocks = usable + scaled["ftl.slc_blocks"] + scaled["nand.bad_blocks"]
+    settings.put("geometry.blocks", int(blocks), "shrink")
+    settings.put("ftl.over_provisioning", f"{blocks / data - 1:.6f}", "shrink")
+    if settings["ftl.mapping"] == "demand":
+        _shrink_map_cache(settings, factor)
+    if working >= _FEW_GROUPS:
+        return []
+    return [
+        f"shrink {factor:g} leaves {working:.0f} blocks of a plane at work, "
+        "so skewed writes will amplify differently than at full size"
+    ]
+
+
+def _shrink_map_cache(settings: Settings, factor: float) -> None:
+    """The cache keeps its share of the map, down to one page."""
+    cache, page = (
+        _bytes(settings[key])
+        for key in ("ftl.map_cache", "geometry.page_size")
+    )
+    size = max(int(cache / factor), min(cache, page))
+    settings.put("ftl.map_cache", size, "shrink")
+
+
+def _bytes(text: str) -> int:
+    """Reads a size with no help from the model, which gem5's Python lacks."""
+    digits = text.rstrip("KMGTiB ")
+    prefix = text[len(digits) :].strip()[:1]
+    return int(float(digits) * 1024 ** ("KMGT".find(prefix or "B") + 1))
