@@ -18,7 +18,6 @@ from typing import Any
 
 from gemflash import Drive, Job
 from gemflash.support.native import core
-from gemflash.workload import play
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 small_drives = import_module("small_drives")
@@ -78,8 +77,15 @@ def statistics_of(
     model = core.Drive(
         drive.settings, drive.seed, drive.precondition, drive.verify
     )
-    play(model, jobs, seed=drive.seed, requests=limit, log=log)
-    readings = model.live_readings()
+    player = core.Player(model, str(log))
+    for job in jobs:
+        player.add_job(job.settings, drive.seed)
+    player.start(limit or 0, 0, "0")
+    while player.run(10**6):
+        pass
+    model.finish()
+    player.finish()
+    readings = model.readings()
     stats = drive.result_from(readings).to_dict()["stats"]
     for name in filter(LATER_STATISTICS.search, readings):
         forget(stats, name)

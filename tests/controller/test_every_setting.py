@@ -94,6 +94,28 @@ TABLE_OF_CHANGES = [
             "endurance.writes_per_day": 3,
         },
     ),
+    (
+        {},
+        {
+            "ftl.stripe_dies": 2,
+            "ftl.pacing": "credit",
+            "failure.dies": "1",
+            "firmware.write_interval": "1us",
+            "firmware.trim_latency": "1us",
+            "firmware.trim_time": "1s",
+            "buffer.staging_mb_per_s": 50,
+            "history.interval": "1s",
+        },
+    ),
+    ({"ftl.stripe_dies": 2}, {"ftl.parity": 1}),
+    ({"ftl.pacing": "credit"}, {"ftl.credit.period": "9ms"}),
+    ({"failure.dies": "1"}, {"failure.time": "50ms"}),
+    (SUSPEND, {"nand.t_pulse": "200us"}),
+    (
+        {"buffer.read_ahead": "32KiB", "buffer.read_cache": "128KiB"},
+        {"buffer.read_streams": 2},
+    ),
+    ({"ftl.mapping_unit": "4KiB"}, {"channel.share_senses": True}),
     ({"ftl.mapping_unit": "4KiB"}, {"nand.t_read_4k": "30us"}),
     ({"ftl.mapping_unit": "4KiB"}, {"nand.t_read_4k_share": 0.5}),
     ({"channel.rate": "40MT/s"}, {"channel.interface": "nv-ddr3"}),
@@ -223,6 +245,8 @@ def outputs(changes):
         Job(rw="randrw", bssplit="4k/50:32k/50", iodepth=16, requests=250),
         Job(rw="read", bs="8k", iodepth=1, requests=20, stonewall=True),
         Job(rw="randrw", bs="8k", rate_iops=2, requests=8, stonewall=True),
+        Job(rw="read", bs="4k", iodepth=4, requests=8, stonewall=True),
+        Job(rw="trim", bs="8k", requests=1, stonewall=True),
     ]
     drive = small(BASE | changes, precondition="steady", verify=False)
     document = drive.run(jobs).to_dict()

@@ -65,11 +65,6 @@ def _start_jobs(model, seed, log=None):
     return player
 
 
-def whole_readings(model):
-    """With the collection after the last request, as the release counted."""
-    return getattr(model, "live_readings", model.readings)()
-
-
 def play(model, log, seed=7):
     """Runs the jobs. Gives a digest of each completion, and the statistics."""
     model.reset_stats()
@@ -77,10 +72,12 @@ def play(model, log, seed=7):
     player = _start_jobs(model, seed, log)
     while player.run(10**6):
         pass
+    # The release also counted the collection that follows the last request.
+    model.finish()
     player.finish()
     readings = {
         name: value
-        for name, value in whole_readings(model).items()
+        for name, value in model.readings().items()
         if not name.startswith(UNRECORDED)
     }
     return {"log": digest(log.read_bytes()), "readings": readings}

@@ -97,10 +97,11 @@ bindDrive(py::module_ &module)
         .def("trace_bus_to", &Drive::traceBusTo)
         .def("record", &Drive::record,
              py::return_value_policy::reference_internal)
-        .def("finish", &Drive::finish)
+        .def("finish",
+             [](Drive &drive) { drive.finish(Ssd::Ending::Complete); })
         .def("save",
              [](Drive &drive, const std::string &image) {
-                 drive.finish();
+                 drive.finish(Ssd::Ending::Complete);
                  drive.ssd().save(image);
              })
         .def("now", [](Drive &drive) { return drive.events().now(); })
@@ -124,8 +125,6 @@ bindDrive(py::module_ &module)
         .def("reset_stats", [](Drive &drive) { drive.ssd().resetStats(); })
         .def("readings",
              [](Drive &drive) { return toDict(drive.ssd().readings()); })
-        .def("live_readings",
-             [](Drive &drive) { return toDict(drive.ssd().liveReadings()); })
         .def("meanings", [](Drive &drive) {
             py::dict meanings;
             for (const Reading &reading : drive.ssd().readings()) {

@@ -109,7 +109,7 @@ struct Player
     bool windDown(uint64_t events)
     {
         const py::gil_scoped_release python;
-        return !drive.ssd().finish(drive.events(), events);
+        return !drive.ssd().finish(drive.events(), Ssd::Ending::Pause, events);
     }
 
     void stop() { runner.stop(); }
@@ -120,7 +120,7 @@ struct Player
         if (log) {
             log->close();
         }
-        drive.finish();
+        drive.finish(Ssd::Ending::Pause);
     }
 
     uint64_t submitted() const { return runner.submitted(); }

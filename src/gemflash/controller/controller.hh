@@ -40,10 +40,16 @@ class Controller
     virtual void windDown() = 0;
     virtual bool woundDown() const = 0;
     /**
-     * After windDown(): flash has done all that belongs to the requests since
-     * resetStats(), but goes on with work that does not.
+     * After windDown(), with no request outstanding: does hold(true) once all
+     * data is in flash, as further collection serves no write of this run.
+     */
+    virtual void holdOnceStored() = 0;
+    /**
+     * After windDown(): flash has programmed as much as the requests since
+     * resetStats() gave it, though it began with what earlier ones had left.
      */
     virtual bool pastMeasuredWork() const = 0;
+
     /** Work of its own, or for a request, is in progress. */
     virtual bool busy() const = 0;
     /** Some writes have completed, but are not in flash. */

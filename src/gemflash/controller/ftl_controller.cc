@@ -152,13 +152,20 @@ FtlController::windDown()
     ftl->dispatch();
 }
 
+void
+FtlController::holdOnceStored()
+{
+    holdsOnceStored = true;
+    if (buffer.empty()) {
+        ftl->hold(true);
+    }
+}
+
 bool
 FtlController::pastMeasuredWork() const
 {
-    // The dies began with what a warm-up had left in the buffer, so as much is
-    // left out at the end.
-    return (buffer.empty() && ftl->collecting()) ||
-           (heldAtReset > 0 && int64_t(flash.bytesProgrammed()) >= bytesDue);
+    return heldAtReset > 0 && !buffer.empty() &&
+           int64_t(flash.bytesProgrammed()) >= bytesDue;
 }
 
 std::string
@@ -170,6 +177,7 @@ FtlController::describe() const
 void
 FtlController::hold(bool held)
 {
+    holdsOnceStored = false;
     ftl->hold(held);
     buffer.hold(held);
     ftl->dispatch();

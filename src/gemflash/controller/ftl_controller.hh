@@ -48,6 +48,7 @@ class FtlController final : public Controller,
 
     uint64_t freeGroups() const override { return ftl->freeGroups(); }
     void windDown() override;
+    void holdOnceStored() override;
     bool pastMeasuredWork() const override;
     bool woundDown() const override { return !hardware.served.empty(); }
     bool busy() const override { return ftl->busy(); }
@@ -75,6 +76,9 @@ class FtlController final : public Controller,
     void unitWritten(uint32_t token, const FlashOp &program) override
     {
         buffer.written(token, program);
+        if (holdsOnceStored && buffer.empty()) {
+            ftl->hold(true);
+        }
     }
     void writesChanged() override { buffer.pump(); }
 
@@ -100,6 +104,7 @@ class FtlController final : public Controller,
     /** Absent unless the FTL paces writes. */
     std::optional<WriteGate> gate;
 
+    bool holdsOnceStored = false;
     // The buffer's units when the statistics were reset, as after a warm-up.
     size_t heldAtReset = 0;
     size_t unsentAtReset = 0;

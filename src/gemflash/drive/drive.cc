@@ -52,9 +52,9 @@ Drive::record(const std::string &busFile, Time start, Time end)
 }
 
 void
-Drive::finish()
+Drive::finish(Ssd::Ending ending)
 {
-    _ssd.finish(queue);
+    _ssd.finish(queue, ending);
     if (trace) {
         trace->flush();
     }

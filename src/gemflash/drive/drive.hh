@@ -23,7 +23,7 @@ class Drive
     const Recorder &record(const std::string &busFile, Time start, Time end);
 
     /** Ends a run, as Ssd::finish() does, and completes the bus trace. */
-    void finish();
+    void finish(Ssd::Ending ending);
 
   private:
     EventQueue queue;

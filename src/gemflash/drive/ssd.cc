@@ -103,7 +103,7 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 {
     GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
                    command.first.value <= capacitySectors() - command.sectors);
-    if (draining || unaged || !measured.empty()) {
+    if (draining || unaged || paused) {
         prepareForRequest();
     }
     Request &request = controller->requests.take();
@@ -137,9 +137,8 @@ Ssd::prepareForRequest()
                       "not give; use steady, or an image from gemflash run");
     }
     measured.clear();
-    if (draining) {
-        controller->hold(false);
-    }
+    paused = false;
+    controller->hold(false);
 }
 
 /** Sends the command, and a write's data, over the link. */
@@ -226,19 +225,12 @@ Ssd::complete(Request &request)
 }
 
 bool
-Ssd::finish(EventQueue &events, uint64_t mostEvents)
+Ssd::finish(EventQueue &events, Ending ending, uint64_t mostEvents)
 {
-    resume();
-    // Twice, for writes that were still on their way to the buffer.
-    for (int pass = 0; pass < 2; ++pass) {
-        controller->windDown();
-        while (busy()) {
-            if (measured.empty() && outstanding() == 0 &&
-                controller->pastMeasuredWork()) {
+    const auto runWhile = [&](auto going) {
+        for (; going() && mostEvents > 0; --mostEvents) {
+            if (paused && measured.empty() && controller->pastMeasuredWork()) {
                 endMeasuring();
-            }
-            if (mostEvents-- == 0) {
-                return false;
             }
             if (!events.step()) {
                 throw RunError(format(
@@ -248,14 +240,29 @@ Ssd::finish(EventQueue &events, uint64_t mostEvents)
                     controller->describe().c_str(), path.describe().c_str()));
             }
         }
+        return !going();
+    };
+    resume();
+    if (ending == Ending::Complete && std::exchange(paused, false)) {
+        controller->hold(false);
     }
-    return true;
+    controller->windDown();
+    if (!runWhile([this] { return outstanding() > 0; })) {
+        return false;
+    }
+    // Again, for writes that were still on their way to the buffer.
+    controller->windDown();
+    if (ending == Ending::Pause) {
+        paused = true;
+        controller->holdOnceStored();
+    }
+    return runWhile([this] { return !controller->quiet(); });
 }
 
 void
 Ssd::endMeasuring()
 {
-    measured = liveReadings();
+    measured = readings();
     // The FTL counts a program when it is sent, and some are yet to start.
     for (Reading &reading : measured) {
         if (reading.name == "ftl.programmed_bytes") {
@@ -350,12 +357,9 @@ Ssd::ownReadings(const Wear &wear) const
 Readings
 Ssd::readings() const
 {
-    return measured.empty() ? liveReadings() : measured;
-}
-
-Readings
-Ssd::liveReadings() const
-{
+    if (!measured.empty()) {
+        return measured;
+    }
     const Wear wear(path);
     Readings all = ownReadings(wear);
     stats.readSeries(all);

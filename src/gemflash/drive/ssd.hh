@@ -63,13 +63,23 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     size_t outstanding() const { return controller->requests.inUse(); }
     /** A request, or the drive's own work, is in progress. */
     bool busy() const { return outstanding() > 0 || controller->busy(); }
+    /** What becomes of the collection that is under way when a run ends. */
+    enum class Ending : uint8_t
+    {
+        /** It pauses, as the rest of it serves no write of the run. */
+        Pause,
+        Complete
+    };
+
     /**
      * Ends a run: flushes the buffer and lets the flash go quiet. Throws
      * RunError, with who waits for what, if a request can never complete.
      * False if it has run `mostEvents`, and must be called again.
      */
-    bool finish(EventQueue &events, uint64_t mostEvents = ~uint64_t(0));
-    /** Only after finish(). */
+    bool finish(EventQueue &events, Ending ending,
+                uint64_t mostEvents = ~uint64_t(0));
+
+    /** Only after a finish() that completes collection. */
     void save(const std::string &image);
 
     /**
@@ -93,11 +103,9 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
 
     /** Without the channels' and dies', and without the series. */
     Readings ownReadings() const;
-    /** After finish(), without the work that belongs to no measured request.
-     */
+    /** After finish(), they leave out as much as a warm-up left to do. */
     Readings readings() const;
-    /** As of now, whoever the work belongs to. */
-    Readings liveReadings() const;
+
     /** The channels' and dies' too. */
     void resetStats();
     void setLog(Log *to);
@@ -143,6 +151,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     uint64_t eventsSince = 0;
     bool draining = false;
     bool unaged = false;
+    /** finish() has left collection paused. */
+    bool paused = false;
     /** The readings as of the end of the measured work, if flash went on. */
     Readings measured;
 

@@ -124,8 +124,7 @@ class Ftl : public TransactionSink
     /** Starts no more background work, as the run is ending. */
     virtual void park() = 0;
     virtual bool busy() const = 0;
-    /** It has begun a victim, which may serve writes that are yet to come. */
-    virtual bool collecting() const { return false; }
+
     /** While held, its own work pauses where a checkpoint can save it. */
     virtual void hold(bool held) = 0;
     /** No flash operation is under way, though work may be held. */

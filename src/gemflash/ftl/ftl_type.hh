@@ -39,8 +39,9 @@ struct FtlPlan
     uint64_t workingSlots = 0;
     /** Free groups of each domain that the host's writes must leave. */
     uint32_t reserve = 0;
-    /** For pacing: the least time, in ps, in which it moves one slot. */
-    double slotTime = 0;
+    /** For pacing: about how long, in ps, all the dies take for one slot. */
+    double programTime = 0;
+    double readTime = 0;
     MapCost map;
     /** The size of its cache of the map, which a checkpoint must match. */
     std::string mapCache = "none";

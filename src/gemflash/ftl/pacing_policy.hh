@@ -21,7 +21,7 @@ struct Pressure
     double margin = 0;
     /** The share of the victim that was not valid when it was chosen. */
     double gain = 1;
-    /** About how long the whole drive takes to move one slot, in ps. */
+    /** About how long the whole drive takes for each slot of it, in ps. */
     double slotTime = 0;
     /** Over which the shortfall is the mean. */
     uint32_t domains = 1;

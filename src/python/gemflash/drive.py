@@ -211,28 +211,27 @@ class Drive:
                 advance,
             )
 
-    def _steady_image(self, progress: bool) -> Path:
-        from .support.cache import cached, fingerprint
-
-        # Only these settings shape the steady state. Timings do not, so a
-        # sweep of timings shares one image.
-        shaping = (
+    def shaping(self) -> list[str]:
+        """All that decides its steady state. A sweep of timings shares one."""
+        keys = (
             *("geometry.", "ftl.", "wear.pe_cycles"),
             *("nand.cell", "nand.one_shot", "nand.bad_blocks"),
         )
-        key = fingerprint(
-            [
-                Path(core.__file__),
-                str(self.seed),
-                str(self.facts["program_unit_bytes"]),
-                str(self.facts["working_bytes"]),
-                *(
-                    f"{key}={value}"
-                    for key, value in self.settings.items()
-                    if key.startswith(shaping) and key != "ftl.credit.period"
-                ),
-            ]
-        )
+        return [
+            str(self.seed),
+            str(self.facts["program_unit_bytes"]),
+            str(self.facts["working_bytes"]),
+            *(
+                f"{key}={value}"
+                for key, value in self.settings.items()
+                if key.startswith(keys) and key != "ftl.credit.period"
+            ),
+        ]
+
+    def _steady_image(self, progress: bool) -> Path:
+        from .support.cache import cached, fingerprint
+
+        key = fingerprint([Path(core.__file__), *self.shaping()])
 
         def build(_: Path, output: Path) -> None:
             self._native(None, progress).save(os.fsencode(output / "image"))

@@ -93,7 +93,7 @@ PageFtl::takeUpTables()
 {
     offerStartingTags();
     collector.adoptVictims();
-    victimsWait = collecting();
+    victimsWait = collector.activeDomains() > 0;
     if (parity) {
         parity->adoptOpenStripes(startingUnits());
     }
@@ -431,7 +431,7 @@ bool
 PageFtl::busy() const
 {
     // A victim that pacing lets wait is no work in progress.
-    return !quiet() || (collector.held() && collecting());
+    return !quiet() || (collector.held() && collector.activeDomains() > 0);
 }
 
 void

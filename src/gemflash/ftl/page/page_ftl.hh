@@ -48,7 +48,7 @@ class PageFtl final : public BasicFtl,
     DriveHealth health() const override;
     void park() override;
     bool busy() const override;
-    bool collecting() const override { return collector.activeDomains() > 0; }
+
     void hold(bool held) override;
     bool quiet() const override;
     std::string describe() const override;

@@ -27,9 +27,9 @@ capacityAt(const Geometry &geometry, double overProvisioning)
            units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
 }
 
-/** The least time, in ps, in which all the dies together move one slot. */
-double
-slotTimeOf(const FtlSetup &setup)
+/** Errs on the fast side, as pacing can only slow the host further. */
+void
+estimateSlotTimes(const FtlSetup &setup, FtlPlan &plan)
 {
     const Geometry &geometry = setup.geometry;
     const PageTimes times(setup.die);
@@ -41,9 +41,17 @@ slotTimeOf(const FtlSetup &setup)
     const double load =
         row * geometry.unitBytes * double(Second) / double(setup.channel.rate);
     const double commands = setup.channel.multi_plane ? 1 : geometry.planes;
-    const double die = commands * mean(times.programs) + load;
-    return std::max(die / geometry.dies, load / geometry.channels) / row *
-           geometry.stripeDies / geometry.dataDies;
+    const auto perSlot = [&](double arrayTime) {
+        return std::max((commands * arrayTime + load) / geometry.dies,
+                        load / geometry.channels) /
+               row;
+    };
+    plan.programTime = perSlot(mean(times.programs)) * geometry.stripeDies /
+                       geometry.dataDies;
+    // Part of a read overlaps with those of other planes.
+    constexpr double Unshared = 0.75;
+    plan.readTime =
+        Unshared * perSlot(mean(times.reads) * geometry.normal.wordLinePages);
 }
 
 } // namespace
@@ -136,7 +144,7 @@ planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
     plan.workingSlots =
         uint64_t((geometry.normalGroups() - geometry.domains * unused) *
                  geometry.normal.slots);
-    plan.slotTime = slotTimeOf(setup);
+    estimateSlotTimes(setup, plan);
 
     plan.map.bytes = plan.hostUnits * plan.map.entryBytes;
     return plan;

@@ -63,8 +63,8 @@ Pressure
 Pacer::pressureOf(double shortfall, double gain, uint32_t count) const
 {
     const double slots = geometry.normal.slots;
-    return {shortfall, PacingMargin * slots, gain / slots, plan.slotTime,
-            count};
+    return {shortfall, PacingMargin * slots, gain / slots,
+            plan.programTime + plan.readTime * (1 - gain / slots), count};
 }
 
 bool

@@ -100,7 +100,7 @@ FlashController::finish()
         "run too; call m5.simulate() for longer than buffer.timeout instead",
         name());
     timeline().enter(*this, [this](gemflash::EventQueue &events) {
-        ssd.finish(events);
+        ssd.finish(events, gemflash::Ssd::Ending::Pause);
         if (drainState() == DrainState::Drained) {
             ssd.drain();
         }

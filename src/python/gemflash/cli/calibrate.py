@@ -1,7 +1,8 @@
 """Fit a preset to measurements of a real drive.
 
-Reads fio's JSON output or CSV, and writes a drive file. Some points are left
-out of the fit; the errors on those show how far it can be trusted.
+Reads fio's JSON output, CSV or a folder of measurements, and writes a drive
+file. Some points are left out of the fit; the errors on those show how far it
+can be trusted.
 """
 
 import argparse
@@ -20,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="MEASUREMENTS",
         help="output of fio --output-format=json, or CSV with the columns "
         "workload, block_size_bytes, queue_depth and iops, and any of "
-        "mean_lat_us, p50_us, p99_us and p999_us",
+        "mean_lat_us, p50_us, p99_us and p999_us; or one folder of "
+        "measurements under sustained writes, as docs/validation.md says",
     )
     parser.add_argument(
         "--drive",
@@ -91,7 +93,8 @@ def _output(args: argparse.Namespace) -> Path:
     from ..studies.calibrate.outcome import SIGNATURE, check_output
 
     named = args.output is not None
-    stem = Path(args.measurements[0]).stem
+    first = Path(args.measurements[0])
+    stem = first.resolve().name if first.is_dir() else first.stem
     target = Path(args.output if named else f"{stem}.toml")
     check_output(target, args.drive)
     if target.resolve() in {Path(one).resolve() for one in args.measurements}:
@@ -108,8 +111,11 @@ def _output(args: argparse.Namespace) -> Path:
 
 def main(args: argparse.Namespace) -> int:
     from ..studies.calibrate import calibrate, read_measurements
+    from ..studies.calibrate.measurements import folder_among
 
-    points = read_measurements(args.measurements)
+    points = folder_among(args.measurements) or read_measurements(
+        args.measurements
+    )
     output = _output(args)
     calibration = calibrate(
         points,

@@ -19,6 +19,7 @@ DEFAULT_PRESET = "tlc-nvme"
 FORMAT = 1
 _ABOUT_THE_FILE = ("format", "extends", "description")
 _LONGEST_FILE = 1 << 22
+_SETTINGS_OF_FIRST_RELEASE = 162
 
 DriveSource = str | os.PathLike[str] | None
 
@@ -66,7 +67,13 @@ def resolve(
     settings = Settings()
     name = DEFAULT_PRESET if drive is None else drive
     _apply_file(settings, _locate(name, Path(), ""), [])
-    for key, value in _flatten(overrides or {}):
+    given = dict(_flatten(overrides or {}))
+    if len(given) >= _SETTINGS_OF_FIRST_RELEASE:
+        # A result's whole drive. What it lacks did not exist then, so that
+        # must be off, whatever the preset has turned on since.
+        for key, setting in drive_settings().items():
+            settings.put(key, setting.default)
+    for key, value in given.items():
         settings.put(key, value)
     return settings
 

@@ -13,6 +13,8 @@ _FEW_GROUPS = 16
 # reserve, and the share of dead data that it leaves in any case.
 _PACING_MARK = 2 + 1 / 8
 _LEAST_DEAD = 0.02
+# With the usual reserve of one, the groups that a paced drive keeps free.
+PACED_GROUPS = 1 + _PACING_MARK
 # Counts of each plane's blocks that are shares of the drive.
 _SCALED = ("ftl.slc_blocks", "nand.bad_blocks", "ftl.gc_idle_blocks")
 

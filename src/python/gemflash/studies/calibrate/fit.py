@@ -1,19 +1,24 @@
 """A calibration from start to end."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
-
-from tqdm import tqdm
 
 from ...drive import Drive
 from ...settings import config
 from ...support.errors import InputError
-from .knobs import Knobs, Wanted, amount, knobs_for, usual_choice
-from .measurements import Source, held_out, read_measurements
+from .knobs import Knobs, Wanted, bound_doubts, knobs_for, usual_choice
+from .measurements import (
+    Source,
+    folder_among,
+    held_out,
+    read_measurements,
+    sources_in,
+)
 from .outcome import Calibration, compared
 from .point import Point
-from .search import STEPS, Changes, Search
+from .search import STEPS, Changes, Search, search_bar
+from .sustained.fit import calibrate_folder
 from .trials import Trials, threads
 
 # The reported errors come from runs this much longer than the search's.
@@ -33,11 +38,12 @@ def calibrate(
     seed: int = 1,
     progress: bool = False,
 ) -> Calibration:
-    """Fits `drive`, changed by `settings`, to files or to Points.
+    """Fits `drive`, changed by `settings`, to files, Points or one folder.
 
     `fit` lists keys, or maps each to None, to bounds ("20us..90us") or to a
     list of values to try. `hold_out` is the share of the points that the fit
     does not see, or their names. `requests` is the length of a trial run.
+    A folder's loads have lengths and starts of their own.
     """
     if not isinstance(requests, int) or requests < 100:
         raise InputError(f"requests: cannot use {requests}; use 100 or more")
@@ -47,7 +53,18 @@ def calibrate(
         for key, origin in base.settings.origins.items()
         if not origin
     }
-    points = read_measurements(measurements)
+    sources = sources_in(measurements)
+    if folder := folder_among(sources):
+        return calibrate_folder(
+            folder,
+            drive,
+            given,
+            fit=fit,
+            hold_out=hold_out,
+            seed=seed,
+            progress=progress,
+        )
+    points = read_measurements(sources)
     unseen = held_out(points, hold_out, seed)
     seen = [point for point in points if point.name not in unseen]
     if fit is None:
@@ -76,7 +93,7 @@ def calibrate(
         for key, value in changes.items()
     }
     warnings = [note for point in points for note in point.notes] + refusals
-    warnings += _doubts(knobs, changes)
+    warnings += bound_doubts(knobs, changes)
     if hold_out and not unseen:
         warnings.append("there are too few points to leave any out")
     return Calibration(
@@ -115,13 +132,7 @@ def _best(
         raise InputError(refusals[0])
     # The better half goes on to each next step.
     counts = [math.ceil(len(searches) / 2**i) for i in range(len(STEPS))]
-    with tqdm(
-        desc="Fitting",
-        total=sum(counts),
-        bar_format="{desc}: {percentage:3.0f}% {bar} {elapsed}",
-        leave=False,
-        disable=None if progress else True,
-    ) as bar:
+    with search_bar(sum(counts), progress) as bar:
         simulate.on_trial = bar.refresh
         for step, kept in zip(STEPS, counts, strict=True):
             del searches[kept:]
@@ -130,19 +141,3 @@ def _best(
                 bar.update()
             searches.sort(key=Search.cost)
     return searches[0].found(), [f"skipped: {why}" for why in refusals]
-
-
-def _doubts(knobs: Knobs, changes: Changes) -> Iterator[str]:
-    for dial in knobs.dials:
-        if dial.key not in changes:
-            yield f"{dial.key} was left as it is: the points ask for no change"
-        elif any(
-            not 0.005
-            < dial.position(amount(dial.key, text) or dial.low)
-            < 0.995
-            for text in changes[dial.key].split(",")
-        ):
-            yield (
-                f"{dial.key} ended at a bound of {dial.bounds()}; another "
-                "setting may be wrong, such as the link or the geometry"
-            )

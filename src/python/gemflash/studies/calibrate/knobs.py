@@ -1,7 +1,7 @@
 """The settings that a fit may turn, and how far."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...settings.config import Settings
@@ -18,6 +18,8 @@ PHYSICAL_BOUNDS = {
     "nand.t_read_4k": "2us..300us",
     "nand.t_read_4k_share": "0.4..1",
     "nand.t_prog": "50us..15ms",
+    "nand.t_suspend": "5us..300us",
+    "nand.t_pulse": "5us..800us",
     "nand.t_erase": "500us..30ms",
     "channel.rate": "33MT/s..4800MT/s",
     "host.efficiency": "0.7..1",
@@ -28,6 +30,8 @@ PHYSICAL_BOUNDS = {
     "firmware.command_cycles": "100..50000",
     "firmware.lookup_cycles": "10..5000",
     "firmware.flash_cycles": "50..20000",
+    "firmware.write_interval": "200ns..50us",
+    "buffer.staging_mb_per_s": "200..30000",
     "buffer.read_staging": "64KiB..16MiB",
 }
 # Any other setting stays within this factor of where it starts.
@@ -227,3 +231,19 @@ def _bounds(
             f"then a high bound, within {declared}"
         )
     return low, high
+
+
+def bound_doubts(knobs: Knobs, changes: Mapping[str, str]) -> Iterator[str]:
+    for dial in knobs.dials:
+        if dial.key not in changes:
+            yield f"{dial.key} was left as it is: the points ask for no change"
+        elif any(
+            not 0.005
+            < dial.position(amount(dial.key, text) or dial.low)
+            < 0.995
+            for text in changes[dial.key].split(",")
+        ):
+            yield (
+                f"{dial.key} ended at a bound of {dial.bounds()}; another "
+                "setting may be wrong, such as the link or the geometry"
+            )

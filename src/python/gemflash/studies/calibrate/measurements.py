@@ -17,12 +17,30 @@ Source = str | os.PathLike[str] | Point
 _LONGEST_FILE = 1 << 28
 
 
+def sources_in(sources: Source | Iterable[Source]) -> list[Source]:
+    if isinstance(sources, str | os.PathLike | Point):
+        return [sources]
+    return list(sources)
+
+
+def folder_among(sources: Sequence[Source]) -> Path | None:
+    """The folder of measurements, which must then be the only source."""
+    for source in sources:
+        # Path.is_dir() would raise on an odd name.
+        if not isinstance(source, Point) and os.path.isdir(source):  # noqa: PTH112
+            if len(sources) > 1:
+                raise InputError(
+                    f"{shown(os.fspath(source))}: a folder is fitted by "
+                    "itself; fit the rest after it, with its result as --drive"
+                )
+            return Path(source)
+    return None
+
+
 def read_measurements(sources: Source | Iterable[Source]) -> list[Point]:
     """The points in fio's JSON output and in CSV files, in order."""
-    if isinstance(sources, str | os.PathLike | Point):
-        sources = [sources]
     points = []
-    for source in sources:
+    for source in sources_in(sources):
         points += [source] if isinstance(source, Point) else _read(source)
     if not points:
         raise InputError("no measurements: give a file of them")
@@ -30,6 +48,13 @@ def read_measurements(sources: Source | Iterable[Source]) -> list[Point]:
 
 
 def _read(path: str | os.PathLike[str]) -> list[Point]:
+    text = text_of(path)
+    is_json = re.search(r'^[\s\[]*\{\s*"', text, re.MULTILINE)
+    reader = points_of_fio if is_json else points_of_csv
+    return reader(text, shown(os.fspath(path)))
+
+
+def text_of(path: str | os.PathLike[str]) -> str:
     name = shown(os.fspath(path))
     try:
         with Path(path).open("rb") as file:
@@ -39,9 +64,7 @@ def _read(path: str | os.PathLike[str]) -> list[Point]:
         raise InputError(f"{name}: cannot read it: {reason}") from None
     if len(data) > _LONGEST_FILE:
         raise InputError(f"{name}: over 256 MiB, so not a file of results")
-    text = b"".join(as_text(iter([data]))).decode("utf-8-sig", "replace")
-    is_json = re.search(r'^[\s\[]*\{\s*"', text, re.MULTILINE)
-    return (points_of_fio if is_json else points_of_csv)(text, name)
+    return b"".join(as_text(iter([data]))).decode("utf-8-sig", "replace")
 
 
 def held_out(

@@ -20,7 +20,9 @@ from .point import FIGURES, Point
 # The version of the document. Fields are only ever added.
 SCHEMA = 1
 SIGNATURE = "# Fitted by gemflash calibrate"
-_GROUPS = {"held_out": "held out", "fitted": "fitted", "all": "all"}
+# A fit is poor if its median error in a figure is over this.
+_POOR = {"iops": 0.1, "mean_us": 0.25, "p99_us": 0.4}
+GROUPS = {"held_out": "held out", "fitted": "fitted", "all": "all"}
 
 
 def compared(
@@ -41,7 +43,7 @@ def compared(
     }
 
 
-def _spread(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def spread_of(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     spread: dict[str, Any] = {"points": len(points)}
     for figure in FIGURES:
         sizes = [
@@ -67,6 +69,24 @@ class Calibration:
     seed: int
     precondition: str
 
+    def __post_init__(self) -> None:
+        self.warnings = [*self.warnings, *self._poor_fits()]
+
+    def _judged(self) -> dict[str, Mapping[str, Any]]:
+        """The errors of each set of points that must fit, by its name."""
+        return {"points": self.errors["all"]}
+
+    def _poor_fits(self) -> Iterator[str]:
+        for name, spread in self._judged().items():
+            for figure, most in _POOR.items():
+                if spread[figure] and spread[figure]["median"] > most:
+                    yield (
+                        f"the fit is poor: the median error of {figure} over "
+                        f"the {name} is {spread[figure]['median']:.0%}; the "
+                        "drive may differ in its link or geometry, or have a "
+                        "mechanism that the model lacks"
+                    )
+
     @property
     def changes(self) -> dict[str, str]:
         """All that differs from the base."""
@@ -77,9 +97,9 @@ class Calibration:
     def errors(self) -> dict[str, Any]:
         """The median and worst size of each figure's relative error."""
         return {
-            "held_out": _spread([p for p in self.points if p["held_out"]]),
-            "fitted": _spread([p for p in self.points if not p["held_out"]]),
-            "all": _spread(self.points),
+            "held_out": spread_of([p for p in self.points if p["held_out"]]),
+            "fitted": spread_of([p for p in self.points if not p["held_out"]]),
+            "all": spread_of(self.points),
         }
 
     def drive(self) -> Drive:
@@ -141,9 +161,9 @@ class Calibration:
             *("p99 median", "worst"),
         ]
         errors = self.errors
-        for group in _GROUPS if errors["held_out"]["points"] else ["fitted"]:
+        for group in GROUPS if errors["held_out"]["points"] else ["fitted"]:
             spread = errors[group]
-            yield [_GROUPS[group], str(spread["points"])] + [
+            yield [GROUPS[group], str(spread["points"])] + [
                 f"{spread[figure][which]:.1%}" if spread[figure] else "-"
                 for figure in ("iops", "p99_us")
                 for which in ("median", "worst")
@@ -160,16 +180,20 @@ class Calibration:
         except (OSError, ValueError) as error:
             raise InputError(f"{target}: cannot write it: {error}") from None
 
-    def _lines(self, folder: Path) -> Iterator[str]:
+    def _seen(self) -> Iterator[str]:
         depths: dict[str, list[str]] = {}
         for name in dict.fromkeys(
             shown(p["name"]) for p in self.points if not p["held_out"]
         ):
             load, _, depth = name.rpartition(":")
             depths.setdefault(load, []).append(depth)
-        yield f"{SIGNATURE}. The fit saw these workloads, and no other:"
         for load, each in depths.items():
-            yield f"#   {load} at depth {', '.join(each)}"
+            yield f"{load} at depth {', '.join(each)}"
+
+    def _lines(self, folder: Path) -> Iterator[str]:
+        yield f"{SIGNATURE}. The fit saw these workloads, and no other:"
+        for line in self._seen():
+            yield f"#   {line}"
         yield "# A setting that is not marked as fitted is assumed."
         for line in _columns(self._error_rows()).splitlines():
             yield f"#   {line}"

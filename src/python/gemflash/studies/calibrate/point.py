@@ -9,6 +9,13 @@ from ...workload import Job
 
 # A measurement has the first, and any of the others.
 FIGURES = ("iops", "mean_us", "p50_us", "p99_us", "p999_us")
+# How much each figure counts in the fit. At a fixed depth the mean and median
+# mostly repeat the IOPS, and tails are noisy, both on a drive and in a short
+# run.
+WEIGHTS = {
+    **{"iops": 1.0, "mean_us": 0.15, "p50_us": 0.15},
+    **{"p99_us": 0.3, "p999_us": 0.1},
+}
 # The keys of a job that say what the drive is asked.
 SHAPING = (
     *("rw", "bs", "bssplit", "blockalign", "iodepth", "numjobs", "rwmixread"),
@@ -40,6 +47,8 @@ class Point:
     latencies are of all requests, or as `latency_of` says, "read" or "write".
     `place` says where it was written, for messages.
     """
+
+    weights = WEIGHTS
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
+from tqdm import tqdm
 
 from ...support.errors import InputError
 from .knobs import Dial
@@ -16,13 +17,6 @@ Changes = Mapping[str, str]
 Figures = list[dict[str, float]]
 Simulate = Callable[[Changes, Sequence[Point]], Figures]
 
-# How much each figure counts in the fit. At a fixed depth the mean and median
-# mostly repeat the IOPS, and tails are noisy, both on a drive and in a short
-# run.
-WEIGHTS = {
-    **{"iops": 1.0, "mean_us": 0.15, "p50_us": 0.15},
-    **{"p99_us": 0.3, "p999_us": 0.1},
-}
 # The scale of the robust loss. Beyond this weighted error, an error in IOPS
 # pulls no harder and one in latency pulls ever less, so that a tail which the
 # model cannot match does not spoil the rest.
@@ -44,10 +38,20 @@ _REFUSED = 10.0
 
 def _errors(points: Sequence[Point], simulated: Figures) -> list[float]:
     return [
-        WEIGHTS[figure] * math.log(max(ours[figure], 1e-9) / measured)
+        point.weights[figure] * math.log(max(ours[figure], 1e-9) / measured)
         for point, ours in zip(points, simulated, strict=True)
         for figure, measured in point.measured.items()
     ]
+
+
+def search_bar(steps: int, shown: bool) -> Any:
+    return tqdm(
+        desc="Fitting",
+        total=steps,
+        bar_format="{desc}: {percentage:3.0f}% {bar} {elapsed}",
+        leave=False,
+        disable=None if shown else True,
+    )
 
 
 class Search:
@@ -81,9 +85,13 @@ class Search:
     def cost(self) -> float:
         return self._cost(self._at)
 
+    def changes(self) -> dict[str, str]:
+        """The best changes so far."""
+        return self._changes(self._at)
+
     def found(self) -> dict[str, str]:
         """The best changes so far, less those that make no difference."""
-        kept = self._changes(self._at)
+        kept = self.changes()
         errors = self._errors_of(kept)
         for dial in self._dials:
             without = {k: v for k, v in kept.items() if k != dial.key}

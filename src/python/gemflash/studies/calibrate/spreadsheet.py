@@ -20,16 +20,16 @@ _OTHER_NAMES = {
 }
 _NEEDED = ("rw", "bs", "iodepth", "iops")
 _JOB_KEYS = ("rw", "bs", "iodepth", "numjobs", "rwmixread", "rate_iops")
-_EMPTY = ("", "-", "na", "n/a", "nan", "null")
+EMPTY = ("", "-", "na", "n/a", "nan", "null")
 
 Row = tuple[int, list[str]]
 
 
 def points_of_csv(text: str, name: str) -> list[Point]:
     for delimiter in ",;\t|":
-        rows = _rows(text, delimiter, name)
+        rows = rows_of(text, delimiter, name)
         for line, cells in rows:
-            header = list(map(_column, cells))
+            header = list(map(column_named, cells))
             lacking = [key for key in _NEEDED if key not in header]
             if not lacking:
                 return _points(header, rows, name, line)
@@ -46,7 +46,7 @@ def points_of_csv(text: str, name: str) -> list[Point]:
     )
 
 
-def _rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
+def rows_of(text: str, delimiter: str, name: str) -> Iterator[Row]:
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=delimiter,
@@ -63,7 +63,7 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
         ) from None
 
 
-def _column(cell: str) -> str:
+def column_named(cell: str) -> str:
     name = "_".join(re.findall(r"[a-z0-9]+", cell.lower()))
     return _OTHER_NAMES.get(name, name)
 
@@ -77,7 +77,7 @@ def _points(
     width = max(header.index(column) for column in known if column in header)
     points = []
     for number, cells in rows:
-        if list(map(_column, cells)) == header:
+        if list(map(column_named, cells)) == header:
             continue
         if len(cells) <= width or any(cells[len(header) :]):
             raise InputError(
@@ -87,7 +87,7 @@ def _points(
         row = {
             column: cell
             for column, cell in zip(header, cells, strict=False)
-            if cell.lower() not in _EMPTY
+            if cell.lower() not in EMPTY
         }
         points.append(_point(row, f"{name}:{number}"))
     if not points:
@@ -119,14 +119,14 @@ def _point(row: Mapping[str, str], place: str) -> Point:
         latency_of=None,
         place=place,
         **{
-            figure: _number(row[figure], f"{place}: {figure}")
+            figure: number_in(row[figure], f"{place}: {figure}")
             for figure in FIGURES
             if figure in row
         },
     )
 
 
-def _number(text: str, place: str) -> float:
+def number_in(text: str, place: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(
             f"{place}: the comma of {text} may mark thousands or decimals; "

@@ -24,7 +24,9 @@ _SHALLOW_QUEUE = 100
 _ONLY_FOR = {
     "nand.t_prog": "write",
     "firmware.write_latency": "write",
+    "firmware.write_interval": "write",
     "firmware.read_latency": "read",
+    "buffer.staging_mb_per_s": "read",
     "buffer.read_staging": "read",
 }
 

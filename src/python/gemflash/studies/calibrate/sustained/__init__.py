@@ -1,0 +1,1 @@
+"""Fits a whole drive to a folder of measurements under sustained writes."""
