@@ -100,6 +100,7 @@ TABLE_OF_CHANGES = [
             "ftl.stripe_dies": 2,
             "ftl.pacing": "credit",
             "failure.dies": "1",
+            "channel.reads_first": True,
             "firmware.write_interval": "1us",
             "firmware.trim_latency": "1us",
             "firmware.trim_time": "1s",
@@ -111,6 +112,7 @@ TABLE_OF_CHANGES = [
     ({"ftl.pacing": "credit"}, {"ftl.credit.period": "9ms"}),
     ({"failure.dies": "1"}, {"failure.time": "50ms"}),
     (SUSPEND, {"nand.t_pulse": "200us"}),
+    (SUSPEND | {"nand.t_pulse": "200us"}, {"nand.t_verify": "100us"}),
     (
         {"buffer.read_ahead": "32KiB", "buffer.read_cache": "128KiB"},
         {"buffer.read_streams": 2},

@@ -57,7 +57,7 @@ struct alignas(CacheLine) Chain
         return step == Step::Load ? Direction::In : Direction::Out;
     }
 
-    /** Its place in a queue for the bus. The key is its batch's age. */
+    /** Its place in a queue for the bus. The key follows its batch's age. */
     ChainLink turn;
     /** When it began to wait for the bus. */
     Time wantedAt = 0;

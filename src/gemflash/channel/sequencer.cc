@@ -22,6 +22,7 @@ Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool trusted)
     suspendsErases = settings.suspend != "none";
     suspendsPrograms = settings.suspend == "all";
     sharesSenses = shared.settings.share_senses;
+    readsFirst = shared.settings.reads_first;
     readerCount = chainsFor(settings) - 1;
     writer.sequencer = this;
     for (uint32_t plane = 0; plane < readerCount; ++plane) {
@@ -31,11 +32,15 @@ Sequencer::Sequencer(const Context &shared, Chain *firstChain, bool trusted)
 }
 
 Chain *
-Sequencer::begin(Chain &chain, const Batch &batch, Step step)
+Sequencer::begin(Chain &chain, const Batch &batch, Step step) const
 {
     chain.batch = batch;
     chain.current = batch.first;
-    chain.turn.key = batch.first->age;
+    // A bounded lead, so that a bus full of reads starves no program.
+    constexpr uint64_t ReadsLead = 1024;
+    const bool yields =
+        readsFirst && batch.first->priority != Transaction::Priority::Read;
+    chain.turn.key = batch.first->age + (yields ? ReadsLead : 0);
     chain.moved = chain.round = chain.sharers = 0;
     chain.step = step;
     chain.cached = false;

@@ -92,7 +92,7 @@ class alignas(CacheLine) Sequencer
 
     Chain &reader(uint32_t plane) const { return (&writer)[1 + plane]; }
 
-    static Chain *begin(Chain &chain, const Batch &batch, Step step);
+    Chain *begin(Chain &chain, const Batch &batch, Step step) const;
     Chain *startRead(DieQueue::List &list, Time now);
     Chain *startSingleRead(DieQueue::List &list, Time now);
     Chain *startDuringWrite(Time now);
@@ -112,6 +112,7 @@ class alignas(CacheLine) Sequencer
     bool suspendsErases;
     bool suspendsPrograms;
     bool sharesSenses;
+    bool readsFirst;
     /** Whether the writer is at work, and how many of the readers are. */
     bool writing = false;
     uint16_t reading = 0;

@@ -39,7 +39,8 @@ class WriteGate : private Process
     {
         request.clock.charge(Stage::Pacing, now());
         opensAt =
-            ftl.admit(unitsTouched(request.command, geometry.unitSectors));
+            ftl.admit(unitsTouched(request.command, geometry.unitSectors),
+                      buffer.backlog());
         buffer.write(request);
     }
 

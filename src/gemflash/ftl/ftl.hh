@@ -105,8 +105,11 @@ class Ftl : public TransactionSink
     virtual size_t write(const UnitWrite *units, size_t count) = 0;
     /** Whether the host's writes must ask admit() before they are buffered. */
     virtual bool pacesWrites() const { return false; }
-    /** A write of `units` is let in. Returns when the next one may be. */
-    virtual Time admit(uint64_t /*units*/) { return 0; }
+    /**
+     * A write of `units` is let in, with the share `backlog` of the buffer
+     * waiting for flash. Returns when the next one may be.
+     */
+    virtual Time admit(uint64_t /*units*/, double /*backlog*/) { return 0; }
 
     virtual void trim(Unit unit) = 0;
     /** Optional, for speed: as trim() for each unit until `end`. */

@@ -25,6 +25,8 @@ struct Pressure
     double slotTime = 0;
     /** Over which the shortfall is the mean. */
     uint32_t domains = 1;
+    /** For admit(): the share of the write buffer that waits for flash. */
+    double backlog = 0;
 };
 
 /** Decides when collection runs, and how fast the host may write meanwhile. */

@@ -184,8 +184,10 @@ ArrayControl::suspend(Time now)
 {
     Time stop = now + settings.t_suspend;
     if (settings.t_pulse > 0 && stop < _arrayReadyAt) {
-        // The last pulse ends with the operation.
-        stop += (_arrayReadyAt - stop) % settings.t_pulse;
+        // Pulses and verifies take turns, and the last verify ends it.
+        const Time leftOfLoop =
+            (_arrayReadyAt - stop) % (settings.t_pulse + settings.t_verify);
+        stop += leftOfLoop - std::min(leftOfLoop, settings.t_verify);
     }
     if (stop >= _arrayReadyAt) {
         return;

@@ -131,6 +131,12 @@ class WriteBuffer : private Process
     /** The units that are not yet in flash, and those not yet on their way. */
     size_t held() const { return entries.inUse(); }
     size_t unsent() const { return dirty + filling + ready; }
+    /** The share of its room, beyond buffer.hold, that waits for flash. */
+    double backlog() const
+    {
+        return double(held() - std::min(held(), keeps)) /
+               double(capacity - keeps);
+    }
     /** Its held() when it last took a write; 0 unless it writes back. */
     size_t heldAtLastWrite = 0;
     std::string describe() const;

@@ -218,11 +218,11 @@ PageFtl::program(const UnitWrite *units, size_t count, FlashOp::Owner owner)
 }
 
 Time
-PageFtl::admit(uint64_t units)
+PageFtl::admit(uint64_t units, double backlog)
 {
     return worn || writer.rotation.nextIsCached()
                ? now()
-               : tables.pacer.admit(now(), units);
+               : tables.pacer.admit(now(), units, backlog);
 }
 
 void

@@ -40,7 +40,7 @@ class PageFtl final : public BasicFtl,
     Unit readRun(Unit unit, Unit end, uint64_t token, Issuer issuer) override;
     size_t write(const UnitWrite *units, size_t count) override;
     bool pacesWrites() const override { return tables.pacer.enabled(); }
-    Time admit(uint64_t units) override;
+    Time admit(uint64_t units, double backlog) override;
     void trim(Unit unit) override;
     void trimRange(Unit first, Unit end) override;
     void finished(Transaction &transaction) override;

@@ -22,7 +22,7 @@ uint64_t hostUnitsFor(const FtlSetup &setup,
 FtlPlan planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit);
 
 /** The share of a group by which pacing keeps clear of running out. */
-constexpr double PacingMargin = 1.0 / 8;
+constexpr double PacingMargin = 0.5;
 
 /** The free space, in groups, that pacing keeps in each domain. */
 double pacingMark(const Geometry &geometry, const FtlPlan &plan,

@@ -85,7 +85,7 @@ Pacer::lags(uint32_t domain) const
 {
     const Pressure mean = pressure();
     return double(domains[domain].shortfall) >
-           std::max(mean.shortfall, 0.0) + mean.margin / 8;
+           std::max(mean.shortfall, 0.0) + mean.margin / 32;
 }
 
 Pressure

@@ -44,9 +44,11 @@ class Pacer
     /** The mean of the domains, as they were last measured. */
     Pressure pressure() const;
     /** See PacingPolicy::admit(). */
-    Time admit(Time now, uint64_t units)
+    Time admit(Time now, uint64_t units, double backlog)
     {
-        return policy->admit(now, units, pressure());
+        Pressure drive = pressure();
+        drive.backlog = backlog;
+        return policy->admit(now, units, drive);
     }
 
     void visit(Archive &archive);

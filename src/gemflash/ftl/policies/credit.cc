@@ -21,7 +21,10 @@ class Credit : public PacingPolicy, SettingGroup
 
     Time admit(Time now, uint64_t units, const Pressure &drive) override
     {
-        if (drive.shortfall <= 0) {
+        // With little to collect, it is the buffer that shows flash's limit.
+        const bool backedUp =
+            drive.backlog > EasyBacklog && drive.shortfall > -drive.margin;
+        if (drive.shortfall <= 0 && !backedUp) {
             return now;
         }
         const Time start =
@@ -40,6 +43,8 @@ class Credit : public PacingPolicy, SettingGroup
     static constexpr double Response = 150e3 * Microsecond;
     /** The host is slowed by at most e to this power, a factor of 20. */
     static constexpr double MostCorrection = 3;
+    /** A fuller buffer slows the host, so that it has room for an erase. */
+    static constexpr double EasyBacklog = 0.3;
     /** A victim that gains less is left to the reserve, not to pacing. */
     static constexpr double LeastGain = 1.0 / 256;
 
@@ -49,7 +54,9 @@ class Credit : public PacingPolicy, SettingGroup
         const double band = std::min(drive.margin / MostCorrection,
                                      Response / earned / drive.domains);
         return earned *
-               std::exp(std::min(drive.shortfall / band, MostCorrection));
+               std::exp(std::clamp(std::max(drive.shortfall / band,
+                                            drive.backlog - EasyBacklog),
+                                   0.0, MostCorrection));
     }
 
     GEMFLASH_SETTING(duration, period, "ftl.credit.period", "0", "0..1s",

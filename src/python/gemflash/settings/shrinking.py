@@ -11,7 +11,7 @@ _LEAST_GROUPS = 4
 _FEW_GROUPS = 16
 # As in ftl/parts/capacity.cc: the free groups that pacing keeps beyond the
 # reserve, and the share of dead data that it leaves in any case.
-_PACING_MARK = 2 + 1 / 8
+_PACING_MARK = 2.5
 _LEAST_DEAD = 0.02
 # With the usual reserve of one, the groups that a paced drive keeps free.
 PACED_GROUPS = 1 + _PACING_MARK

@@ -146,6 +146,7 @@ class Datasheet:
         self.t_reset = self._number("nand.t_reset")
         self.t_suspend = self._number("nand.t_suspend")
         self.t_pulse = self._number("nand.t_pulse")
+        self.t_verify = self._number("nand.t_verify")
         self.t_resume = self._number("nand.t_resume")
         self.suspends = settings["nand.suspend"]
         self.independent = settings["nand.independent_planes"] == "true"

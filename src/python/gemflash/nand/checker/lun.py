@@ -337,8 +337,11 @@ class Lun:
             return
         stop, end = effect + self.sheet.t_suspend, max(self.array)
         if self.sheet.t_pulse and stop < end:
-            whole_pulses = (end - stop) // self.sheet.t_pulse
-            stop = end - whole_pulses * self.sheet.t_pulse
+            loop = self.sheet.t_pulse + self.sheet.t_verify
+            pulse_ends = (
+                end - (end - stop) // loop * loop - self.sheet.t_verify
+            )
+            stop = max(stop, pulse_ends)
         if stop < end:
             self.parked, self.work = Parked(self.work, end - stop), ""
             self.go_busy("tSUSPEND", effect, [stop])

@@ -20,6 +20,7 @@ PHYSICAL_BOUNDS = {
     "nand.t_prog": "50us..15ms",
     "nand.t_suspend": "5us..300us",
     "nand.t_pulse": "5us..800us",
+    "nand.t_verify": "10us..2ms",
     "nand.t_erase": "500us..30ms",
     "channel.rate": "33MT/s..4800MT/s",
     "host.efficiency": "0.7..1",

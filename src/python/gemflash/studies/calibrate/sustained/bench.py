@@ -41,10 +41,22 @@ class Bench:
         settings = self.settings | dict(changes or {})
         return Drive(self._base, settings, seed=self._seed, **options)
 
-    def uniform(self, changes: Changes | None = None) -> Drive:
+    def most_shrink(self) -> float:
+        return float(
+            max(1, self.drive().facts["blocks"] / _GROUPS_FOR_UNIFORM)
+        )
+
+    def usual_shrink(self) -> float:
+        facts = self.drive().facts
+        units = facts["physical_bytes"] / facts["unit_bytes"]
+        wanted = max(USUAL_SHRINK, units / _MOST_UNITS_TO_AGE)
+        return float(min(wanted, self.most_shrink()))
+
+    def uniform(
+        self, changes: Changes | None = None, shrink: float | None = None
+    ) -> Drive:
         """A small drive in the steady state of uniform writes."""
-        whole = self.drive(changes)
-        shrink = max(1, whole.facts["blocks"] / _GROUPS_FOR_UNIFORM)
+        shrink = shrink or self.most_shrink()
         aged = self.drive(changes, precondition="steady", shrink=shrink)
         image = self._scratch / fingerprint(aged.shaping())
         if not image.exists():
@@ -70,12 +82,7 @@ class Bench:
 
     def in_full(self, loads: Sequence[Load], effort: float) -> Figures:
         """Each load from its own start, as a user would replay it."""
-        facts = self.drive().facts
-        units = facts["physical_bytes"] / facts["unit_bytes"]
-        shrink = min(
-            max(USUAL_SHRINK, units / _MOST_UNITS_TO_AGE),
-            max(1, facts["blocks"] / _GROUPS_FOR_UNIFORM),
-        )
+        shrink = self.usual_shrink()
         drives = {
             "workload": self.drive(precondition="workload", shrink=shrink),
             "steady": self.uniform(),

@@ -33,13 +33,16 @@ def shape_for(capacity: int, write_rate: float) -> dict[str, object]:
         "geometry.pages": 3 * min(word_lines, 10_000),
         "nand.t_prog": f"{min(program * 1e6, 10_000):.0f}us",
         "nand.t_suspend": "30us",
-        "nand.t_pulse": "80us",
+        "nand.t_pulse": "250us",
+        "nand.t_verify": "200us",
         "channel.rate": "1200MT/s",
+        "channel.reads_first": True,
         "ftl.parity": 1,
         "buffer.size": f"{2 * dies}MiB",
         "host.link": "pcie5x4" if write_rate > _MOST_ON_GEN4 else "pcie4x4",
         # A controller that is ample for its flash, which is the limit.
         "firmware.cores": channels,
+        "interconnect.width": f"{8 * channels}B",
         "dma.engines": 4 * channels,
         "dram.buffers": max(1, channels // 4),
     }

@@ -8,7 +8,6 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TypeVar
 
-from ....drive import Drive
 from ....settings import config
 from ....support.errors import InputError
 from ..knobs import Wanted, amount, bound_doubts, knobs_for
@@ -32,7 +31,13 @@ from .spare import Amplifications, Spare
 Kind = TypeVar("Kind", bound=Load)
 
 _FROM_CAPACITY = ("geometry.blocks", "ftl.over_provisioning")
-_BY_READS = ("nand.t_read", "nand.t_suspend", "nand.t_pulse", "channel.rate")
+_BY_READS = (
+    "nand.t_read",
+    "nand.t_suspend",
+    "nand.t_pulse",
+    "nand.t_verify",
+    "channel.rate",
+)
 _POLICIES = ("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes")
 # A first guess at a moved unit's time over a written one's.
 _USUAL_MOVE_COST = 1.3
@@ -270,7 +275,7 @@ class _Fit:
         """The search's short runs miss the steady rate by a few percent."""
         key, uniform = "nand.t_prog", self._uniform()
         for _ in range(2):
-            drive: Drive = self._bench.uniform()
+            drive = self._bench.uniform(shrink=self._bench.usual_shrink())
             excess = (
                 uniform.simulate(drive, _LONGER)["iops"]
                 / uniform.measured["iops"]

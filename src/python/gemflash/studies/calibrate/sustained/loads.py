@@ -121,8 +121,8 @@ class ReadsBesideWrites(Load):
     """A probe's reads, while others write at `loader_iops` each."""
 
     weights = {  # noqa: RUF012
-        **{"iops": 0.0, "mean_us": 0.4, "p50_us": 0.05},
-        **{"p99_us": 0.4, "p999_us": 0.03},
+        **{"iops": 0.0, "mean_us": 0.25, "p50_us": 0.03},
+        **{"p99_us": 0.25, "p999_us": 0.02},
     }
 
     def __init__(
@@ -156,7 +156,8 @@ class ReadsBesideWrites(Load):
                 numjobs=_LOADERS,
             ),
         ]
-        super().__init__("mixed", f"{offered:.0f}", jobs, place, measured)
+        kind = "saturated" if saturated else "mixed"
+        super().__init__(kind, f"{offered:.0f}", jobs, place, measured)
         self.latency_of = "read"
         self.saturated = saturated
         self.write_us = write_us

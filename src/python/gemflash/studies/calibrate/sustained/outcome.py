@@ -24,11 +24,11 @@ class WholeDrive(Calibration):
         return super().errors | {"by_kind": by_kind}
 
     def _judged(self) -> dict[str, Mapping[str, Any]]:
-        # A single sequential point has no median to speak of.
+        # The other kinds have a point or two, which the search does not fit.
         return {
             f"{kind} points": groups["all"]
             for kind, groups in self.errors["by_kind"].items()
-            if kind != "sequential"
+            if kind in ("steady", "mixed")
         }
 
     def _seen(self) -> Iterator[str]:

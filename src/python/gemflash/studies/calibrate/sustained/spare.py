@@ -46,6 +46,7 @@ class Spare(NamedTuple):
     """Of uniform writes to the whole drive, without parity."""
     uniform_iops: float
     at_bound: bool
+    misfit: float
 
 
 class Amplifications:
@@ -100,7 +101,7 @@ class Amplifications:
             at: one.waf for at, one in enumerate(self._loads) if one.waf
         }
 
-        def judged(spare: float, wafs: np.ndarray) -> tuple[float, Spare]:
+        def judged(spare: float, wafs: np.ndarray) -> Spare:
             costs = 1 + move_cost * (np.maximum(wafs, 1) - 1)
             own = [*costs[:-1], *np.ones(len(sequential))]
             # Each point's estimate of the rate with no collection.
@@ -117,9 +118,11 @@ class Amplifications:
             )
             iops = np.exp(tried[losses.argmin()]) / costs[-1]
             at_bound = spare in (_FINE[0], _FINE[-1])
-            return loss, Spare(float(spare), wafs[-1], float(iops), at_bound)
+            return Spare(float(spare), wafs[-1], float(iops), at_bound, loss)
 
-        return min(map(judged, _FINE, self._by_spare))[1]
+        return min(
+            map(judged, _FINE, self._by_spare), key=lambda one: one.misfit
+        )
 
 
 def _loss(errors: np.ndarray) -> np.ndarray:
