@@ -2,6 +2,7 @@
 
 import math
 import re
+from random import Random
 
 from gemflash import Drive, InputError, Job
 from gemflash.support.native import core
@@ -139,6 +140,15 @@ def random_stripes(rng, drive, *, failures=False):
         [0, 0.05, 0.3, 0.6, 1]
     )
     return changes
+
+
+def maybe_striped(seed, drive, ftl=()):
+    """`drive`, which two seeds in three give `random_stripes` too."""
+    rng = Random(f"stripes {seed}")
+    if ftl or rng.random() < 1 / 3:
+        return drive
+    failures = bool(drive.get("nand.program_fail_rate"))
+    return drive | random_stripes(rng, drive, failures=failures)
 
 
 def each_ftl():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from small_drives import (
     each_ftl,
     ftl_name,
+    maybe_striped,
     mixed_jobs,
     random_hardware,
     random_settings,
@@ -22,6 +23,7 @@ def run(seed, ftl=(), *, waf=False, failures=False):
     drive = random_settings(rng, failures=failures)
     drive |= random_hardware(rng, drive)
     drive.update(ftl)
+    drive = maybe_striped(seed, drive, ftl or waf)
     if waf:
         drive |= {"ftl.mapping": "waf", "ftl.waf": rng.choice([1, 1.3, 5])}
         drive |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}
@@ -40,6 +42,7 @@ def run(seed, ftl=(), *, waf=False, failures=False):
     assert (
         stats.ecc.uncorrectable_reads
         or stats.ftl.read_only
+        or (failures and stats.ftl.dead_die_operations)
         or not result.requests.failed
     )
 

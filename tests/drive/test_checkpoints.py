@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from small_drives import (
     each_ftl,
     ftl_name,
+    maybe_striped,
     mixed_jobs,
     random_hardware,
     random_settings,
@@ -83,6 +84,7 @@ def check_random_drive(seed, folder, ftl=()):
         changes |= random_hardware(rng, changes)
     changes.update(ftl)
     waf = rng.random() < 0.1
+    changes = maybe_striped(seed, changes, ftl or waf)
     if waf:
         changes |= {"ftl.mapping": "waf", "ftl.waf": 1.3}
         changes |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}

@@ -12,9 +12,9 @@ from small_drives import (
     each_ftl,
     ftl_name,
     least_spare,
+    maybe_striped,
     mixed_jobs,
     random_settings,
-    random_stripes,
     small,
     writes,
 )
@@ -25,9 +25,7 @@ from gemflash.support.native import core
 
 def run_random_drive(ftl, seed, requests, *sizes, **kinds):
     rng = Random(seed)
-    changes = random_settings(rng, **kinds)
-    if not ftl and rng.random() < 0.75:
-        changes |= random_stripes(rng, changes, **kinds)
+    changes = maybe_striped(seed, random_settings(rng, **kinds), ftl)
     drive = Drive(
         "reference",
         changes | ftl,

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from small_drives import (
     each_ftl,
     ftl_name,
+    maybe_striped,
     mixed_jobs,
     random_settings,
     small,
@@ -44,7 +45,7 @@ def test_a_saved_start_runs_exactly_as_the_original(
 ):
     path = tmp_path_factory.mktemp("images") / "start"
     rng = Random(seed)
-    chosen = random_settings(rng) | ftl
+    chosen = maybe_striped(seed, random_settings(rng) | ftl, ftl)
     start = rng.choice(["empty", "fill", "steady"])
     original = Drive("reference", chosen, precondition=start, verify=True)
     original.save_image(path)
@@ -62,7 +63,7 @@ def test_a_saved_start_runs_exactly_as_the_original(
 def test_a_used_drive_keeps_its_map_and_goes_on(tmp_path_factory, ftl, seed):
     path = tmp_path_factory.mktemp("images") / "used"
     rng = Random(seed)
-    chosen = random_settings(rng) | ftl
+    chosen = maybe_striped(seed, random_settings(rng) | ftl, ftl)
     jobs = mixed_jobs(rng, 1500)
     before = Drive("reference", chosen).run(
         jobs, requests=1500, save_image=path

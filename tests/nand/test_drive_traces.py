@@ -81,7 +81,7 @@ def judged(folder, settings, seed=1, requests=250):
 def test_each_mode_keeps_the_rules(tmp_path, mode, scheme):
     settings, opcodes = MODES[mode]
     _, seen = judged(
-        tmp_path, SMALL | settings | {"channel.status": scheme}, requests=60
+        tmp_path, SMALL | settings | {"channel.status": scheme}, requests=100
     )
     assert all(seen[opcode] for opcode in opcodes)
     assert bool(seen["pause"]) == (scheme in ("dcs", "pcs", "ics"))

@@ -45,7 +45,6 @@ def readings(requests):
     drive = core.Drive(small().settings)
     if requests:
         play(drive, Job(rw="randrw", requests=requests))
-    drive.finish()
     return drive.readings()
 
 

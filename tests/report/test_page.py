@@ -48,7 +48,7 @@ def test_the_checks_see_a_fault(browser, tmp_path):
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_a_run_is_drawn_offline(browser, result, tmp_path, width):
-    assert shown(browser, Report(result), tmp_path, width) == 14
+    assert shown(browser, Report(result), tmp_path, width) == 16
     assert browser.ask(TEXTS.format("h2")) == [
         *("Bottleneck", "Latency", "The slowest 1%", "Over time"),
         *("Utilisation", "Wear", "Energy", "Settings"),

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_drives import (
+    maybe_striped,
     mixed_jobs,
     random_hardware,
     random_settings,
@@ -36,6 +37,7 @@ def check_against_the_verify_mode(seed, folder):
         changes |= round_times(rng)
     if rng.random() < 0.3:
         changes |= random_hardware(rng, changes)
+    changes = maybe_striped(seed, changes)
     start = rng.choice(["empty", "fill", "steady"])
     jobs = mixed_jobs(rng, 1500)
     if rng.random() < 0.5:

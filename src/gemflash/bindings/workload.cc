@@ -42,10 +42,14 @@ struct Player
         : drive(target),
           log(path ? std::make_unique<RequestLog>(drive.ssd(), *path)
                    : nullptr),
-          runner(drive.events(),
-                 log ? *log : static_cast<BlockDevice &>(drive.ssd()),
-                 &drive.ssd().lookahead())
-    {}
+          kept(std::make_shared<Runner>(
+              drive.events(),
+              log ? *log : static_cast<BlockDevice &>(drive.ssd()),
+              &drive.ssd().lookahead())),
+          runner(*kept)
+    {
+        drive.keep(kept);
+    }
 
     void addJob(const SettingTexts &texts, uint64_t seed)
     {
@@ -159,7 +163,8 @@ struct Player
 
     Drive &drive;
     std::unique_ptr<RequestLog> log;
-    Runner runner;
+    std::shared_ptr<Runner> kept;
+    Runner &runner;
     std::shared_ptr<RequestList> lastList;
 };
 

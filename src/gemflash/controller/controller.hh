@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gemflash/controller/client.hh"
 #include "gemflash/core/pool.hh"
 #include "gemflash/ftl/ftl.hh"
@@ -45,10 +47,10 @@ class Controller
      */
     virtual void holdOnceStored() = 0;
     /**
-     * After windDown(): flash has programmed as much as the requests since
-     * resetStats() gave it, though it began with what earlier ones had left.
+     * After windDown(): the bytes that the requests since resetStats() gave
+     * the dies to program. It is empty if earlier ones had left them nothing.
      */
-    virtual bool pastMeasuredWork() const = 0;
+    virtual std::optional<uint64_t> measuredBytes() const = 0;
 
     /** Work of its own, or for a request, is in progress. */
     virtual bool busy() const = 0;

@@ -7,7 +7,7 @@ namespace gemflash
 // events, so a change to it changes results.
 FtlController::FtlController(const Design &design,
                              const ControllerWiring &wiring)
-    : geometry(design.geometry), flash(wiring.flash),
+    : geometry(design.geometry),
       hardware{FirmwareCosts(design.settings),
                Fabric(design.settings, design.ftlPlan.map, geometry.channels,
                       wiring.memory, wiring.events),
@@ -141,11 +141,12 @@ FtlController::unitStored(Unit unit, const std::vector<Tag> &tags)
 void
 FtlController::windDown()
 {
-    if (!woundDown()) {
-        bytesDue = int64_t(ftl->stats.programmedBytes.value()) +
-                   (int64_t(buffer.unsent()) - int64_t(unsentAtReset)) *
-                       geometry.unitBytes;
+    if (!woundDown() && heldAtReset > 0) {
+        const uint64_t taken = ftl->stats.programmedBytes.value() +
+                               buffer.unsent() * geometry.unitBytes;
+        bytesDue = taken - std::min(taken, unsentAtReset * geometry.unitBytes);
     }
+
     hardware.endServing();
     ftl->park();
     buffer.flushAll();
@@ -159,13 +160,6 @@ FtlController::holdOnceStored()
     if (buffer.empty()) {
         ftl->hold(true);
     }
-}
-
-bool
-FtlController::pastMeasuredWork() const
-{
-    return heldAtReset > 0 && !buffer.empty() &&
-           int64_t(flash.bytesProgrammed()) >= bytesDue;
 }
 
 std::string
@@ -222,6 +216,7 @@ FtlController::readStats(Readings &into) const
 void
 FtlController::resetStats()
 {
+    bytesDue.reset();
     heldAtReset = buffer.held();
     unsentAtReset = buffer.unsent();
     buffer.heldAtLastWrite = 0;

@@ -49,7 +49,7 @@ class FtlController final : public Controller,
     uint64_t freeGroups() const override { return ftl->freeGroups(); }
     void windDown() override;
     void holdOnceStored() override;
-    bool pastMeasuredWork() const override;
+    std::optional<uint64_t> measuredBytes() const override { return bytesDue; }
     bool woundDown() const override { return !hardware.served.empty(); }
     bool busy() const override { return ftl->busy(); }
     bool holdsDirtyData() const override { return !buffer.empty(); }
@@ -88,7 +88,7 @@ class FtlController final : public Controller,
     void requestDone(Request &request) override { client->done(request); }
 
     const Geometry &geometry;
-    const FlashPath &flash;
+
     Hardware hardware;
     /** Absent while the hardware takes no time, so that they cost none. */
     std::optional<HostStages> hostStages;
@@ -108,8 +108,7 @@ class FtlController final : public Controller,
     // The buffer's units when the statistics were reset, as after a warm-up.
     size_t heldAtReset = 0;
     size_t unsentAtReset = 0;
-    /** The bytes that the requests since then gave the dies to program. */
-    int64_t bytesDue = 0;
+    std::optional<uint64_t> bytesDue;
 };
 
 } // namespace gemflash

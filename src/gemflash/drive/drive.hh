@@ -18,6 +18,12 @@ class Drive
 
     EventQueue &events() { return queue; }
     Ssd &ssd() { return _ssd; }
+    /** Keeps a process alive for as long as its events could still run. */
+    void keep(std::shared_ptr<Process> guest)
+    {
+        guests.push_back(std::move(guest));
+    }
+
     void traceBusTo(const std::string &file);
     /** After any traceBusTo(). Without one, the cycles go to `busFile`. */
     const Recorder &record(const std::string &busFile, Time start, Time end);
@@ -32,6 +38,7 @@ class Drive
     Ssd _ssd;
     std::optional<BusTrace> trace;
     std::optional<Recorder> recorder;
+    std::vector<std::shared_ptr<Process>> guests;
 };
 
 } // namespace gemflash

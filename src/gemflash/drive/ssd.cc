@@ -229,9 +229,6 @@ Ssd::finish(EventQueue &events, Ending ending, uint64_t mostEvents)
 {
     const auto runWhile = [&](auto going) {
         for (; going() && mostEvents > 0; --mostEvents) {
-            if (paused && measured.empty() && controller->pastMeasuredWork()) {
-                endMeasuring();
-            }
             if (!events.step()) {
                 throw RunError(format(
                     "the drive has stalled with %zu requests "
@@ -255,8 +252,33 @@ Ssd::finish(EventQueue &events, Ending ending, uint64_t mostEvents)
     if (ending == Ending::Pause) {
         paused = true;
         controller->holdOnceStored();
+        measureAsFarAsDue(events, mostEvents);
     }
     return runWhile([this] { return !controller->quiet(); });
+}
+
+/**
+ * After a warm-up the dies began with its writes, so as many are left out at
+ * the end. They are looked at by the clock, as short cuts change the events.
+ */
+void
+Ssd::measureAsFarAsDue(EventQueue &events, uint64_t &mostSteps)
+{
+    const std::optional<uint64_t> due = controller->measuredBytes();
+    const Time step =
+        std::max(path.die(0).settings().t_prog[0] / 64, Microsecond);
+    for (; due && measured.empty() && mostSteps > 0; --mostSteps) {
+        events.runThrough(now());
+        if (controller->quiet() || !controller->holdsDirtyData() ||
+            events.nextTime() == Never) {
+            return;
+        }
+        if (path.bytesProgrammed() >= *due) {
+            endMeasuring();
+        } else {
+            events.runThrough(now() + step);
+        }
+    }
 }
 
 void

@@ -132,6 +132,7 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     bool watchesData() const override { return link.takesTime(); }
     void done(Request &request) override;
     void prepareForRequest();
+    void measureAsFarAsDue(EventQueue &events, uint64_t &mostSteps);
     void endMeasuring();
     void cross(Request &request);
     void complete(Request &request);

@@ -48,6 +48,9 @@ class Drive:
     `shrink` gives about that many times less capacity, and the same behaviour.
     """
 
+    # Here for a Drive that an earlier release pickled.
+    _notes: Sequence[str] = ()
+
     def __init__(
         self,
         drive: config.DriveSource = None,

@@ -115,13 +115,17 @@ def drive_from(args: argparse.Namespace) -> "Drive":
     )
 
 
-def start_in_gem5(drive: "Drive", image: str | None) -> dict[str, Any]:
-    """The FlashController's parameters that give its starting state."""
-    if drive.precondition == "workload" and not image:
+def drive_for_a_program(args: argparse.Namespace) -> "Drive":
+    if args.precondition == "workload":
         raise InputError(
             "--precondition workload: a program's writes are not known "
             "beforehand; use steady, or an --image from gemflash run"
         )
+    return drive_from(args)
+
+
+def start_in_gem5(drive: "Drive", image: str | None) -> dict[str, Any]:
+    """The FlashController's parameters that give its starting state."""
     return {
         "seed": drive.seed,
         "precondition": drive.precondition,

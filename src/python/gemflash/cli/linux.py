@@ -25,7 +25,7 @@ from ..launch.linux_arguments import (
 from ..support.errors import InputError
 from ._options import (
     add_drive_options,
-    drive_from,
+    drive_for_a_program,
     made_folder,
     print_result,
     start_in_gem5,
@@ -76,7 +76,7 @@ def main(args: argparse.Namespace) -> int:
     from ..launch.linux import Options, run_linux
     from ..workload.request_log import csv_for
 
-    drive = drive_from(args)
+    drive = drive_for_a_program(args)
     check_together(args)
     if args.kernel:
         _check_kernel(args.kernel)

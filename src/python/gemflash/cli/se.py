@@ -26,7 +26,7 @@ from ..support.errors import InputError
 from ..support.sizes import PS_PER_S, size_text
 from ._options import (
     add_drive_options,
-    drive_from,
+    drive_for_a_program,
     print_result,
     settings_from,
     start_in_gem5,
@@ -138,7 +138,7 @@ def main(args: argparse.Namespace) -> int:
     from ..workload.request_log import csv_for
 
     file_settings = _take_file_settings(args)
-    drive = drive_from(args)
+    drive = drive_for_a_program(args)
     _check(args)
     program, memory = _program(args.command[0]), memory_size(args.memory)
     gem5 = find_gem5(args.gem5)

@@ -220,7 +220,7 @@ def _run_of(folder: Path, objects: Objects, drive: str, dump: _Dump) -> Run:
     if kept := _ending(folder, readings):
         readings = kept
     else:
-        facts = core.Drive.facts(settings)
+        facts = core.Drive.facts(settings, objects[drive]["image"])
         readings |= {f"facts.{name}": value for name, value in facts.items()}
         notes.append(
             f"{STATS} has no history or histograms. For those, have the "

@@ -23,7 +23,7 @@ def about(
     stats = document["stats"]
     yield from _errors(stats)
     # A gem5 that was built with an earlier release cannot tell these.
-    if "stripe_dies" in facts:
+    if "longest_stall" in stats["ftl"]:
         yield from _stalls(document, settings)
         yield from _buffered_rate(document, facts)
         yield from _unsettled(document, facts, settings)

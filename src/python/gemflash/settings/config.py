@@ -34,6 +34,10 @@ class Settings(dict[str, str]):
         self.origins: dict[str, str] = {}
         self.description = ""
 
+    def __missing__(self, key: str) -> str:
+        """Settings that an earlier release pickled lack the later keys."""
+        return drive_settings()[key].default
+
     def put(self, key: str, value: object, origin: str = "") -> None:
         place = f"{origin}: " if origin else ""
         if key not in self:

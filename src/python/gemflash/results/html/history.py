@@ -1,7 +1,7 @@
-"""The section on throughput and write amplification over time."""
+"""The section on throughput, latency and collection over time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 from . import charts
@@ -11,6 +11,13 @@ from .run import Run
 from .wording import lacking
 
 _HISTORY = "series.history"
+_JOBS = "series.job_history"
+_PERCENTILES = {
+    "median": "p50_us",
+    "99th": "p99_us",
+    "99.9th": "p999_us",
+    "slowest": "max_us",
+}
 _UNITS = (("s", 1.0), ("ms", 1e-3), (f"{MICRO}s", 1e-6))
 
 
@@ -95,6 +102,54 @@ def _amplification(clock: _Clock, runs: Sequence[Run]) -> Iterator[Trace]:
         yield clock.steps(run, so_far, "so far", "#30363d")
 
 
+def _percentiles(clock: _Clock, runs: Sequence[Run]) -> Iterator[Trace]:
+    """Of one run all, and of several the 99th."""
+    for run in runs:
+        if len(runs) > 1:
+            yield clock.steps(run, _column(run, "p99_us", gaps=True))
+            continue
+        for (name, column), colour in zip(
+            _PERCENTILES.items(), COLOURS, strict=False
+        ):
+            yield clock.steps(
+                run, _column(run, column, gaps=True), name, colour
+            )
+
+
+def _by_job(clock: _Clock, run: Run, column: str) -> list[Trace]:
+    jobs, values = run.table(_JOBS, "job", column, gaps=column)
+    names = [run.text(cell) for cell in run.items(f"{_JOBS}.name")]
+    intervals = len(_column(run, "iops"))
+    if len(jobs) % intervals or len(names) != len(jobs):
+        raise run.damaged(_JOBS, "does not match the history")
+    firsts = range(0, len(jobs), intervals)
+    return [
+        clock.steps(run, values[at : at + intervals], names[at], colour)
+        for at, colour in zip(firsts, cycle(COLOURS))
+    ]
+
+
+def _details(clock: _Clock, runs: Sequence[Run]) -> Iterator[Html]:
+    """What an earlier release's history lacks."""
+    if runs := [run for run in runs if run.has(f"{_HISTORY}.free_groups")]:
+        title = "Latency percentiles" if len(runs) == 1 else "99th percentile"
+        tails = list(_percentiles(clock, runs))
+        yield clock.chart(title, f"{MICRO}s", tails, spiky=True)
+    if writers := [run for run in runs if run.has("waf")]:
+        free = [
+            clock.steps(run, _column(run, "free_groups")) for run in writers
+        ]
+        yield clock.chart("Free groups", "at each interval's end", free)
+    for run in runs:
+        if run.has(_JOBS):
+            of = f": {run.name}" * (len(runs) > 1)
+            rates, tails = (_by_job(clock, run, c) for c in ("iops", "p99_us"))
+            yield clock.chart(f"Requests by job{of}", "IOPS", rates)
+            yield clock.chart(
+                f"99th percentile by job{of}", f"{MICRO}s", tails, spiky=True
+            )
+
+
 def over_time(runs: Sequence[Run]) -> Iterator[Html]:
     served = [run for run in runs if run.number("requests.completed")]
     known = [run for run in served if run.has(_HISTORY)]
@@ -122,5 +177,5 @@ def over_time(runs: Sequence[Run]) -> Iterator[Html]:
                     spiky=True,
                 ),
             )
-        yield charts.grid(*figures)
+        yield charts.grid(*figures, *_details(clock, known))
     yield lacking(served, known, "the history")

@@ -13,7 +13,7 @@ from ....support.errors import InputError
 from ..knobs import Wanted, amount, bound_doubts, knobs_for
 from ..measurements import held_out
 from ..outcome import compared
-from ..search import STEPS, Search, search_bar
+from ..search import Search, search_bar
 from ..trials import threads
 from . import blueprint
 from .bench import USUAL_SHRINK, Bench
@@ -31,13 +31,17 @@ from .spare import Amplifications, Spare
 Kind = TypeVar("Kind", bound=Load)
 
 _FROM_CAPACITY = ("geometry.blocks", "ftl.over_provisioning")
-_BY_READS = (
-    "nand.t_read",
-    "nand.t_suspend",
-    "nand.t_pulse",
-    "nand.t_verify",
-    "channel.rate",
-)
+# What is fitted by default, within what today's TLC parts span.
+_BY_WRITES = {"nand.t_prog": "300us..8ms"}
+_BY_READS = {
+    "nand.t_read": "15us..150us",
+    "nand.t_suspend": "5us..200us",
+    "nand.t_pulse": "30us..900us",
+    "nand.t_verify": "20us..1500us",
+    "channel.rate": "300MT/s..3200MT/s",
+}
+# As search.STEPS. Tails are too noisy for a finer one.
+_STEPS = (1 / 12, 1 / 16, 1 / 24, 1 / 24)
 _POLICIES = ("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes")
 # A first guess at a moved unit's time over a written one's.
 _USUAL_MOVE_COST = 1.3
@@ -46,7 +50,7 @@ _USUAL_SLOWDOWN = 4
 # The search sees no more mixed loads than this, spread over their range.
 _MOST_MIXED = 5
 # The reported errors come from runs this much longer than the search's.
-_LONGER = 4
+_LONGER = 3
 # Under even pacing, the 99th percentile over the mean.
 _EVEN_TAIL = 1.07
 
@@ -75,12 +79,12 @@ def calibrate_folder(
     with (
         threads() as pool,
         tempfile.TemporaryDirectory() as scratch,
-        search_bar(len(STEPS) + 2, progress) as bar,
+        search_bar(len(_STEPS) + 2, progress) as bar,
     ):
         bench = Bench(base, assumed, seed, pool, Path(scratch))
         bench.on_trial = bar.refresh
         fitting = _Fit(bench, measured, seen, given, fit, pool)
-        for step in STEPS:
+        for step in _STEPS:
             bar.update()
             fitting.advance(step)
         fitting.conclude()
@@ -156,8 +160,10 @@ class _Fit:
         )
         first = bench.drive()
         self._start = first.settings
-        usual = ["nand.t_prog", *_BY_READS * bool(self._mixed)]
-        self._wanted = wanted or [key for key in usual if key not in given]
+        usual = _BY_WRITES | (_BY_READS if self._mixed else {})
+        self._wanted = wanted or {
+            key: bounds for key, bounds in usual.items() if key not in given
+        }
         self._amplifications = Amplifications(
             self._steady,
             blueprint.GROUPS // USUAL_SHRINK,
@@ -187,7 +193,7 @@ class _Fit:
         for dial in knobs.dials:
             self._keep(dial.key, found[dial.key], dial.bounds())
         self.warnings = list(bound_doubts(knobs, found))
-        if step == STEPS[0]:
+        if step == _STEPS[0]:
             self._spare = self._fit_spare(self._move_cost())
 
     def conclude(self) -> None:

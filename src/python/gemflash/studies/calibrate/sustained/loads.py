@@ -172,5 +172,5 @@ class ReadsBesideWrites(Load):
 
     def play(self, drive: Drive, effort: float) -> Result:
         # A 99th percentile needs some thousands of reads.
-        seconds = 0.6 * effort * min(1, (100_000 / self.rate) ** 0.5)
+        seconds = effort * min(1.6, (60_000 / self.rate) ** 0.7)
         return self._run(drive, seconds * self.rate, 0.05 * effort * self.rate)
