@@ -190,6 +190,8 @@ def test_reclaim_moves_a_block_that_needs_retries():
 def test_reclaim_moves_a_block_that_was_read_often():
     for reads, reclaims in (9, 0), (10, 1):
         requests = [(i, "read", 0, 4096) for i in range(reads)]
+        # The run lasts until the move is over.
+        requests.append((20, "read", 1 << 20, 4096))
         ftl = small({"reclaim.reads": 10}).run(requests).stats.ftl
         assert (ftl.reclaims, ftl.moved_units) == (reclaims, 16 * reclaims)
 

@@ -154,7 +154,9 @@ def test_each_victim_is_searched_for_once():
     stats = small(CORE | {"geometry.planes": 2}).run(job).stats
     assert stats.ftl.collections > 50
     # 32 blocks at 50 cycles of 10 ns.
-    assert stats.firmware.time.victim == stats.ftl.collections * 16e6
+    # The run ends half way through one more victim.
+    assert stats.ftl.victim_units > stats.ftl.moved_units
+    assert stats.firmware.time.victim == (stats.ftl.collections + 1) * 16e6
 
 
 def test_the_bus_spends_a_cycle_on_each_burst():

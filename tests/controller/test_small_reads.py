@@ -102,5 +102,9 @@ def test_a_suspend_waits_for_the_pulse_but_not_the_verify(
         Job(rw="write", requests=1),
         Job(rw="read", offset="1m", requests=1, startdelay=f"{arrives}us"),
     ]
-    result = small(changes, verify=verify).run(jobs)
-    assert result.latency_us.read.mean == pytest.approx(75 + waits, abs=3)
+    pulsed, at_once = (
+        small(changes | more, verify=verify).run(jobs).latency_us.read.mean
+        for more in ({}, {"nand.t_pulse": 0})
+    )
+    # The program starts after its 1.5 us on the bus.
+    assert pulsed - at_once == pytest.approx(waits, abs=2)

@@ -53,9 +53,24 @@ def test_a_result_gives_the_shrunken_drive(command):
     assert again.capacity == result["capacity"]["capacity_bytes"] < 2**36
 
 
-def test_few_groups_are_warned_of():
-    [warning] = Drive(shrink=64).run(Job(requests=9)).warnings
-    assert "skewed writes" in warning
+@pytest.mark.parametrize(
+    ("factor", "distribution", "warned"),
+    [
+        (4, "zipf:1.1", 0),
+        (16, "random", 0),
+        (16, "zipf:1.1", 1),
+        (64, "random", 1),
+    ],
+)
+def test_too_few_groups_for_the_writes_are_warned_of(
+    factor, distribution, warned
+):
+    drive = Drive(
+        None, {"geometry.pages": 24}, precondition="steady", shrink=factor
+    )
+    job = Job(rw="randwrite", random_distribution=distribution, requests=9000)
+    found = drive.run(job).warnings
+    assert sum("skewed writes" in one for one in found) == warned
 
 
 @pytest.mark.parametrize(

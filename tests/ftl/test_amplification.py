@@ -74,6 +74,29 @@ def test_one_fitted_capacity_matches_a_real_drive(used, expected):
     assert measured == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize("spare", [0.1, 0.28])
+@pytest.mark.parametrize("blocks", [48, 512])
+@pytest.mark.parametrize("parity", [0, 1])
+def test_paced_stripes_follow_the_closed_form(spare, blocks, parity):
+    changes = {
+        "geometry.channels": 4,
+        "geometry.blocks": blocks,
+        "geometry.pages": 128,
+        "ftl.stripe_dies": 0,
+        "ftl.parity": parity,
+        "ftl.pacing": "credit",
+        "ftl.over_provisioning": spare + 3.5 / blocks,
+        "ftl.steady_passes": 12,
+    }
+    drive = small(changes, precondition="steady", verify=False)
+    about = drive.describe()
+    expected = greedy(
+        1 + about["effective_over_provisioning"], about["units_per_group"]
+    )
+    measured = drive.run(writes(40_000, iodepth=16)).waf
+    assert measured == pytest.approx(expected * 4 / (4 - parity), rel=0.03)
+
+
 def test_better_informed_policies_amplify_less():
     order = [measure(p, 0.2)[0] for p in ("greedy", "d-choice", "random")]
     assert order == sorted(order)

@@ -3,12 +3,12 @@
 from functools import cache
 
 import pytest
-from small_drives import small, writes
+from small_drives import writes
 
 from gemflash import Drive, Job
 from gemflash.workload.jobs.fio import read_fio
 
-# The default drive with a sixth of its dies' pages, so that it ages quickly.
+# The default drive with half its dies and short blocks, to age quickly.
 SHORT_BLOCKS = {"geometry.pages": 384, "geometry.channels": 4}
 
 
@@ -95,31 +95,6 @@ def test_an_image_holds_a_half_emptied_victim(tmp_path):
     assert loaded.run(job).stats == drive.run(job).stats
     unpaced = Drive(None, drive.settings | {"ftl.pacing": "none"}, image=image)
     assert unpaced.run(job).stats.ftl.moved_units > 0
-
-
-@pytest.mark.parametrize("spare", [0.1, 0.28])
-@pytest.mark.parametrize("blocks", [48, 512])
-@pytest.mark.parametrize("parity", [0, 1])
-def test_paced_stripes_follow_the_closed_form(spare, blocks, parity):
-    from test_amplification import greedy
-
-    changes = {
-        "geometry.channels": 4,
-        "geometry.blocks": blocks,
-        "geometry.pages": 128,
-        "ftl.stripe_dies": 0,
-        "ftl.parity": parity,
-        "ftl.pacing": "credit",
-        "ftl.over_provisioning": spare + 3.5 / blocks,
-        "ftl.steady_passes": 12,
-    }
-    drive = small(changes, precondition="steady", verify=False)
-    about = drive.describe()
-    expected = greedy(
-        1 + about["effective_over_provisioning"], about["units_per_group"]
-    )
-    measured = drive.run(writes(40_000, iodepth=16)).waf
-    assert measured == pytest.approx(expected * 4 / (4 - parity), rel=0.03)
 
 
 @pytest.mark.slow

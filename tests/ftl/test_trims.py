@@ -9,19 +9,19 @@ from small_drives import small, writes
 
 from gemflash import Drive, Job
 
-TIMED = {"firmware.trim_latency": "30us", "firmware.trim_time": "1024ms"}
+TIMED = {"firmware.trim_latency": "30us", "firmware.trim_time": "512ms"}
 
 
 def test_a_trim_takes_its_latency_and_its_share_of_a_gib():
     result = small(TIMED).run(Job(rw="trim", bs="1m", requests=1))
-    assert result.latency_us.mean == pytest.approx(30 + 1000)
+    assert result.latency_us.mean == pytest.approx(30 + 500)
 
 
 def test_trims_go_one_at_a_time_and_are_named_as_the_limit():
     result = small(TIMED).run(
         Job(rw="randtrim", bs="1m", iodepth=8, requests=80)
     )
-    assert result.iops == pytest.approx(1e6 / 1030)
+    assert result.iops == pytest.approx(1e6 / 530)
     assert result.bottleneck.part == "trims"
 
 

@@ -41,6 +41,25 @@ MODES = {
     "one-shot": ({**TLC, **BUFFERED, "nand.one_shot": True}, [0x1A]),
     "slc": ({**TLC, "ftl.slc_blocks": 2, "ftl.over_provisioning": 1}, [0xA2]),
     "suspend": ({"nand.suspend": "all"}, [0x61, 0xD2]),
+    "pulses": (
+        {
+            "nand.suspend": "all",
+            "nand.t_pulse": "60us",
+            "nand.t_verify": "25us",
+        },
+        [0x61, 0xD2],
+    ),
+    "stripes": (
+        {
+            "ftl.stripe_dies": 0,
+            "ftl.parity": 1,
+            "ftl.pacing": "credit",
+            "ftl.mapping_unit": "4KiB",
+            "channel.share_senses": True,
+            "channel.reads_first": True,
+        },
+        [0x10, 0x30],
+    ),
     "independent": ({"nand.independent_planes": True}, [0x30]),
     "partial": (
         {"nand.t_read_4k": "30us", "ftl.mapping_unit": "4KiB"},
@@ -199,6 +218,6 @@ def test_suspend_lowers_the_read_tail_under_writes():
 )
 def test_a_model_that_is_one_tick_too_fast_is_caught(tmp_path, key, ps, rule):
     stated = SMALL | {"channel.status": "ics"}
-    judged(tmp_path, stated | {key: f"{ps - 1}ps"}, requests=30)
+    judged(tmp_path, stated | {key: f"{ps - 1}ps"}, requests=100)
     found = check(tmp_path / "bus.csv", "reference", stated)
     assert rule in {finding.rule for finding in found}

@@ -75,11 +75,10 @@ def test_a_trace_ages_the_drive(tmp_path):
 def test_there_must_be_a_workload(command, tmp_path):
     with pytest.raises(InputError, match="workload needs one"):
         aged().save_image(tmp_path / "image")
-    status, _, errors = command(
-        "linux", "--precondition", "workload", "--", "true"
+    done = command(
+        "linux", "--precondition", "workload", "--", "true", status=2
     )
-    assert status == 2
-    assert "not known beforehand" in errors
+    assert "not known beforehand" in done.stderr
 
 
 def test_scatter_is_one_permutation(tmp_path):

@@ -57,6 +57,7 @@ _MODULES = {
 
 # Names that did not move with their module, and the module that has each.
 _NAMES = {
+    "calibrate.search": {"WEIGHTS": "studies.calibrate.point"},
     "gem5.board": {"attach_nvme": "gem5.nvme", "attach_resolved": "gem5.nvme"},
     "sizes": {"describe": "results.capacity"},
     "workload.trace": {"whole_number": "support.amounts"},

@@ -1,5 +1,6 @@
 """A drive to run workloads on, without gem5."""
 
+import math
 import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -49,7 +50,7 @@ class Drive:
     """
 
     # Here for a Drive that an earlier release pickled.
-    _notes: Sequence[str] = ()
+    _groups_left = math.inf
 
     def __init__(
         self,
@@ -83,7 +84,7 @@ class Drive:
             if shrink != 1:
                 # Shrinking reads the settings, so they are checked first.
                 core.Drive.facts(self.settings)
-            self._notes = shrinking.shrink(self.settings, shrink)
+            self._groups_left = shrinking.shrink(self.settings, shrink)
             self.facts: dict[str, Any] = core.Drive.facts(
                 self.settings, os.fsencode(self.image or "")
             )
@@ -156,7 +157,15 @@ class Drive:
     ) -> Result:
         """The result of a run of this drive, here or in gem5."""
         extra = dict(extra or {})
-        extra["warnings"] = [*extra.get("warnings", []), *self._notes]
+        if readings["ftl.collections"] or readings["ftl.moved_units"]:
+            skewed = any(
+                part.get("random_distribution", "random") != "random"
+                for part in extra.get("workload", {}).get("parts", [])
+            )
+            extra["warnings"] = [
+                *extra.get("warnings", []),
+                *shrinking.doubts(self._groups_left, skewed=skewed),
+            ]
         return Result.from_readings(
             readings,
             self.settings,

@@ -55,7 +55,7 @@ def make_drive(
     `start` takes the controller's seed, precondition, verify and image.
     """
     texts = resolve(drive, settings or {})
-    for warning in shrinking.shrink(texts, shrink):
+    for warning in shrinking.doubts(shrinking.shrink(texts, shrink)):
         warn(warning)
     return wire(texts, **start)
 

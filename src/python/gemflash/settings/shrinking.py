@@ -8,6 +8,8 @@ from .config import Settings, nested
 # With fewer groups at work than this, collection has no steady state to show.
 _LEAST_GROUPS = 4
 # With fewer than this, hot data dies in groups that are still being filled.
+_GROUPS_FOR_SKEW = 100
+# With fewer than this, even mild skew does.
 _FEW_GROUPS = 16
 # As in ftl/parts/capacity.cc: the free groups that pacing keeps beyond the
 # reserve, and the share of dead data that it leaves in any case.
@@ -40,18 +42,18 @@ def _unused_groups(settings: Settings, usable: float, data: float) -> float:
     return max(reserve + 1, min(affordable, reserve + _PACING_MARK))
 
 
-def shrink(settings: Settings, factor: object) -> list[str]:
+def shrink(settings: Settings, factor: object) -> float:
     """Changes checked settings to about 1/`factor` of the capacity.
 
     The dies and the size of a block stay, so rates and stalls do too. Returns
-    any warning.
+    the groups of a domain that are left at work, for `doubts`.
     """
     if not isinstance(factor, int | float) or not 1 <= factor < math.inf:
         raise InputError(
             f"shrink: cannot use {factor!r}; give a number of 1 or more"
         )
     if factor == 1:
-        return []
+        return math.inf
     blocks = _number(settings, "geometry.blocks")
     data = blocks / (1 + _number(settings, "ftl.over_provisioning"))
     scaled = {key: _number(settings, key) for key in _SCALED}
@@ -75,11 +77,16 @@ def shrink(settings: Settings, factor: object) -> list[str]:
     settings.put("ftl.over_provisioning", f"{blocks / data - 1:.6f}", "shrink")
     if settings["ftl.mapping"] == "demand":
         _shrink_map_cache(settings, factor)
-    if working >= _FEW_GROUPS:
+    return working
+
+
+def doubts(groups: float, *, skewed: bool = False) -> list[str]:
+    """A warning, if shrinking has left too few groups for such writes."""
+    if groups >= (_GROUPS_FOR_SKEW if skewed else _FEW_GROUPS):
         return []
     return [
-        f"shrink {factor:g} leaves {working:.0f} blocks of a plane at work, "
-        "so skewed writes will amplify differently than at full size"
+        f"shrinking left {groups:.0f} blocks of a plane at work, so strongly "
+        "skewed writes amplify less than at full size; shrink by less"
     ]
 
 
