@@ -69,6 +69,16 @@ def standalone(gemflash, folder, settings, *workload):
             "host.link": "pcie3x4",
             "ftl.gc": "d-choice",
         },
+        {
+            "ftl.stripe_dies": 4,
+            "ftl.parity": 1,
+            "ftl.pacing": "credit",
+            "ftl.credit.period": "1ms",
+            "ftl.over_provisioning": 0.15,
+            "geometry.blocks": 64,
+            "failure.dies": "3",
+            "firmware.trim_latency": "30us",
+        },
     ],
 )
 def test_timed_input_completes_alike(in_gem5, gemflash, tmp_path, changes):
@@ -232,3 +242,36 @@ def test_example_wired_by_hand(needs_gem5, gemflash, tmp_path, read_stats):
 def test_the_released_import_paths_work(needs_gem5, gemflash, tmp_path):
     done = gemflash("gem5", "-q", "-d", tmp_path, released_names.__file__)
     assert f"{len(released_names.IN_GEM5)} modules" in done.stdout, done.stderr
+
+
+def test_a_job_ages_a_shrunken_drive_as_it_does_standalone(
+    in_gem5, gemflash, tmp_path
+):
+    settings = SMALL | {
+        "geometry.blocks": 256,
+        "ftl.stripe_dies": 0,
+        "ftl.pacing": "credit",
+    }
+    job = {
+        "rw": "randwrite",
+        "size": "80%",
+        "iodepth": 8,
+        "requests": 900,
+        "scatter": True,
+    }
+    text = script(settings, job).replace(
+        "seed=7", "shrink=4, precondition='workload', seed=7"
+    )
+    ours = json.loads(in_gem5(text).stdout.splitlines()[-1])
+    alone = standalone(
+        *(
+            gemflash,
+            tmp_path,
+            settings,
+            "--shrink=4",
+            "--precondition=workload",
+        ),
+        *(f"--{key}={value}" for key, value in job.items()),
+    )
+    assert ours["waf"] == alone["waf"] > 1.2
+    assert rows(tmp_path / "gem5.csv") == rows(tmp_path / "alone.csv")

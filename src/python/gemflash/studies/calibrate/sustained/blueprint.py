@@ -33,7 +33,7 @@ def shape_for(capacity: int, write_rate: float) -> dict[str, object]:
         "geometry.pages": 3 * min(word_lines, 10_000),
         "nand.t_prog": f"{min(program * 1e6, 10_000):.0f}us",
         "nand.t_suspend": "30us",
-        "nand.t_pulse": "250us",
+        "nand.t_pulse": "200us",
         "nand.t_verify": "200us",
         "channel.rate": "1200MT/s",
         "channel.reads_first": True,

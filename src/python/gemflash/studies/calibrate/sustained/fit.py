@@ -13,7 +13,7 @@ from ....support.errors import InputError
 from ..knobs import Wanted, amount, bound_doubts, knobs_for
 from ..measurements import held_out
 from ..outcome import compared
-from ..search import Search, search_bar
+from ..search import search_bar
 from ..trials import threads
 from . import blueprint
 from .bench import USUAL_SHRINK, Bench
@@ -26,6 +26,7 @@ from .loads import (
     SteadyWrites,
 )
 from .outcome import WholeDrive
+from .search import NoisySearch
 from .spare import Amplifications, Spare
 
 Kind = TypeVar("Kind", bound=Load)
@@ -41,7 +42,7 @@ _BY_READS = {
     "channel.rate": "300MT/s..3200MT/s",
 }
 # As search.STEPS. Tails are too noisy for a finer one.
-_STEPS = (1 / 12, 1 / 16, 1 / 24, 1 / 24)
+_STEPS = (1 / 10, 1 / 12, 1 / 16, 1 / 20, 1 / 28)
 _POLICIES = ("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes")
 # A first guess at a moved unit's time over a written one's.
 _USUAL_MOVE_COST = 1.3
@@ -187,7 +188,7 @@ class _Fit:
             for at in range(count)
         ]
         loads = [self._uniform(), *self._sequential[:1], *spread]
-        search = Search(self._bench, loads, knobs.dials, {})
+        search = NoisySearch(self._bench, loads, knobs.dials, {})
         search.advance(step)
         found = search.changes()
         for dial in knobs.dials:
