@@ -10,7 +10,12 @@ from gemflash import Drive, InputError
 from gemflash.studies.calibrate import calibrate
 from gemflash.studies.calibrate.sustained.folder import read_folder
 
-SPARE, UNHINDERED_IOPS, MOVE_COST, GIB = 0.25, 100_000, 1.3, 16
+SPARE, UNHINDERED_IOPS, GIB = 0.25, 100_000, 16
+# A row of three pages takes 3 x 56 us to sense and 164 us on the bus, beside
+# the 1,440 us in which three dies of four program 48 units each.
+SENSE, TRANSFER = 168 / 1440, 164 / 1440
+# The sequential fill of an empty drive is spared this share.
+ERASE = 0.03
 STEADY = (
     "span_gib,pattern,zipf_theta,hot_space_share,hot_write_share,write_iops"
 )
@@ -21,7 +26,10 @@ def rate_with(share):
     valid = 0.0
     for _ in range(2000):
         valid = math.exp(-(1 + SPARE) / share * (1 - valid))
-    return UNHINDERED_IOPS / (1 + MOVE_COST * (1 / (1 - valid) - 1))
+    # Each slot of a victim is programmed anew. Its page of four is sensed if
+    # any is valid, and the valid ones cross the bus.
+    cost = 1 + ERASE + SENSE * (1 - (1 - valid) ** 4) + TRANSFER * valid
+    return UNHINDERED_IOPS * (1 - valid) / cost
 
 
 @pytest.fixture

@@ -82,17 +82,17 @@ def test_read_data_has_a_ceiling(size):
 
 @pytest.mark.parametrize(
     ("arrives", "waits"),
-    # The program's last loop is a pulse from 700 to 900 us and a verify until
-    # 1,000, so the one before has its verify from 600 to 700.
-    [(450, 150), (590, 10), (650, 0), (750, 150)],
+    # The pulses run from 0 to 200 us, 300 to 500, 600 to 800 and 900 on.
+    [(50, 150), (490, 10), (550, 0), (650, 150)],
 )
+@pytest.mark.parametrize("t_prog", ["1000us", "1130us"])
 @pytest.mark.parametrize("verify", [False, True])
 def test_a_suspend_waits_for_the_pulse_but_not_the_verify(
-    arrives, waits, verify
+    arrives, waits, t_prog, verify
 ):
     changes = {
         "channel.rate": "4800MT/s",
-        "nand.t_prog": "1000us",
+        "nand.t_prog": t_prog,
         "nand.suspend": "all",
         "nand.t_suspend": 0,
         "nand.t_pulse": "200us",

@@ -139,7 +139,7 @@ def mixture(seed):
     for extra, _ in MODES.values():
         if rng.random() < 0.5:
             settings |= extra
-    if settings.get("nand.one_shot"):
+    if settings.get("nand.one_shot") or settings.get("ftl.parity"):
         settings["ftl.copyback"] = False
     if "nand.t_read_4k_share" in settings:
         settings["nand.t_read_4k"] = "auto"

@@ -145,6 +145,7 @@ ArrayControl::startProgram(Time now, uint32_t page, uint32_t planes, bool slc,
     failed = failedPlanes;
     const Time length = programTime(page, slc);
     const Time from = cache ? cacheMoveEnd(now) : std::max(now, _arrayReadyAt);
+    pulsesFrom = from;
     _arrayReadyAt = from + length;
     _readyAt = cache ? from : _arrayReadyAt;
     _activity = cache ? Activity::CacheProgram : Activity::Program;
@@ -170,6 +171,7 @@ ArrayControl::startErase(Time now, const std::vector<PageAddress> &blocks)
         GEMFLASH_LOG(log, "erase plane %u block %u", block.plane, block.block);
     }
     const Time length = settings.t_erase;
+    pulsesFrom = now;
     _readyAt = _arrayReadyAt = now + length;
     _activity = Activity::Erase;
     writingPlanes = blocks.size();
@@ -183,11 +185,11 @@ void
 ArrayControl::suspend(Time now)
 {
     Time stop = now + settings.t_suspend;
-    if (settings.t_pulse > 0 && stop < _arrayReadyAt) {
-        // Pulses and verifies take turns, and the last verify ends it.
-        const Time leftOfLoop =
-            (_arrayReadyAt - stop) % (settings.t_pulse + settings.t_verify);
-        stop += leftOfLoop - std::min(leftOfLoop, settings.t_verify);
+    if (settings.t_pulse > 0 && stop > pulsesFrom) {
+        // Pulses and verifies take turns.
+        const Time intoLoop =
+            (stop - pulsesFrom) % (settings.t_pulse + settings.t_verify);
+        stop += settings.t_pulse - std::min(intoLoop, settings.t_pulse);
     }
     if (stop >= _arrayReadyAt) {
         return;
@@ -211,6 +213,7 @@ ArrayControl::resume(Time now)
     (erasing ? _stats.ber : _stats.tin) += extra;
     (erasing ? _stats.planeBer : _stats.planeTin) += extra * writingPlanes;
     _stats.busy += extra;
+    pulsesFrom = now + extra;
     _readyAt = _arrayReadyAt = busyCountedUntil =
         now + extra + suspension.remaining;
     suspension = {};

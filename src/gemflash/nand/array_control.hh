@@ -134,6 +134,8 @@ class alignas(CacheLine) ArrayControl
     /** How many planes the last program or erase had. */
     uint32_t writingPlanes = 0;
     Time tDbsy;
+    /** When the last program or erase started or resumed, with a pulse. */
+    Time pulsesFrom = 0;
 
   public:
     Log *log = nullptr;

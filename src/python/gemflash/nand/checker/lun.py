@@ -63,6 +63,7 @@ class Lun:
         self.work = ""
         self.parked: Parked | None = None
         self.changing: list[Page] = []
+        self.first_pulse = 0
         self.sensed: list[Page] = []
         self.registers: dict[int, Register] = {}
         self.plane = self.column = 0
@@ -292,7 +293,7 @@ class Lun:
             self.work, self.array_rule = "cache program", "tPROG"
         else:
             self.go_busy("tPROG", effect, [start + time])
-            self.work = "program"
+            self.work, self.first_pulse = "program", start
         self.changing = [at for pages in self.rounds for at in pages]
         self._drop()
 
@@ -327,6 +328,7 @@ class Lun:
         self.work, self.changing = "erase", self.rounds[0]
         for block in self.changing:
             self.blocks[block[:2]] = Block(0)
+        self.first_pulse = effect
         self.go_busy("tBERS", effect, [effect + self.sheet.t_erase])
         self._drop()
 
@@ -336,12 +338,10 @@ class Lun:
             self.flag("sequence", "there is nothing that it can suspend")
             return
         stop, end = effect + self.sheet.t_suspend, max(self.array)
-        if self.sheet.t_pulse and stop < end:
+        if self.sheet.t_pulse and stop > self.first_pulse:
             loop = self.sheet.t_pulse + self.sheet.t_verify
-            pulse_ends = (
-                end - (end - stop) // loop * loop - self.sheet.t_verify
-            )
-            stop = max(stop, pulse_ends)
+            last_pulse = stop - (stop - self.first_pulse) % loop
+            stop = max(stop, last_pulse + self.sheet.t_pulse)
         if stop < end:
             self.parked, self.work = Parked(self.work, end - stop), ""
             self.go_busy("tSUSPEND", effect, [stop])
@@ -355,7 +355,8 @@ class Lun:
             return
         (self.work, remaining), self.parked = self.parked, None
         rule = "tBERS" if self.work == "erase" else "tPROG"
-        self.go_busy(rule, effect, [effect + self.sheet.t_resume + remaining])
+        self.first_pulse = effect + self.sheet.t_resume
+        self.go_busy(rule, effect, [self.first_pulse + remaining])
 
     def ask(self, began: int) -> None:
         """Starts a command for an ID, the parameter page or a feature."""

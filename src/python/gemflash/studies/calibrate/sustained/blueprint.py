@@ -14,6 +14,10 @@ GROUPS = 2048
 _PLANES = 4
 _WORD_LINE_BYTES = 3 * 16384
 _USUAL_PROGRAM_SECONDS = 2e-3
+_USUAL_ERASE_SECONDS = 5e-3
+# A small drive gets blocks far smaller than real ones. Their erase is cut to
+# this share of the time that it takes to program them.
+_MOST_ERASE_SHARE = 0.03
 # PCIe 4.0 x4 carries no more of a single stream of writes, in bytes a second.
 _MOST_ON_GEN4 = 5.5e9
 
@@ -26,12 +30,14 @@ def shape_for(capacity: int, write_rate: float) -> dict[str, object]:
     channels = min(dies, 16 if write_rate > _MOST_ON_GEN4 else 8)
     word_lines = max(8, round(1.25 * capacity / (GROUPS * dies * row)))
     program = 0.8 * (dies - 1) * row / write_rate
+    erase = min(_USUAL_ERASE_SECONDS, _MOST_ERASE_SHARE * word_lines * program)
     return {
         "geometry.channels": channels,
         "geometry.ways": dies // channels,
         "geometry.planes": _PLANES,
         "geometry.pages": 3 * min(word_lines, 10_000),
         "nand.t_prog": f"{min(program * 1e6, 10_000):.0f}us",
+        "nand.t_erase": f"{erase * 1e6:.0f}us",
         "nand.t_suspend": "30us",
         "nand.t_pulse": "200us",
         "nand.t_verify": "200us",

@@ -27,7 +27,7 @@ from .loads import (
 )
 from .outcome import WholeDrive
 from .search import NoisySearch
-from .spare import Amplifications, Spare
+from .spare import Amplifications, Spare, reads_for
 
 Kind = TypeVar("Kind", bound=Load)
 
@@ -44,14 +44,16 @@ _BY_READS = {
 # As search.STEPS. Tails are too noisy for a finer one.
 _STEPS = (1 / 10, 1 / 12, 1 / 16, 1 / 20, 1 / 28)
 _POLICIES = ("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes")
-# A first guess at a moved unit's time over a written one's.
-_USUAL_MOVE_COST = 1.3
+# A first guess at the time to read a page, over that to program it.
+_USUAL_READ_COST = 0.25
 # And at a drive's sequential rate over its best steady one, if none is given.
 _USUAL_SLOWDOWN = 4
 # The search sees no more mixed loads than this, spread over their range.
 _MOST_MIXED = 5
 # The reported errors come from runs this much longer than the search's.
 _LONGER = 3
+# And the last trim from runs of several victims, as the rate swings in each.
+_LONGEST = 10
 # Under even pacing, the 99th percentile over the mean.
 _EVEN_TAIL = 1.07
 
@@ -172,7 +174,7 @@ class _Fit:
             first.seed,
             pool,
         )
-        self._spare = self._fit_spare(_USUAL_MOVE_COST)
+        self._spare = self._fit_spare(_USUAL_READ_COST)
 
     def advance(self, step: float) -> None:
         """Fits the times at the present spare, and then the spare anew."""
@@ -195,7 +197,7 @@ class _Fit:
             self._keep(dial.key, found[dial.key], dial.bounds())
         self.warnings = list(bound_doubts(knobs, found))
         if step == _STEPS[0]:
-            self._spare = self._fit_spare(self._move_cost())
+            self._spare = self._fit_spare(self._read_cost())
 
     def conclude(self) -> None:
         if self._spare.at_bound:
@@ -222,23 +224,24 @@ class _Fit:
             "uniform", "random", 1, self._steady[0].place, measured
         )
 
-    def _fit_spare(self, move_cost: float) -> Spare:
+    def _fit_spare(self, read_cost: float) -> Spare:
         facts = self._bench.drive().facts
         parity = facts["stripe_dies"] / (
             facts["stripe_dies"] - facts["parity"]
         )
-        spare = self._amplifications.fit(self._sequential, move_cost, parity)
+        spare = self._amplifications.fit(self._sequential, read_cost, parity)
         room = blueprint.room_for(self._capacity, spare.effective, facts)
         for key, value in room.items():
             self._keep(key, value, "what gives the capacity and the spare")
         return spare
 
-    def _move_cost(self) -> float:
-        """What the fitted flash gives, for the guess of _USUAL_MOVE_COST."""
+    def _read_cost(self) -> float:
+        """What the fitted flash gives, for the guess of _USUAL_READ_COST."""
         sequential = SequentialWrites.at(1000, self._steady[0].place)
         steady, unhindered = self._bench({}, [self._uniform(), sequential])
         slowdown = unhindered["iops"] * sequential.size / 4096 / steady["iops"]
-        return max(1.0, (slowdown - 1) / (self._spare.uniform_waf - 1))
+        waf = self._spare.uniform_waf
+        return max(0.0, (slowdown - waf) / float(reads_for(waf)))
 
     def _fit_period(self) -> None:
         """With credit in bursts, a write waits a whole number of periods."""
@@ -284,7 +287,7 @@ class _Fit:
         for _ in range(2):
             drive = self._bench.uniform(shrink=self._bench.usual_shrink())
             excess = (
-                uniform.simulate(drive, _LONGER)["iops"]
+                uniform.simulate(drive, _LONGEST)["iops"]
                 / uniform.measured["iops"]
             )
             # Programs are about three quarters of the dies' time.

@@ -1,7 +1,7 @@
 """Finds a drive's spare from how its rate changes with the pattern of writes.
 
-A write costs one program, and each unit that collection moves for it costs a
-read and a program. So the rates of all the patterns follow from their
+Each unit that is programmed for a write costs that program, and a share of
+collection's reads. So the rates of all the patterns follow from their
 amplifications, and those depend on the spare and not on any time.
 """
 
@@ -10,6 +10,7 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
 from ....drive import Drive
@@ -91,10 +92,10 @@ class Amplifications:
     def fit(
         self,
         sequential: Sequence[SequentialWrites],
-        move_cost: float,
+        read_cost: float,
         parity_factor: float,
     ) -> Spare:
-        """`move_cost` is a moved unit's time over a written one's."""
+        """`read_cost` is the time to read a page over that to program it."""
         rates = [load.measured["iops"] for load in self._loads]
         rates += [load.units_per_second for load in sequential]
         counted = {
@@ -102,7 +103,7 @@ class Amplifications:
         }
 
         def judged(spare: float, wafs: np.ndarray) -> Spare:
-            costs = 1 + move_cost * (np.maximum(wafs, 1) - 1)
+            costs = wafs + read_cost * reads_for(wafs)
             own = [*costs[:-1], *np.ones(len(sequential))]
             # Each point's estimate of the rate with no collection.
             unhindered = np.log(np.multiply(rates, own))
@@ -127,3 +128,14 @@ class Amplifications:
 
 def _loss(errors: np.ndarray) -> np.ndarray:
     return np.asarray(np.hypot(errors, _TYPICAL_ERROR))
+
+
+def reads_for(waf: ArrayLike) -> np.ndarray:
+    """The reading that collection does for each write, in units' worth.
+
+    Half of a read's time is the sense, which a page of four units needs if any
+    is valid. The other half is the transfer of the valid ones.
+    """
+    slots = np.maximum(waf, 1)
+    dead = 1 / slots
+    return np.asarray(slots * ((1 - dead**4) + (1 - dead)) / 2)
