@@ -67,7 +67,8 @@ def test_the_command_finds_the_capacity_and_the_spare(folder, command):
 def test_a_fit_that_is_poor_says_so(folder):
     rows = [f"{GIB},zipf,0.{n},,,{3000 * 3**n}" for n in (1, 2, 3, 4)]
     (folder / "write_steady.csv").write_text("\n".join([STEADY, *rows]))
-    warnings = calibrate(folder, hold_out=0).warnings
+    warnings = calibrate(folder, hold_out=0, requests=500).warnings
+    assert any("requests changes nothing" in one for one in warnings)
     assert any("the fit is poor" in one for one in warnings)
 
 

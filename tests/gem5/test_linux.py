@@ -192,3 +192,16 @@ def test_example_on_a_standard_board(gemflash, disk, tmp_path, read_stats):
     )
     assert done.returncode == 0, done.stderr
     assert read_stats(tmp_path)["board.nvme0.controller.host.reads"] == "37"
+
+
+@pytest.mark.slow
+def test_sustained_writes_are_even_on_a_shrunken_default_drive(boot):
+    run = boot(
+        f"{FIO} --rw=randwrite --bs=4k --ioengine=libaio --iodepth=32 "
+        "--norandommap --number_ios=12000",
+        *("--shrink", 32, "--precondition", "steady"),
+    )
+    [[job]] = fio_reports(run)
+    assert job["write"]["lat_ns"]["max"] < 20e6
+    assert run.result["breakdown_us"]["pacing"] > 100
+    assert run.result["waf"] > 5

@@ -9,7 +9,7 @@ from .capacity import describe
 
 Tree = Mapping[str, Any]
 
-# No write took this long on any of the real drives of docs/validation.md.
+# The real drives of docs/validation.md keep 99.99% of their writes under this.
 _LONG_STALL_SECONDS = 0.02
 # A buffer that takes in this share of a run's writes inflates its rate.
 _BUFFERED_SHARE = 0.1

@@ -24,6 +24,7 @@ from .trials import Trials, threads
 # The reported errors come from runs this much longer than the search's.
 _LONGER = 5
 _MOST_COMBINATIONS = 256
+_USUAL_REQUESTS = 10_000
 
 
 def calibrate(
@@ -33,7 +34,7 @@ def calibrate(
     *,
     fit: Wanted | None = None,
     hold_out: float | str | Iterable[str] = 0.25,
-    requests: int = 10_000,
+    requests: int = _USUAL_REQUESTS,
     precondition: str = "fill",
     seed: int = 1,
     progress: bool = False,
@@ -55,7 +56,7 @@ def calibrate(
     }
     sources = sources_in(measurements)
     if folder := folder_among(sources):
-        return calibrate_folder(
+        whole = calibrate_folder(
             folder,
             drive,
             given,
@@ -64,6 +65,12 @@ def calibrate(
             seed=seed,
             progress=progress,
         )
+        if requests != _USUAL_REQUESTS:
+            whole.warnings.append(
+                "requests changes nothing, as a folder's loads have their own "
+                "lengths"
+            )
+        return whole
     points = read_measurements(sources)
     unseen = held_out(points, hold_out, seed)
     seen = [point for point in points if point.name not in unseen]
