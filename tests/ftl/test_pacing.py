@@ -77,13 +77,14 @@ def test_credit_in_bursts_makes_writes_wait_a_period():
 def test_a_stall_is_warned_of_and_names_the_setting():
     result = steady({"ftl.pacing": "none"}).run(writes(200_000, iodepth=32))
     assert result.latency_us.write.max > 200_000
-    [warning] = result.warnings
-    assert "stalled" in warning
+    [warning] = (one for one in result.warnings if "stalled" in one)
     assert "ftl.pacing=credit" in warning
 
 
-def test_an_unpaced_run_that_measures_only_its_reserve_says_so():
-    result = steady({"ftl.pacing": "none"}).run(writes(20_000, iodepth=32))
+@pytest.mark.parametrize("count", [20_000, 200_000])
+def test_an_unpaced_run_that_its_reserve_flatters_says_so(count):
+    result = steady({"ftl.pacing": "none"}).run(writes(count, iodepth=32))
+    assert result.iops > 1.1 * long_run().iops
     assert any("not the steady state" in one for one in result.warnings)
 
 

@@ -42,7 +42,7 @@ def tails(folder):
 def test_sneaking_does_not_help_a_worn_drives_tail():
     printed = run_page("tutorial.md")
     new, worn, _ = numbers(r"Read latency.* p99 ([\d,.]+),", printed)
-    assert (round(new, -2), round(worn, -3)) == (400, 2000)
+    assert (round(new, -2), round(worn, -2)) == (300, 1400)
     slowest = re.findall(r"Slowest 1% +(retry .*)", printed)[0]
     stages = numbers(r"([\d,]+\.\d)", slowest)
     assert stages[0] / sum(stages) == pytest.approx(0.8, abs=0.05)
@@ -50,7 +50,7 @@ def test_sneaking_does_not_help_a_worn_drives_tail():
     found = tails("sneaking")
     pins, polls, interrupts = (found[at + 1] / found[at] for at in (0, 2, 4))
     assert pins == pytest.approx(1, abs=0.01)
-    assert polls == pytest.approx(1.1, abs=0.03)
+    assert polls == pytest.approx(4 / 3, abs=0.03)
     assert 1 < interrupts < 1.02
     for run in load("sneaking").documents:
         sneaks = sum(channel["sneaks"] for channel in run["stats"]["channels"])

@@ -13,8 +13,9 @@ Tree = Mapping[str, Any]
 _LONG_STALL_SECONDS = 0.02
 # A buffer that takes in this share of a run's writes inflates its rate.
 _BUFFERED_SHARE = 0.1
-# Without pacing, the rate of each group's worth of writes swings widely.
-_GROUPS_TO_SETTLE = 2
+# Without pacing, a start's free groups flatter the rate: by up to 80% over two
+# groups' worth of writes in each domain, and by about 10% over this many.
+_GROUPS_TO_SETTLE = 12
 
 
 def about(
