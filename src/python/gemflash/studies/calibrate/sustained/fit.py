@@ -78,7 +78,7 @@ def calibrate_folder(
     seen = [load for load in measured.loads if load.name not in unseen]
     if not _of(SteadyWrites, seen):
         raise InputError("hold-out: it names every steady point; leave one")
-    assumed = _assumed(measured.capacity, seen, base) | given
+    assumed = _assumed(measured.capacity, seen, base) | dict(given)
     with (
         threads() as pool,
         tempfile.TemporaryDirectory() as scratch,
