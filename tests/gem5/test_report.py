@@ -30,8 +30,12 @@ def test_the_folder_and_the_series_agree_with_the_result(in_gem5, tmp_path):
     assert inside["series"] == alone.run(Job(**JOB)).series
 
     [run] = read_folder(tmp_path, None)
-    for field in "drive", "seed", "requests", "bottleneck", "waf":
+    for field in "drive", "seed", "requests", "waf":
         assert run.document[field] == inside[field]
+    # stats.txt has no history, so it cannot tell the phases apart.
+    ours, theirs = run.document["bottleneck"], inside["bottleneck"]
+    assert ours["part"] == theirs["part"]
+    assert theirs["sentence"].endswith(ours["sentence"][1:])
     for field in "tail_breakdown_us", "energy_by_stage_j", "utilisation":
         assert run.document[field] == pytest.approx(inside[field], rel=1e-4)
     assert inside["bottleneck"]["sentence"] in Report(tmp_path).html

@@ -49,7 +49,6 @@ makeDrive(const SettingTexts &texts, uint64_t seed,
     options.progress = interruptible(progress);
     options.checkpoint = checkpoint;
     const py::gil_scoped_release python;
-
     return std::make_unique<Drive>(texts, options);
 }
 

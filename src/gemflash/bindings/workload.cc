@@ -66,8 +66,7 @@ struct Player
                     requests ? requests : NoLimit, Never, 0, stonewall});
     }
 
-    /** Gives the last list its Rehearsal. `again` is None if it changes
-     * nothing. */
+    /** Sets the last list's Rehearsal; `again` is None if it only reads. */
     void rehearseList(uint64_t sectors, const py::object &again, bool writes,
                       double rate)
     {

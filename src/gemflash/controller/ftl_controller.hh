@@ -88,7 +88,6 @@ class FtlController final : public Controller,
     void requestDone(Request &request) override { client->done(request); }
 
     const Geometry &geometry;
-
     Hardware hardware;
     /** Absent while the hardware takes no time, so that they cost none. */
     std::optional<HostStages> hostStages;

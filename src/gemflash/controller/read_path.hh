@@ -46,8 +46,7 @@ class ReadPath
     ReadStreams streams;
     /** The cache holds only what was read ahead, on its way to the host. */
     bool aheadOnly;
-    /** Cache, so that one operation may serve both, unless their ways differ.
-     */
+    /** Cache, so that one operation serves both, unless their ways differ. */
     Reader aheadReader;
     const WriteBuffer &buffer;
     ReadCache &cache;

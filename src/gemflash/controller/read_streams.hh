@@ -10,8 +10,7 @@
 namespace gemflash
 {
 
-/** Finds reads that follow one another, and says what to read ahead of them.
- */
+/** Finds reads that follow one another, and says what to read ahead. */
 class ReadStreams
 {
   public:

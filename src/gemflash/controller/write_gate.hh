@@ -7,8 +7,7 @@
 namespace gemflash
 {
 
-/** Lets writes into the buffer, in order, as fast as the FTL's pacing allows.
- */
+/** Lets writes into the buffer, in order, as fast as pacing allows. */
 class WriteGate : private Process
 {
   public:

@@ -15,7 +15,6 @@ visitSettings(Archive &archive, const SavedSettings &settings,
         std::string stored = ours;
         archive(stored);
         if (stored != ours) {
-
             throw InputError(format("%s: the %s has %s for %s, but the "
                                     "drive has %s; use the settings that the "
                                     "%s was saved with",

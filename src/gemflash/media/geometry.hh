@@ -66,8 +66,7 @@ struct GeometryChoices
     /** A write buffer gathers whole rows. */
     bool buffered;
     StripeLayout striping = {};
-    /** As ftl.allocation_order. Stripes are cut from the dies in this order.
-     */
+    /** As ftl.allocation_order, in which stripes are cut from the dies. */
     std::string order = "CWDP";
 };
 

@@ -7,8 +7,7 @@
 namespace gemflash
 {
 
-/** The writes and trims of all a run's jobs, mixed as the run would mix them.
- */
+/** The writes and trims of a run's jobs, mixed as the run would mix them. */
 class JobMix : public AgeingLoad
 {
   public:

@@ -14,8 +14,7 @@ HostStages::HostStages(const Geometry &shape, Hardware &parts,
     join(events);
 }
 
-/** A trim names a range, which costs the cores the same whatever its length.
- */
+/** A trim names a range, which costs the cores the same at any length. */
 uint64_t
 HostStages::unitsOf(const BlockCommand &command) const
 {

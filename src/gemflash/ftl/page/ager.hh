@@ -12,8 +12,7 @@ class Ager
   public:
     Ager(PageTables &aged, DomainRotation &order);
 
-    /** Collects what is due, and then writes up to `most` units from `draw`.
-     */
+    /** Collects what is due, then writes up to `most` units from `draw`. */
     template <class Draw> uint64_t write(Draw &draw, uint64_t most = NoIndex)
     {
         serveNeedyDomains();

@@ -86,8 +86,7 @@ PageFtl::markAged()
     }
 }
 
-/** Brings the timed parts into line with tables that were made without them.
- */
+/** Brings the timed parts into line with tables made without them. */
 void
 PageFtl::takeUpTables()
 {

@@ -35,8 +35,7 @@ template <class Source> class DrawnAhead
     uint64_t drawn = 0;
 };
 
-/** Gives the units that a load writes, and carries out its trims on the way.
- */
+/** Gives the units that a load writes, and does its trims on the way. */
 class LoadUnits
 {
   public:

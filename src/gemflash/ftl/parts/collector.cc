@@ -157,7 +157,6 @@ Collector::startRow(uint32_t domain)
         return false;
     }
     job.idle.pop_back();
-
     if (takesRoomAhead) {
         pacer.noteMoving(domain, int64_t(mover.moves.size()));
         mover.takeRoomAhead();

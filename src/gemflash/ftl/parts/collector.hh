@@ -32,8 +32,7 @@ class Collector
               VictimChooser &chooser, Pacer &pace, bool copyback,
               Observer &owner, Log *&debug);
 
-    /** Takes up the victims that the tables hold, as from ageing or an image.
-     */
+    /** Takes up the victims that ageing or an image left in the tables. */
     void adoptVictims();
     /** Does what the domain is due: starts a victim, or more rows of it. */
     void serve(uint32_t domain);
@@ -83,7 +82,6 @@ class Collector
         bool rowsUnderWay() const { return idle.size() < movers.size(); }
 
         VictimScan scan;
-
         Eraser eraser;
         SearchCost search;
         /**

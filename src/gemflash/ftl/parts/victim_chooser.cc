@@ -175,14 +175,12 @@ VictimChooser::take(uint32_t domain, bool hostIdle)
     if (own.movedLast) {
         ++stats.forcedMoves;
     } else if (!forGain) {
-
         victim = own.toFold.front();
         own.toFold.erase(own.toFold.begin());
         // A fold fills a normal group, and frees only an SLC one.
         allocator.promiseGroup(domain, true);
         ++stats.folds;
     } else if (pressed || clears || (hostIdle && wantsRoomWhileIdle(domain))) {
-
         victim = chooseForGain(domain);
     }
     if (victim == NoIndex) {

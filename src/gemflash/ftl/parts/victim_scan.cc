@@ -55,7 +55,6 @@ VictimScan::listMore()
 void
 VictimScan::gather(const Extent &room, std::vector<Move> &moves)
 {
-
     moves.clear();
     if (!copyback) {
         takeUnits(room.slots, moves);
@@ -75,7 +74,6 @@ VictimScan::gather(const Extent &room, std::vector<Move> &moves)
         const uint32_t from = moves.back().from;
         if (std::count(pagesUnderWay.begin(), pagesUnderWay.end(),
                        from - from % geometry.slotsPerPage) > 0) {
-
             moves.pop_back();
         }
     }

@@ -37,8 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_grid_options(
         group,
         "the values of a setting, of drive, precondition, image, shrink or "
-        "seed, or "
-        "of a workload option such as rw, bs, iodepth, job or trace",
+        "seed, or of a workload option such as rw, bs, iodepth, job or trace",
         required=False,
     )
     group.add_argument(
