@@ -84,8 +84,9 @@ def summary(folder):
         lambda text: text.replace(",", "\t").encode("utf-16"),
         lambda text: text.replace(",", ";").replace(".", ",").encode(),
         lambda text: f"# a note\n\n{text.upper()}\n,,,,,\n".encode(),
+        lambda text: f"sep=,\nOur drive; steady, hot\n{text}".encode(),
     ],
-    ids=["windows", "unicode-text", "decimal-commas", "notes-and-capitals"],
+    ids=["windows", "unicode-text", "decimal-commas", "notes", "titles"],
 )
 def test_a_file_as_people_save_it_reads_alike(folder, saved):
     clean, file = summary(folder), folder / "write_steady.csv"
@@ -102,6 +103,7 @@ def test_a_file_as_people_save_it_reads_alike(folder, saved):
         ("16,uniform,,,,fast", "csv:2: write_iops: cannot read 'fast'"),
         ("16,uniform,,,,nan", "csv:2: write_iops: the cell is empty"),
         ("-16,uniform,,,,9000", "csv:2: span_gib: -16 cannot be right"),
+        ('16,zipf,"0,2",,,9.000', "csv:2: the point of 9.000 may mark"),
         ("16,uniform,9000", "csv:2: it has 3 cells, but the header has 6"),
         ("", "it has no row below a header"),
     ],
@@ -109,6 +111,14 @@ def test_a_file_as_people_save_it_reads_alike(folder, saved):
 def test_a_bad_row_is_refused_by_its_place(folder, row, message):
     (folder / "write_steady.csv").write_text(f"{STEADY}\n{row}\n")
     with pytest.raises(InputError, match=message):
+        calibrate(folder)
+
+
+def test_percentiles_that_fall_are_refused(folder):
+    (folder / "write_steady.csv").write_text(
+        f"{STEADY},write_p50_us,write_p99_us\n16,uniform,,,,9000,545,7.556"
+    )
+    with pytest.raises(InputError, match="csv:2: a percentile is below"):
         calibrate(folder)
 
 

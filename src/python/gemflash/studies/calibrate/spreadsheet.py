@@ -32,7 +32,7 @@ def points_of_csv(text: str, name: str) -> list[Point]:
             header = list(map(column_named, cells))
             lacking = [key for key in _NEEDED if key not in header]
             if not lacking:
-                return _points(header, rows, name, line)
+                return _points(header, list(rows), name, line)
             if len(lacking) == 1:
                 names = [n for n, k in _OTHER_NAMES.items() if k in lacking]
                 raise InputError(
@@ -69,8 +69,9 @@ def column_named(cell: str) -> str:
 
 
 def _points(
-    header: list[str], rows: Iterator[Row], name: str, line: int
+    header: list[str], rows: list[Row], name: str, line: int
 ) -> list[Point]:
+    refuse_thousands_points(rows, name)
     known = (*_JOB_KEYS, *FIGURES)
     if twice := [column for column in known if header.count(column) > 1]:
         raise InputError(f"{name}:{line}: two columns give {twice[0]}")
@@ -124,6 +125,19 @@ def _point(row: Mapping[str, str], place: str) -> Point:
             if figure in row
         },
     )
+
+
+def refuse_thousands_points(rows: list[Row], name: str) -> None:
+    """Where a comma marks decimals, 3.576 is no small number."""
+    cells = [(line, cell) for line, row in rows for cell in row]
+    if not any(re.fullmatch(r"[\d.]+,\d+", cell) for _, cell in cells):
+        return
+    for line, cell in cells:
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
+            raise InputError(
+                f"{name}:{line}: the point of {cell} may mark thousands, as "
+                "other numbers have commas; write the number without one"
+            )
 
 
 def number_in(text: str, place: str) -> float:

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ....support.errors import InputError
 from ....support.opening import shown
 from ..measurements import text_of
-from ..spreadsheet import EMPTY, column_named, number_in, rows_of
+from ..spreadsheet import (
+    EMPTY,
+    Row,
+    column_named,
+    number_in,
+    refuse_thousands_points,
+    rows_of,
+)
 from .loads import Load, ReadsBesideWrites, SequentialWrites, SteadyWrites
 
 _STEADY = "write_steady.csv"
@@ -22,6 +30,7 @@ _NEEDED = {
 }
 _PERCENTILES = ("p50_us", "p99_us", "p999_us")
 _MOST_ROWS = 200
+_MOST_TITLE_ROWS = 20
 
 
 @dataclass
@@ -55,7 +64,14 @@ class _Row:
 
     def latencies(self, prefix: str, *more: str) -> dict[str, float | None]:
         names = (*more, *_PERCENTILES)
-        return {name: self.given(prefix + name) for name in names}
+        found = {name: self.given(prefix + name) for name in names}
+        rising = [value for name in _PERCENTILES if (value := found[name])]
+        if rising != sorted(rising):
+            raise InputError(
+                f"{self.place}: a percentile is below the one before; check "
+                "their units"
+            )
+        return found
 
 
 def read_folder(folder: Path) -> Measurements:
@@ -96,10 +112,22 @@ def read_folder(folder: Path) -> Measurements:
     return Measurements(round(gib * 2**30), loads, notes)
 
 
+def _from_header(text: str, name: str, needed: tuple[str, ...]) -> list[Row]:
+    """The rows from the one that names the most of the needed columns."""
+    wanted = set(map(column_named, needed))
+    best: list[Row] = []
+    most = -1
+    for mark in ",;\t|":
+        rows = list(islice(rows_of(text, mark, name), 2 * _MOST_ROWS))
+        for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
+            if (count := len(wanted & set(map(column_named, cells)))) > most:
+                best, most = rows[at:], count
+    return best
+
+
 def _table(path: Path, needed: tuple[str, ...]) -> Iterator[_Row]:
     name, text = shown(str(path)), text_of(path)
-    readings = [list(rows_of(text, mark, name)) for mark in ",;\t|"]
-    rows = max(readings, key=lambda rows: len(rows[0][1]) if rows else 0)
+    rows = _from_header(text, name, needed)
     if len(rows) < 2:
         raise InputError(f"{name}: it has no row below a header")
     if len(rows) > _MOST_ROWS + 1:
@@ -114,6 +142,7 @@ def _table(path: Path, needed: tuple[str, ...]) -> Iterator[_Row]:
         column for column in header if column and header.count(column) > 1
     ]:
         raise InputError(f"{name}:{line}: two columns give {twice[0]}")
+    refuse_thousands_points(rows, name)
     for line, cells in rows[1:]:
         if len(cells) < len(header) - header.count("") or any(
             cells[len(header) :]
