@@ -167,4 +167,7 @@ def test_a_large_drive_starts_from_its_cached_steady_state(boot):
         (run.folder / "config.ini").read_text(),
         re.M,
     )
-    assert run.result["precondition"] == "steady" and run.result["waf"] > 2
+    assert run.result["precondition"] == "steady"
+    # A filled drive would take a gigabyte before it collected.
+    assert run.result["stats"]["ftl"]["moved_units"] > 0
+    assert any("not the steady state" in one for one in run.result["warnings"])

@@ -139,6 +139,10 @@ def mixture(seed):
     for extra, _ in MODES.values():
         if rng.random() < 0.5:
             settings |= extra
+    if all(
+        settings[f"geometry.{n}"] == 1 for n in ("channels", "ways", "dies")
+    ):
+        settings["ftl.parity"] = 0
     if settings.get("nand.one_shot") or settings.get("ftl.parity"):
         settings["ftl.copyback"] = False
     if "nand.t_read_4k_share" in settings:
