@@ -38,7 +38,7 @@ def test_the_folder_and_the_series_agree_with_the_result(in_gem5, tmp_path):
     assert theirs["sentence"].endswith(ours["sentence"][1:])
     for field in "tail_breakdown_us", "energy_by_stage_j", "utilisation":
         assert run.document[field] == pytest.approx(inside[field], rel=1e-4)
-    assert inside["bottleneck"]["sentence"] in Report(tmp_path).html
+    assert ours["sentence"] in Report(tmp_path).html
     assert "series" not in (tmp_path / "stats.txt").read_text()
     (tmp_path / "config.ini").unlink()
     assert read_folder(tmp_path, None) == [run]
