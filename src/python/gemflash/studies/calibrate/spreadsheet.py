@@ -20,13 +20,14 @@ _OTHER_NAMES = {
 }
 _NEEDED = ("rw", "bs", "iodepth", "iops")
 _JOB_KEYS = ("rw", "bs", "iodepth", "numjobs", "rwmixread", "rate_iops")
+DELIMITERS = ",;\t|"
 EMPTY = ("", "-", "na", "n/a", "nan", "null")
 
 Row = tuple[int, list[str]]
 
 
 def points_of_csv(text: str, name: str) -> list[Point]:
-    for delimiter in ",;\t|":
+    for delimiter in DELIMITERS:
         rows = rows_of(text, delimiter, name)
         for line, cells in rows:
             header = list(map(column_named, cells))

@@ -9,6 +9,7 @@ from ....support.errors import InputError
 from ....support.opening import shown
 from ..measurements import text_of
 from ..spreadsheet import (
+    DELIMITERS,
     EMPTY,
     Row,
     column_named,
@@ -117,7 +118,7 @@ def _from_header(text: str, name: str, needed: tuple[str, ...]) -> list[Row]:
     wanted = set(map(column_named, needed))
     best: list[Row] = []
     most = -1
-    for mark in ",;\t|":
+    for mark in DELIMITERS:
         rows = list(islice(rows_of(text, mark, name), 2 * _MOST_ROWS))
         for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
             if (count := len(wanted & set(map(column_named, cells)))) > most:

@@ -13,6 +13,11 @@ _REACHES = (0.5, 1.25, 2.5)
 _TYPICAL_ERROR = 0.02
 
 
+def losses_of(errors: np.ndarray) -> np.ndarray:
+    """Large errors count by their size, so that one odd point pulls little."""
+    return np.asarray(np.hypot(errors, _TYPICAL_ERROR))
+
+
 class NoisySearch(Search):
     """Takes slopes from both sides, and moves as a linear model advises.
 
@@ -40,4 +45,4 @@ class NoisySearch(Search):
         self._at = min(tried, key=self._cost)
 
     def _cost(self, at: Any) -> float:
-        return float(np.hypot(self._residuals(at), _TYPICAL_ERROR).sum())
+        return float(losses_of(self._residuals(at)).sum())

@@ -16,12 +16,11 @@ from scipy.interpolate import PchipInterpolator
 from ....drive import Drive
 from ....settings.shrinking import PACED_GROUPS
 from .loads import SequentialWrites, SteadyWrites
+from .search import losses_of
 
 # Effective over-provisioning, over the range of real drives.
 _TRIED = np.geomspace(0.06, 0.9, 6)
 _FINE = np.geomspace(_TRIED[0], _TRIED[-1], 400)
-# Errors beyond this count by their size, so that one odd point pulls little.
-_TYPICAL_ERROR = 0.02
 # Holds the spare near that of most drives if the points cannot tell it.
 _USUAL_SPARE = 0.15
 _PULL = 0.005
@@ -108,13 +107,13 @@ class Amplifications:
             # Each point's estimate of the rate with no collection.
             unhindered = np.log(np.multiply(rates, own))
             tried = np.linspace(unhindered.min(), unhindered.max(), 200)
-            losses = _loss(unhindered - tried[:, None]).sum(axis=1)
+            losses = losses_of(unhindered - tried[:, None]).sum(axis=1)
             counters = [
                 wafs[at] * parity_factor / waf for at, waf in counted.items()
             ]
             loss = (
                 losses.min()
-                + _loss(np.log(counters)).sum()
+                + losses_of(np.log(counters)).sum()
                 + _PULL * np.log(spare / _USUAL_SPARE) ** 2
             )
             iops = np.exp(tried[losses.argmin()]) / costs[-1]
@@ -124,10 +123,6 @@ class Amplifications:
         return min(
             map(judged, _FINE, self._by_spare), key=lambda one: one.misfit
         )
-
-
-def _loss(errors: np.ndarray) -> np.ndarray:
-    return np.asarray(np.hypot(errors, _TYPICAL_ERROR))
 
 
 def reads_for(waf: ArrayLike) -> np.ndarray:
