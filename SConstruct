@@ -18,11 +18,13 @@ from SCons.Script import Default, Literal
 sys.path.insert(0, str(Path("src/python").absolute()))
 from gemflash.launch import rules
 from gemflash.launch.sources import model_sources
+from gemflash.support.compiling import EXPORTING, MODEL_FLAGS
 from gemflash.support.paths import MODEL
 
 # The code that requests pass through, as patterns under src/gemflash. A tuned
 # build compiles it as one batch, so its private names must not collide.
 HOT = [
+    "cache/**/*",
     *("nand/**/*", "channel/**/*", "media/**/*"),
     *("ftl/*", "ftl/parts/**/*", "ftl/page/**/*"),
     *("controller/**/*", "drive/**/*"),
@@ -57,12 +59,9 @@ extern "C" [[gnu::visibility("default")]] const bool gemflashTuned = true;
 
 env = rules.environment(
     os.environ.get("CXX", "g++"),
-    [
-        *("-std=c++17", "-fvisibility=hidden", "-ffp-contract=off"),
-        *("-Wall", "-Wextra", "-Wundef"),
-    ],
+    [*MODEL_FLAGS, *EXPORTING, "-Wall", "-Wextra", "-Wundef"],
 )
-env["LINKFLAGS"] = os.environ.get("LDFLAGS", "").split()
+env.Append(LINKFLAGS=os.environ.get("LDFLAGS", "").split())
 env["SHLIBSUFFIX"] = sysconfig.get_config_var("EXT_SUFFIX")
 if folder := os.environ.get("GEMFLASH_OBJECT_CACHE"):
     env.CacheDir(folder)
@@ -117,17 +116,22 @@ def tuned_steps(hot: list[Path], others: list) -> list:
     return [*counting, *profile, *result]
 
 
-# Bindings are slow to optimise and never in the loop. Both builds share them.
-bindings = rules.objects(
-    rules.with_flags(
-        env,
-        # SCons would split a plain string at the spaces in a path.
-        *("-isystem", Literal(pybind11.get_include())),
-        *("-isystem", Literal(sysconfig.get_path("include"))),
-        *(*user_flags, "-O0"),
-    ),
+python_env = rules.with_flags(
+    env,
+    # SCons would split a plain string at the spaces in a path.
+    *("-isystem", Literal(pybind11.get_include())),
+    *("-isystem", Literal(sysconfig.get_path("include"))),
+    *(*user_flags, "-fvisibility=hidden"),
+)
+# Bindings are slow to optimise, and only one is called for every request. Both
+# builds share them.
+per_request = MODEL / "bindings/closed_loop.cc"
+bindings = rules.with_flags(python_env, "-O2").SharedObject(
+    "build/bindings/closed_loop", str(per_request)
+) + rules.objects(
+    rules.with_flags(python_env, "-O0"),
     "build/bindings",
-    MODEL.glob("bindings/**/*.cc"),
+    set(MODEL.glob("bindings/**/*.cc")) - {per_request},
 )
 kind = "quick" if os.environ.get("GEMFLASH_TUNE") == "0" else "tuned"
 hot = hot_sources() if kind == "tuned" and can_tune() else []

@@ -142,13 +142,53 @@ def random_stripes(rng, drive, *, failures=False):
     return changes
 
 
+def random_policies(rng, drive):
+    """Changes to any of those, with the policies and the tenants' shares."""
+    pick, coin = rng.choice, lambda p=0.5: rng.random() < p
+    kinds = core.policies()
+    changes = {
+        "buffer.eviction": pick(kinds["eviction"]),
+        "buffer.hold_eviction": pick(["", *kinds["eviction"]]),
+        "controller.scheduler": pick(kinds["scheduler"]),
+        "retry.policy": pick(kinds["retry"]),
+    }
+    if drive["ftl.mapping"] not in ("page", "demand"):
+        return changes
+    dies = math.prod(
+        drive[f"geometry.{count}"] for count in ("channels", "ways", "dies")
+    )
+    stripe = drive.get("ftl.stripe_dies", 1) or dies
+    if drive["ftl.mapping"] == "page" and dies > stripe and coin():
+        first = stripe * rng.randint(1, dies // stripe - 1)
+        changes["tenants.dies"] = [first, dies - first]
+    by_page = drive.get("ftl.map_caching", "pages") == "pages"
+    if drive["ftl.mapping"] == "demand" and by_page and coin():
+        changes["ftl.host_memory"] = 4096 * rng.randint(4, 6)
+        changes["host.link"] = pick(["ideal", "pcie1x1"])
+    if coin(0.7):
+        changes |= {"ftl.separation": "hot-cold", "ftl.copyback": False}
+    # Room for two streams in each of two sets of dies, in each of two shares.
+    row = drive["geometry.page_size"] * drive["geometry.planes"] * 4
+    if drive["buffer.size"]:
+        changes["buffer.size"] = row * pick([4, 5, 30])
+    if drive["buffer.size"] and coin(0.3):
+        changes["buffer.size"] = row * 15
+        changes |= {"tenants.buffer": [1, 2], "buffer.hold": 0}
+    changes["ftl.over_provisioning"] = least_spare(drive | changes) + pick(
+        [0, 0.05, 0.3, 0.6, 1]
+    )
+    return changes
+
+
 def maybe_striped(seed, drive, ftl=()):
-    """`drive`, which two seeds in three give `random_stripes` too."""
+    """`drive`, which some seeds give `random_stripes` or `random_policies`."""
     rng = Random(f"stripes {seed}")
-    if ftl or rng.random() < 1 / 3:
-        return drive
-    failures = bool(drive.get("nand.program_fail_rate"))
-    return drive | random_stripes(rng, drive, failures=failures)
+    if not ftl and rng.random() >= 1 / 3:
+        failures = bool(drive.get("nand.program_fail_rate"))
+        drive = drive | random_stripes(rng, drive, failures=failures)
+    if rng.random() < 1 / 2:
+        drive = drive | random_policies(rng, drive | dict(ftl))
+    return drive
 
 
 def each_ftl():
@@ -257,3 +297,12 @@ def mixed_jobs(rng, requests, sizes="512/20:1536/10:4k/50:9k/20"):
         Job(rw="read", bs="2k", rate_iops=300, requests=requests),
         Job(rw="randtrim", bs="8k", rate_iops=20, requests=requests),
     ]
+
+
+def one_by_one(drive, requests, unit=4 * KIB):
+    """Plays pairs of an operation and a unit's number, each after the last."""
+    with drive.open() as opened:
+        for op, number in requests:
+            opened.submit(op, number * unit, unit)
+            assert opened.wait().outcome == "ok"
+    return opened.result

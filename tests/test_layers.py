@@ -10,8 +10,17 @@ from importlib.util import resolve_name
 from gemflash.support.paths import MODEL, PACKAGE
 
 LAYERS = [
-    *("core", "nand", "channel", "media", "ftl", "controller", "firmware"),
-    *("drive", "front", "workload"),
+    *(
+        "core",
+        "nand",
+        "channel",
+        "media",
+        "cache",
+        "ftl",
+        "controller",
+        "firmware",
+    ),
+    *("drive", "front", "workload", "python"),
 ]
 # These stand side by side on top, and only the first includes gem5.
 HOSTS = ["gem5", "bindings"]
@@ -22,6 +31,7 @@ FLOORS = [
     *("_released", "support", "settings", "results", "nand", "timeline"),
     *(
         "firmware",
+        "extension",
         "workload",
         "drive",
         "guest",

@@ -39,7 +39,8 @@ AS_RELEASED = {
 }
 LATER_STATISTICS = re.compile(
     r"steps\.|\.(pacing|shared_senses|backlog_units|parity_units|rebuilt_reads"
-    "|time_outside|dead_die_operations|longest_stall)$"
+    "|time_outside|dead_die_operations|longest_stall|map_link_reads"
+    "|map_link_writes)$"
 )
 
 

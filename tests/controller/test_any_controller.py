@@ -42,7 +42,7 @@ def run(seed, ftl=(), *, waf=False, failures=False):
     drive = random_settings(rng, failures=failures)
     drive |= random_hardware(rng, drive)
     drive.update(ftl)
-    drive = maybe_striped(seed, drive, ftl or waf)
+    drive = maybe_striped(seed, drive, {"ftl.mapping": "waf"} if waf else ftl)
     if waf:
         drive |= {"ftl.mapping": "waf", "ftl.waf": rng.choice([1, 1.3, 5])}
         drive |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}

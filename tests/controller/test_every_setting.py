@@ -243,6 +243,23 @@ TABLE_OF_CHANGES = [
         {"ftl.map_caching": "entries"},
     ),
 ]
+CACHED = {"buffer.read_cache": "512KiB"}
+HELD = BUFFER | {"buffer.hold": 0.9}
+CACHED_MAP = {"ftl.mapping": "demand", "ftl.map_cache": "16KiB"}
+CACHED_MAP |= {"geometry.blocks": 64, "geometry.pages": 256}
+FAIR = {"controller.scheduler": "fair"}
+TABLE_OF_CHANGES += [
+    ({}, {"ftl.separation": "hot-cold", "tenants.dies": "1,1"} | FAIR),
+    ({"ftl.separation": "hot-cold"}, {"ftl.hot_cold.young": 9}),
+    ({"ftl.mapping": "hybrid"}, {"ftl.hybrid.log_blocks": 1}),
+    (CACHED, {"buffer.eviction": "s3-fifo"}),
+    (HELD, {"buffer.hold_eviction": "s3-fifo"}),
+    (CACHED_MAP, {"ftl.host_memory": "64KiB"}),
+    (CACHED_MAP | {"buffer.eviction": "cflru"}, {"eviction.cflru.window": 1}),
+    (BUFFER, {"tenants.buffer": "1,1"}),
+    (FAIR, {"controller.fair.depth": 50}),
+    (RETRY, {"retry.policy": "history"}),
+]
 # These rows run the firmware that ships.
 REAL = {"firmware": "greedy"}
 TABLE_OF_CHANGES += [
@@ -280,6 +297,7 @@ KEYS = [
 def outputs(changes):
     jobs = [
         Job(rw="randrw", bssplit="4k/50:32k/50", iodepth=16, requests=250),
+        Job(rw="randread", bs="8k", size="512k", iodepth=2, requests=60),
         Job(rw="read", bs="8k", iodepth=1, requests=20, stonewall=True),
         Job(rw="randrw", bs="8k", rate_iops=2, requests=8, stonewall=True),
         Job(rw="read", bs="4k", iodepth=4, requests=8, stonewall=True),
@@ -293,6 +311,9 @@ def outputs(changes):
     document = drive.run(jobs).to_dict()
     # A warning that a setting changes nothing is no change.
     del document["drive"], document["warnings"]
+    # Nor is it that a policy's own counters are there, if they stay at 0.
+    if not any(document["stats"]["ecc"].get("retry", {}).values()):
+        document["stats"]["ecc"].pop("retry", None)
     return document
 
 

@@ -87,7 +87,9 @@ def check_random_drive(seed, folder, ftl=()):
         changes |= random_hardware(rng, changes)
     changes.update(ftl)
     waf = rng.random() < 0.1
-    changes = maybe_striped(seed, changes, ftl or waf)
+    changes = maybe_striped(
+        seed, changes, {"ftl.mapping": "waf"} if waf else ftl
+    )
     if waf:
         changes |= {"ftl.mapping": "waf", "ftl.waf": 1.3}
         changes |= {"nand.bad_blocks": 0, "ftl.slc_blocks": 0}

@@ -1,4 +1,4 @@
-"""A user's own C++ files compile and run, as docs/policies.md says."""
+"""A user's own files work as docs/policies.md says, in the tree or not."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from gemflash import Drive, Job
 from gemflash.support.paths import MODEL, ROOT
 
 # The C++ of docs/policies.md in release 0.1.0. Never edit it.
@@ -20,6 +21,10 @@ RELEASED_POLICY = Path(__file__).with_name("released_policy.cc.txt")
 def block(language):
     page = (ROOT / "docs/policies.md").read_text()
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
+
+
+def page_command():
+    return shlex.split(block("sh").replace("\\\n", ""))[1:]
 
 
 class Checkout:
@@ -49,8 +54,9 @@ class Checkout:
         )
 
     def waf(self, *more):
-        """Runs the page's command, with `more` options."""
-        words = shlex.split(block("sh").replace("\\\n", ""))[1:]
+        """Runs the page's command with no extension, and `more` options."""
+        words = page_command()
+        del words[words.index("--extension") : words.index("--extension") + 2]
         output = subprocess.check_output(
             [sys.executable, "-m", "gemflash", *words, *more, "--json"],
             env=os.environ | {"PYTHONPATH": str(self.root / "src/python")},
@@ -65,20 +71,37 @@ def checkout(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def waf_in_python():
-    trial = {}
-    exec(block("python"), trial)
-    return trial["result"].waf
+    def rested(candidates):
+        scores = [one.valid + 2 * one.erases for one in candidates]
+        return scores.index(min(scores))
+
+    small = {"geometry.channels": 1, "geometry.blocks": 64}
+    small |= {"geometry.pages": 32}
+    job = Job(rw="randwrite", bs="8k", requests=50_000)
+    return Drive("reference", small, victim_policy=rested).run(job).waf
 
 
 @pytest.mark.parametrize(
-    "code",
-    [block("cpp"), RELEASED_POLICY.read_text()],
-    ids=["on the page", "as released"],
+    ("file", "code"),
+    [
+        ("rested.cc", block("cpp")),
+        ("policy.py", block("python")),
+        ("rested.cc", RELEASED_POLICY.read_text()),
+    ],
+    ids=["C++", "Python", "as released"],
 )
-def test_the_policy_is_the_same_in_python_and_as_one_file(
-    checkout, waf_in_python, code
+def test_the_policy_is_the_same_in_each_form(
+    file, code, waf_in_python, command, tmp_path, monkeypatch
 ):
-    checkout.add("ftl/policies/rested.cc", code)
+    monkeypatch.chdir(tmp_path)
+    Path("rested").mkdir()
+    Path("rested", file).write_text(code)
+    _, output, errors = command(*page_command(), "--json")
+    assert json.loads(output)["waf"] == waf_in_python, errors
+
+
+def test_the_released_policy_still_works_in_the_tree(checkout, waf_in_python):
+    checkout.add("ftl/policies/rested.cc", RELEASED_POLICY.read_text())
     checkout.compile()
     assert checkout.waf() == waf_in_python
     heavier = checkout.waf("--set", "ftl.rested.weight=50")

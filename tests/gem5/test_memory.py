@@ -2,8 +2,10 @@
 
 import json
 import re
+from random import Random
 
 import pytest
+from cache_models import MODELS
 from se_programs import READ_US, TWO_DIES, WRITE_US, program
 
 from gemflash.settings.schema import declared_in
@@ -51,7 +53,7 @@ def traffic(generator, base, steps):
 
 for index, generator in enumerate(system.generator):
     generator.start(traffic(generator, index << 20, cases[index][2]))
-m5.simulate(2 * 10**11)
+m5.simulate(15 * 10**9 * (1 + max(len(steps) for *_, steps in cases)))
 print(json.dumps([
     dict(memory.readings() + memory.controller.readings())
     for memory in system.memory
@@ -92,6 +94,14 @@ CASES = {
         1,
         [write(0), read(1)],
         WRITE + 2 * (READ + HIT),
+    ),
+    # Under lru page 0 would leave, at the cost of a write and another read.
+    "memory.eviction": (
+        {"memory.cache_size": "16KiB", "memory.eviction": "cflru"}
+        | {"eviction.cflru.window": 1},
+        1,
+        [write(0), read(1), read(2), read(0)],
+        3 * READ + 4 * HIT,
     ),
     "memory.page_size": (
         {"memory.page_size": "4KiB"},
@@ -272,3 +282,18 @@ def test_the_traffic_example_runs(needs_gem5, gemflash, tmp_path):
     # The cache holds a quarter of the addresses, once it is warm.
     rate = float(re.search(r"hit rate (\S+)", done.stdout)[1])
     assert rate == pytest.approx(0.25, abs=0.03)
+
+
+def test_hits_equal_those_of_each_policy_in_python(in_gem5):
+    rng = Random(1)
+    steps = [
+        rng.choice([read, write])(int(24 * rng.random() ** 2))
+        for _ in range(200)
+    ]
+    trace = [(start // PAGE, not reads) for reads, start, _ in steps]
+    small = {"memory.cache_size": "64KiB"}
+    cases = [(small | {"memory.eviction": one}, 1, steps) for one in MODELS]
+    results, _ = play(in_gem5, cases)
+    hits = [model(trace, 8) for model in MODELS.values()]
+    assert [result["cache.hits"] for result in results] == hits
+    assert len(set(hits)) > 1

@@ -15,6 +15,7 @@ def build(folder):
     """Compiles fronts.cc and its sources as one file, which is quickest."""
     sources = sorted(MODEL.glob("core/*.cc"))
     sources += [next(MODEL.rglob(f"{name}.cc")) for name in PARTS]
+    sources += MODEL.glob("cache/policies/lru.cc")
     program = Path(folder, "fronts")
     subprocess.run(
         [

@@ -42,7 +42,8 @@ def test_the_model_stores_no_struct_raw():
         return [
             file
             for file in sorted(MODEL.rglob(pattern))
-            if file.relative_to(MODEL).parts[0] not in ("gem5", "bindings")
+            if file.relative_to(MODEL).parts[0]
+            not in ("gem5", "bindings", "python")
             and "Archive" in file.read_text()
         ]
 

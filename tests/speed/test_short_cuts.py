@@ -41,7 +41,7 @@ def check_against_the_verify_mode(seed, folder):
     start = rng.choice(["empty", "fill", "steady"])
     jobs = mixed_jobs(rng, 1500)
     if rng.random() < 0.5:
-        changes["buffer.size"] = 0
+        changes |= {"buffer.size": 0, "tenants.buffer": ""}
         unit = changes["ftl.mapping_unit"]
         sizes = f"{unit}/70:{3 * unit}/30"
         jobs[:2] = [Job(rw="randrw", bssplit=sizes, iodepth=24, requests=1500)]
@@ -160,7 +160,7 @@ def test_the_agenda_alarms_and_divisors_agree_with_the_plain_ways(tmp_path):
 
 def test_a_log_switches_the_express_path_and_changes_no_result(tmp_path):
     core = "alarms", "archive", "errors", "event_queue", "huge_pages"
-    core += "notation", "settings", "stats", "timing_wheel"
+    core += "notation", "registrations", "settings", "stats", "timing_wheel"
     sources = [
         *(MODEL / f"core/{name}.cc" for name in core),
         *MODEL.glob("nand/*.cc"),

@@ -3,38 +3,12 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/core/image_file.hh"
 #include "gemflash/front/nvme/settings.hh"
-#include "gemflash/ftl/allocation_policy.hh"
-#include "gemflash/ftl/ftl_type.hh"
-#include "gemflash/ftl/pacing_policy.hh"
+#include "gemflash/python/victim_policy.hh"
 
 namespace gemflash
 {
 namespace
 {
-
-/** Hands each choice to a Python function, as a list of tuples. */
-class PythonVictimPolicy : public VictimPolicy
-{
-  public:
-    explicit PythonVictimPolicy(py::object function)
-        : chooser(std::move(function))
-    {}
-
-    size_t choose(const Candidates &candidates) override
-    {
-        const py::gil_scoped_acquire held;
-        py::list all;
-        for (size_t i = 0; i < candidates.size(); ++i) {
-            const Candidate one = candidates[i];
-            all.append(
-                py::make_tuple(one.valid, one.capacity, one.erases, one.age));
-        }
-        return chooser(all).cast<size_t>();
-    }
-
-  private:
-    py::object chooser;
-};
 
 std::unique_ptr<Drive>
 makeDrive(const SettingTexts &texts, uint64_t seed,
@@ -102,10 +76,13 @@ bindDrive(py::module_ &module)
             },
             py::arg("settings"), py::arg("image") = "",
             py::arg("firmware") = FirmwareOptions())
-        .def("unused_settings",
-             [](Drive &drive) {
-                 return drive.ssd().startedPlan().unusedSettings;
-             })
+        .def_static(
+            "unused_settings",
+            [](const SettingTexts &texts, const FirmwareOptions &firmware) {
+                StartOptions options;
+                options.firmware = firmware;
+                return Drive::unusedSettings(texts, options);
+            })
         .def("trace_bus_to", &Drive::traceBusTo)
         .def("record", &Drive::record,
              py::return_value_policy::reference_internal)
@@ -153,11 +130,6 @@ bindDrive(py::module_ &module)
         return setting::duration({text, key, range});
     });
     module.def("is_whole_image", isWholeImage);
-    module.def("mappings", &Registry<FtlType>::names);
-    module.def("victim_policies", &Registry<VictimPolicy>::names);
-    module.def("pacing_policies", &Registry<PacingPolicy>::names);
-    module.def("allocation_policies", &Registry<AllocationPolicy>::names);
-    module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);
 }
 
 const bool Added = addBindings(bindDrive);

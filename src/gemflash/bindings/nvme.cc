@@ -11,27 +11,17 @@ namespace
 {
 
 /** Sits before a drive, lists its commands, and fails them on request. */
-class Tap : public BlockDevice, BlockClient
+class Tap : public BlockRelay, BlockClient
 {
   public:
-    explicit Tap(BlockDevice &below) : device(below) {}
+    using BlockRelay::BlockRelay;
 
-    uint64_t capacitySectors() const override
-    {
-        return device.capacitySectors();
-    }
-    uint32_t unitSectors() const override { return device.unitSectors(); }
-    bool hasVolatileCache() const override
-    {
-        return device.hasVolatileCache();
-    }
     DriveHealth health() const override
     {
-        DriveHealth told = device.health();
+        DriveHealth told = drive.health();
         told.readOnly |= failWrites;
         return told;
     }
-    double lifeUsed() const override { return device.lifeUsed(); }
 
     void submit(const BlockCommand &command, BlockClient &from,
                 uint64_t cookie) override
@@ -42,7 +32,7 @@ class Tap : public BlockDevice, BlockClient
                                        command.first.value, command.sectors,
                                        command.fua));
         client = &from;
-        device.submit(command, *this, cookie);
+        drive.submit(command, *this, cookie);
     }
 
     py::list commands;
@@ -61,7 +51,6 @@ class Tap : public BlockDevice, BlockClient
         client->completed(told);
     }
 
-    BlockDevice &device;
     BlockClient *client = nullptr;
 };
 

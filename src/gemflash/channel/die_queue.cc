@@ -8,8 +8,8 @@ namespace gemflash
 using Kind = Transaction::Kind;
 using Priority = Transaction::Priority;
 
-DieQueue::DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
-                   bool trustedUser)
+DieQueue::DieQueue(Die &served, const Chosen<SchedulingPolicy> &order,
+                   bool joinPlanes, bool trustedUser)
     : widest(joinPlanes ? served.settings().planes : 1), trusted(trustedUser),
       readsPartially(served.settings().readsPartially() &&
                      served.settings().page_size > PartialReadBytes),
@@ -27,8 +27,8 @@ DieQueue::next(Time now)
     if (ordered.empty()) {
         return reads.empty() ? nullptr : &reads;
     }
-    return !reads.empty() &&
-                   policy.readGoesFirst(reads.front(), ordered.front(), now)
+    return !reads.empty() && policy.ask<&SchedulingPolicy::readGoesFirst>(
+                                 reads.front(), ordered.front(), now)
                ? &reads
                : &ordered;
 }

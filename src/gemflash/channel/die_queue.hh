@@ -19,8 +19,8 @@ class DieQueue
     /** How many reads are passed over in search of one that can run. */
     static constexpr unsigned Lookahead = 16;
 
-    DieQueue(Die &served, const SchedulingPolicy &order, bool joinPlanes,
-             bool trustedUser);
+    DieQueue(Die &served, const Chosen<SchedulingPolicy> &order,
+             bool joinPlanes, bool trustedUser);
 
     bool empty() const { return waiting == 0; }
 
@@ -66,7 +66,7 @@ class DieQueue
     bool trusted;
     bool readsPartially;
     std::array<List, 3> lists;
-    const SchedulingPolicy &policy;
+    const Chosen<SchedulingPolicy> &policy;
     Die &die;
 };
 

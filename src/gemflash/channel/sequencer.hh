@@ -18,7 +18,7 @@ class alignas(CacheLine) Sequencer
     struct Context
     {
         const ChannelSettings &settings;
-        const SchedulingPolicy &policy;
+        const Chosen<SchedulingPolicy> &policy;
         Bus &bus;
         /** Transactions that are done but not yet reported. */
         TransactionList &finished;

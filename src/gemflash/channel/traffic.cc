@@ -5,10 +5,11 @@ namespace gemflash
 
 Traffic::Traffic(const ChannelSettings &settings)
     : bus(settings), monitor(settings, bus),
-      policy(Registry<SchedulingPolicy>::make(
-          "channel.scheduler", settings.scheduler, settings.texts())),
-      context{settings, *policy, bus, finished}
-{}
+      policy("channel.scheduler", settings.scheduler, settings.texts()),
+      context{settings, policy, bus, finished}
+{
+    policy.showStats(bus.stats, "scheduler");
+}
 
 void
 Traffic::start(const std::vector<Die *> &dies, bool trusted)
@@ -45,6 +46,9 @@ Traffic::visitCheckpoint(Archive &archive)
     for (Sequencer &sequencer : sequencers) {
         archive(sequencer);
         sequencer.die().cells().visitCheckpoint(archive);
+    }
+    if (archive.version() >= 2) {
+        policy.visitState(archive);
     }
 }
 

@@ -137,7 +137,7 @@ class Traffic
     StatusMonitor monitor;
 
   private:
-    std::unique_ptr<SchedulingPolicy> policy;
+    Chosen<SchedulingPolicy> policy;
     Sequencer::Context context;
     std::vector<Chain> chains;
 };

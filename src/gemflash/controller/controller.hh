@@ -41,6 +41,14 @@ class Controller
 
     virtual uint64_t freeGroups() const = 0;
 
+    // For a scheduler, as far as the controller can tell.
+    /** The die that a read of the sector would go to, or NoIndex. */
+    virtual uint32_t dieOf(Sector) const { return NoIndex; }
+    virtual bool writesWait() const { return false; }
+
+    /** Only if its plan asks for host memory. */
+    virtual void grantHostMemory(uint64_t /*bytes*/) {}
+
     /** Ends a run: writes out what it holds, and starts no more own work. */
     virtual void windDown() = 0;
     virtual bool woundDown() const = 0;

@@ -7,7 +7,7 @@ namespace gemflash
 // events, so a change to it changes results.
 FtlController::FtlController(const Design &design,
                              const ControllerWiring &wiring)
-    : geometry(design.geometry),
+    : geometry(design.geometry), plan(design.ftlPlan),
       hardware{FirmwareCosts(design.settings),
                Fabric(design.settings, design.ftlPlan.map, geometry.channels,
                       wiring.memory, wiring.events),
@@ -15,8 +15,8 @@ FtlController::FtlController(const Design &design,
                ReadStaging(design.settings, design.ftlPlan.map.bytes),
                SerialSteps(design.settings)},
       client(&wiring.client), verify(wiring.options.verify),
-      buffer(design.settings, geometry, stats, *this),
-      cache(design.settings, geometry),
+      buffer(design.settings, geometry, plan.streams(), stats, *this),
+      cache(design.settings, geometry, stats),
       reads(design.settings, geometry, design.ftlPlan.hostUnits, buffer, cache,
             stats)
 {
@@ -37,7 +37,7 @@ FtlController::FtlController(const Design &design,
     }
     ftl = design.ftlType.make({design.ftlSettings, geometry, design.ftlPlan,
                                *backend, *this, wiring.lookahead,
-                               wiring.options});
+                               wiring.options, &wiring.hostMemory});
     backend->reportTo(*ftl);
     stats.deriveBacklog([this] {
         return double(std::max(buffer.heldAtLastWrite, heldAtReset) -
@@ -52,7 +52,7 @@ FtlController::start(EventQueue &events)
     buffer.start(events, *ftl, verify);
     reads.start(*ftl, *client, verify);
     if (ftl->pacesWrites()) {
-        gate.emplace(geometry, buffer, *ftl, events);
+        gate.emplace(geometry, plan, buffer, *ftl, events);
     }
 }
 
@@ -140,11 +140,34 @@ FtlController::unitStored(Unit unit, const std::vector<Tag> &tags)
     }
 }
 
+uint32_t
+FtlController::dieOf(Sector sector) const
+{
+    const Slot slot = ftl->slotOf({sector.value / geometry.unitSectors});
+    return slot == Unmapped ? NoIndex : geometry.dieOf(slot);
+}
+
+void
+FtlController::refuseWrongRead(const Request &request, uint32_t offset)
+{
+    if (plan.title.empty()) {
+        return;
+    }
+    const Sector sector = request.command.first + offset;
+    const Tag tag = request.tags[offset];
+    throw RunError(format(
+        "verify: %s gave wrong data: sector %lu, of unit %lu, read as %s",
+        plan.title.c_str(), sector.value, sector.value / geometry.unitSectors,
+        tag == EmptyTag                        ? "empty"
+        : tag == makeTag(sector, writeOf(tag)) ? "data that had been replaced"
+                                               : "another sector's data"));
+}
+
 void
 FtlController::windDown()
 {
     if (!woundDown() && heldAtReset > 0) {
-        const uint64_t taken = ftl->stats.programmedBytes.value() +
+        const uint64_t taken = ftl->worker().stats.programmedBytes.value() +
                                buffer.unsent() * geometry.unitBytes;
         bytesDue = taken - std::min(taken, unsentAtReset * geometry.unitBytes);
     }
@@ -210,7 +233,7 @@ void
 FtlController::readStats(Readings &into) const
 {
     stats.read(into, "buffer.");
-    ftl->stats.read(into, "ftl.");
+    ftl->worker().stats.read(into, "ftl.");
     hardware.readStats(into);
     hardware.readServingTimes(into);
 }
@@ -223,7 +246,7 @@ FtlController::resetStats()
     unsentAtReset = buffer.unsent();
     buffer.heldAtLastWrite = 0;
     stats.reset();
-    ftl->stats.reset();
+    ftl->worker().stats.reset();
     hardware.resetStats();
 }
 

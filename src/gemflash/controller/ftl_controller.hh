@@ -48,6 +48,15 @@ class FtlController final : public Controller,
     DriveHealth health() const override { return ftl->health(); }
 
     uint64_t freeGroups() const override { return ftl->freeGroups(); }
+    uint32_t dieOf(Sector sector) const override;
+    bool writesWait() const override
+    {
+        return buffer.writesWait() || (gate && gate->anyWaits());
+    }
+    void grantHostMemory(uint64_t bytes) override
+    {
+        ftl->grantHostMemory(bytes);
+    }
     void windDown() override;
     void holdOnceStored() override;
     std::optional<uint64_t> measuredBytes() const override { return bytesDue; }
@@ -55,6 +64,7 @@ class FtlController final : public Controller,
     bool busy() const override { return ftl->busy(); }
     bool holdsDirtyData() const override { return !buffer.empty(); }
     std::string describe() const override;
+    void refuseWrongRead(const Request &request, uint32_t offset) override;
 
     void hold(bool held) override;
     bool quiet() const override { return ftl->quiet(); }
@@ -62,7 +72,7 @@ class FtlController final : public Controller,
 
     void readStats(Readings &into) const override;
     void resetStats() override;
-    void setLog(Log *to) override { ftl->log = to; }
+    void setLog(Log *to) override { ftl->worker().log = to; }
 
   private:
     void serve(Request &request) override;
@@ -82,6 +92,7 @@ class FtlController final : public Controller,
         }
     }
     void writesChanged() override { buffer.pump(); }
+    uint32_t requestsInDrive() const override { return requests.inUse(); }
 
     // From the write buffer.
     void unitChanged(Unit unit) override;
@@ -89,6 +100,7 @@ class FtlController final : public Controller,
     void requestDone(Request &request) override { client->done(request); }
 
     const Geometry &geometry;
+    const FtlPlan &plan;
     Hardware hardware;
     /** Absent while the hardware takes no time, so that they cost none. */
     std::optional<HostStages> hostStages;

@@ -71,7 +71,8 @@ chargeFlash(StageClock &clock, const FlashOp &op, Stage before)
         clock.charge(Stage::Firmware, passage.issued);
         clock.charge(Stage::Transfer, passage.fetched);
         clock.charge(Stage::Ecc, passage.encoded);
-        clock.charge(op.retry > 0 ? Stage::Retry : Stage::DieWait, op.queued);
+        clock.charge(op.failures > 0 ? Stage::Retry : Stage::DieWait,
+                     op.queued);
     }
     clock.charge(Stage::DieWait, op.started);
     chargeFor(Stage::Channel, op.busTime);

@@ -1,5 +1,6 @@
 #include "gemflash/controller/plan.hh"
 
+#include "gemflash/cache/settings.hh"
 #include "gemflash/controller/ftl_controller.hh"
 #include "gemflash/ftl/parts/write_order.hh"
 
@@ -17,12 +18,20 @@ class FtlControllerPlan final : public ControllerPlan
           ftl(type->plan(setup))
     {
         checkSharedSettings(setup);
-        WriteBuffer::check(settings, geometry);
+        WriteBuffer::check(settings, geometry, ftl.streams());
+        if (const CacheSettings cache(settings.texts());
+            !cache.hold_eviction.empty()) {
+            Registry<EvictionPolicy>::find("buffer.hold_eviction",
+                                           cache.hold_eviction, cache.texts());
+        }
         ReadCache::check(settings, geometry);
         checkHardware(settings, geometry);
 
         cores = settings.firmware_cores;
         readStagingBytes = ReadStaging(settings, ftl.map.bytes).bytes();
+        hostMemory = ftl.hostMemory;
+        knownData = ftl.movesRealUnits ? KnownData::All : KnownData::Written;
+        planTenants();
         spansDies = type->spansDies();
         hostUnits = ftl.hostUnits;
         mappedUnits = ftl.units;
@@ -60,6 +69,22 @@ class FtlControllerPlan final : public ControllerPlan
     }
 
   private:
+    void planTenants()
+    {
+        if (ftlSettings.tenant_dies.empty()) {
+            return;
+        }
+        if (ftl.sets.size() != ftlSettings.tenant_dies.size()) {
+            refuseSetting("tenants.dies", "ftl.mapping " +
+                                              ftlSettings.mapping +
+                                              " sets no dies apart; use page");
+        }
+        for (const DieSet &set : ftl.sets) {
+            tenantEnds.push_back({std::min(set.endUnit.value, ftl.hostUnits) *
+                                  geometry.unitSectors});
+        }
+    }
+
     const ControllerSettings &settings;
     const FtlSettings &ftlSettings;
     std::unique_ptr<FtlType> type;
@@ -75,6 +100,8 @@ checkHardware(const ControllerSettings &settings, const Geometry &geometry)
     const Dram dram(settings);
     const BitErrors errors(settings);
     const Code code(settings, geometry.unitBytes);
+    Registry<RetryPolicy>::make("retry.policy", settings.retry_policy,
+                                settings.texts());
 }
 
 std::unique_ptr<ControllerPlan>

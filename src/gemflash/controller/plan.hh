@@ -3,6 +3,7 @@
 #include "gemflash/controller/controller.hh"
 #include "gemflash/controller/hardware/memory.hh"
 #include "gemflash/controller/settings.hh"
+#include "gemflash/ftl/host_memory.hh"
 #include "gemflash/ftl/settings.hh"
 #include "gemflash/media/flash_path.hh"
 #include "gemflash/media/geometry.hh"
@@ -26,6 +27,16 @@ struct ControllerWiring
     Lookahead &lookahead;
     EventQueue &events;
     const StartOptions &options;
+    HostMemory &hostMemory;
+};
+
+/** Whose data a controller's programs are seen to hold. */
+enum class KnownData : uint8_t
+{
+    None,
+    /** The host's own writes, but not what collection moves. */
+    Written,
+    All
 };
 
 /**
@@ -66,6 +77,11 @@ class ControllerPlan
     uint64_t dramBytes = 0;
     uint32_t cores = 0;
     uint64_t readStagingBytes = 0;
+    /** The bytes that it asks the host to lend. */
+    uint64_t hostMemory = 0;
+    /** With tenants.dies, where each tenant's addresses end. */
+    std::vector<Sector> tenantEnds;
+    KnownData knownData = KnownData::None;
     /** It follows ftl.stripe_dies. */
     bool spansDies = false;
     /** What an image must agree in, beyond the geometry and the capacity. */

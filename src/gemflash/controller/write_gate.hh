@@ -7,58 +7,86 @@
 namespace gemflash
 {
 
-/** Lets writes into the buffer, in order, as fast as pacing allows. */
+/**
+ * Lets writes into the buffer, as fast as pacing allows. Those for one set of
+ * dies go in order, and hold up no other's.
+ */
 class WriteGate : private Process
 {
   public:
-    WriteGate(const Geometry &shape, WriteBuffer &behind, Ftl &pacing,
-              EventQueue &events)
-        : geometry(shape), buffer(behind), ftl(pacing)
+    WriteGate(const Geometry &shape, const FtlPlan &plan, WriteBuffer &behind,
+              Ftl &pacing, EventQueue &events)
+        : geometry(shape), sets(plan.sets), buffer(behind), ftl(pacing),
+          lines(std::max<size_t>(sets.size(), 1))
     {
         join(events);
     }
 
     void write(Request &request)
     {
-        if (waiting.empty() && now() >= opensAt) {
-            letIn(request);
+        const uint32_t set =
+            setOf(sets, {request.command.first.value / geometry.unitSectors});
+        Line &line = lines[set];
+        if (line.waiting.empty() && now() >= line.opensAt) {
+            letIn(set, request);
             return;
         }
-        if (waiting.empty()) {
-            schedule(opensAt, 0);
+        if (line.waiting.empty()) {
+            schedule(line.opensAt, 0, set);
         }
-        waiting.push_back(&request);
+        line.waiting.push_back(&request);
+    }
+
+    bool anyWaits() const
+    {
+        return std::any_of(lines.begin(), lines.end(), [](const Line &line) {
+            return !line.waiting.empty();
+        });
     }
 
     /** Only while no write waits. */
-    void visit(Archive &archive) { archive(opensAt); }
+    void visit(Archive &archive)
+    {
+        for (Line &line : lines) {
+            archive(line.opensAt);
+        }
+    }
 
   private:
-    void letIn(Request &request)
+    struct Line
     {
+        Time opensAt = 0;
+        std::deque<Request *> waiting;
+    };
+
+    void letIn(uint32_t set, Request &request)
+    {
+        const BlockCommand &command = request.command;
         request.clock.charge(Stage::Pacing, now());
-        opensAt =
-            ftl.admit(unitsTouched(request.command, geometry.unitSectors),
-                      buffer.backlog());
+        lines[set].opensAt =
+            ftl.admit(set, unitsTouched(command, geometry.unitSectors),
+                      buffer.backlog(command.issuer));
         buffer.write(request);
     }
 
-    void handle(uint8_t, uint32_t) override
+    void handle(uint8_t, uint32_t set) override
     {
+        auto &[opensAt, waiting] = lines[set];
         for (; !waiting.empty() && now() >= opensAt; waiting.pop_front()) {
-            letIn(*waiting.front());
+            letIn(set, *waiting.front());
         }
         if (!waiting.empty()) {
-            schedule(opensAt, 0);
+            schedule(opensAt, 0, set);
         }
         ftl.dispatch();
     }
 
     const Geometry &geometry;
+    const std::vector<DieSet> &sets;
     WriteBuffer &buffer;
     Ftl &ftl;
-    Time opensAt = 0;
-    std::deque<Request *> waiting;
+    /** By set. */
+    std::vector<Line> lines;
 };
 
 } // namespace gemflash

@@ -28,6 +28,30 @@ struct OutputError : RunError
 std::string format(const char *pattern, ...)
     __attribute__((format(printf, 1, 2)));
 
+/**
+ * Call it while handling what a policy or an FTL has thrown. It throws that as
+ * a RunError that names `culprit`, or as it is if it is an InputError.
+ */
+[[noreturn]] void rethrowBlaming(const std::string &culprit);
+
+/** Does `work`, whose exceptions are the culprit's fault. */
+template <class Work>
+decltype(auto)
+blaming(const std::string &culprit, Work work)
+{
+    try {
+        return work();
+    } catch (...) {
+        rethrowBlaming(culprit);
+    }
+}
+
+/**
+ * An extension has been loaded, so a failed check need no longer be our bug.
+ * From now on it throws RunError, and does not abort.
+ */
+void suspectExtensions();
+
 [[noreturn]] void abortOnBug(const char *condition, const char *file,
                              int line);
 

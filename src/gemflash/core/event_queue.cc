@@ -3,6 +3,41 @@
 namespace gemflash
 {
 
+class EventQueue::Guard final : public Process
+{
+  public:
+    Guard(Process &guarded, std::string name)
+        : process(guarded), culprit(std::move(name))
+    {
+        id = process.id;
+    }
+
+  private:
+    void handle(uint8_t kind, uint32_t argument) override
+    {
+        blaming(culprit, [&] { process.handle(kind, argument); });
+    }
+
+    Time ring(Time now) override
+    {
+        return blaming(culprit, [&] { return process.ring(now); });
+    }
+
+    Process &process;
+    std::string culprit;
+};
+
+void
+EventQueue::blameMembers(size_t first, const std::string &culprit)
+{
+    for (size_t at = first; at < processes.size(); ++at) {
+        Process *const guarded = processes[at];
+        guards.push_back(std::make_shared<Guard>(*guarded, culprit));
+        processes[at] = guards.back().get();
+        std::replace(sleepers.begin(), sleepers.end(), guarded, processes[at]);
+    }
+}
+
 void
 EventQueue::fire(uint64_t key)
 {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "gemflash/core/agenda.hh"
@@ -30,6 +31,10 @@ class EventQueue
                    : _now;
     }
     uint64_t eventsRun() const { return _eventsRun; }
+    /** The processes that have joined so far. */
+    size_t members() const { return processes.size(); }
+    /** What those from number `first` on throw is blamed on `culprit`. */
+    void blameMembers(size_t first, const std::string &culprit);
 
     /** Runs the next event; false if there is none. */
     bool step();
@@ -55,6 +60,7 @@ class EventQueue
 
   private:
     friend class Process;
+    class Guard;
 
     static constexpr unsigned KindShift = 32;
     static constexpr unsigned ProcessShift = 40;
@@ -105,6 +111,8 @@ class EventQueue
     bool interrupted = false;
     std::vector<uint64_t> deferred;
     std::vector<Process *> processes;
+    /** Those that stand in for others, since blameMembers(). */
+    std::vector<std::shared_ptr<Process>> guards;
     /** The process that owns each alarm, by the alarm's number. */
     std::vector<Process *> sleepers;
     Alarms alarms;

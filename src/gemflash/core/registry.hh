@@ -1,16 +1,17 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
+#include <typeinfo>
 
-#include "gemflash/core/settings.hh"
+#include "gemflash/core/registrations.hh"
 
 namespace gemflash
 {
 
 /**
- * Finds a policy by name. A policy's file adds itself as the program loads:
+ * Finds a policy by name. A policy's file adds itself as it is loaded, whether
+ * with the model or as an extension:
  *
  *     const bool Added = Registry<VictimPolicy>::add<Greedy>("greedy");
  *
@@ -21,14 +22,18 @@ template <class Policy> class Registry
   public:
     template <class Concrete> static bool add(const char *name) noexcept
     {
-        return makers().emplace(name, &build<Concrete>).second;
+        return addRegistration({kind(), name, &build<Concrete>});
     }
 
-    static std::vector<std::string> names()
+    /** Those that ship. */
+    static std::vector<std::string> names() { return namesWith({}); }
+
+    /** Those, and the ones of the extensions that `texts` lists. */
+    static std::vector<std::string> namesWith(const SettingTexts &texts)
     {
         std::vector<std::string> all;
-        for (const auto &entry : makers()) {
-            all.push_back(entry.first);
+        for (const Registration &one : registrationsOf(kind(), "", texts)) {
+            all.push_back(one.name);
         }
         return all;
     }
@@ -37,33 +42,42 @@ template <class Policy> class Registry
     static std::unique_ptr<Policy>
     make(const char *key, const std::string &name, const SettingTexts &texts)
     {
-        std::string known;
-        for (const auto &[other, maker] : makers()) {
-            known += (known.empty() ? "" : "|") + other;
-            // Build every policy once, so that a bad option is refused even if
-            // its policy is not in use.
-            maker(texts);
+        // Build every policy once, so that a bad option is refused even if its
+        // policy is not in use.
+        for (const Registration &one : registrationsOf(kind(), key, texts)) {
+            built(one, key, texts);
         }
-        return makers().at(setting::choice({name, key, known.c_str()}))(texts);
+        return built(find(key, name, texts), key, texts);
+    }
+
+    /** Throws InputError if no policy has that name. */
+    static Registration find(const char *key, const std::string &name,
+                             const SettingTexts &texts)
+    {
+        return findRegistration(kind(), key, name, texts);
     }
 
   private:
-    using Maker = std::unique_ptr<Policy> (*)(const SettingTexts &);
+    static const char *kind() { return typeid(Policy).name(); }
 
-    template <class Concrete>
-    static std::unique_ptr<Policy> build(const SettingTexts &texts)
+    template <class Concrete> static void *build(const SettingTexts &texts)
     {
         if constexpr (std::is_constructible_v<Concrete, SettingTexts>) {
-            return std::make_unique<Concrete>(texts);
+            return static_cast<Policy *>(new Concrete(texts));
         } else {
-            return std::make_unique<Concrete>();
+            return static_cast<Policy *>(new Concrete());
         }
     }
 
-    static std::map<std::string, Maker> &makers()
+    static std::unique_ptr<Policy>
+    built(const Registration &one, const char *key, const SettingTexts &texts)
     {
-        static std::map<std::string, Maker> all;
-        return all;
+        try {
+            return std::unique_ptr<Policy>(
+                static_cast<Policy *>(one.build ? one.build(texts) : nullptr));
+        } catch (...) {
+            rethrowBlaming(one.title(key));
+        }
     }
 };
 

@@ -1,5 +1,9 @@
 #include "gemflash/core/stats.hh"
 
+#include <set>
+
+#include "gemflash/core/errors.hh"
+
 namespace gemflash
 {
 
@@ -9,6 +13,34 @@ StatGroup::derive(std::string name, StatUnit unit, const char *meaning,
 {
     entries.push_back(
         {std::move(name), unit, meaning, nullptr, std::move(compute)});
+}
+
+void
+StatGroup::include(const std::string &prefix, const StatGroup &part)
+{
+    for (const Entry &entry : part.entries) {
+        entries.push_back(entry);
+        entries.back().name = prefix + '.' + entry.name;
+    }
+}
+
+void
+StatGroup::checkNames(const std::string &owner) const
+{
+    std::set<std::string> seen;
+    for (const Entry &entry : entries) {
+        const std::string &name = entry.name;
+        const bool plain =
+            name[0] >= 'a' &&
+            name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") ==
+                std::string::npos;
+        if (!plain || !seen.insert(name).second) {
+            throw InputError(format(
+                "%s has a statistic '%s', %s", owner.c_str(), name.c_str(),
+                plain ? "but that name is taken; rename it"
+                      : "but a name needs the form of hot_units; rename it"));
+        }
+    }
 }
 
 void

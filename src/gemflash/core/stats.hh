@@ -43,6 +43,10 @@ class StatGroup
     /** Adds a statistic that `compute` works out each time it is read. */
     void derive(std::string name, StatUnit unit, const char *meaning,
                 std::function<double()> compute);
+    /** Adds all that `part` has by now, each as PREFIX.NAME. */
+    void include(const std::string &prefix, const StatGroup &part);
+    /** Throws InputError if a name would not do for a result or for gem5. */
+    void checkNames(const std::string &owner) const;
     /** Appends every statistic, always in one order, under `prefix`. */
     void read(Readings &into, const std::string &prefix = "") const;
     void reset();

@@ -42,6 +42,12 @@ class BlockDevice
     virtual DriveHealth health() const { return {}; }
     /** The blocks' mean erases over their endurance. It visits each one. */
     virtual double lifeUsed() const { return 0; }
+    /** Where each tenant's addresses end, if they have dies of their own. */
+    virtual std::vector<Sector> tenantEnds() const { return {}; }
+
+    /** The bytes that it asks for. It has them until the host says not. */
+    virtual uint64_t hostMemoryWanted() const { return 0; }
+    virtual void grantHostMemory(uint64_t /*bytes*/) {}
 
     /**
      * Starts a command now. Any number may be outstanding. A read or write
@@ -49,6 +55,37 @@ class BlockDevice
      */
     virtual void submit(const BlockCommand &command, BlockClient &client,
                         uint64_t cookie) = 0;
+};
+
+/** The base of one that stands before another, and sees its commands pass. */
+class BlockRelay : public BlockDevice
+{
+  public:
+    explicit BlockRelay(BlockDevice &behind) : drive(behind) {}
+
+    uint64_t capacitySectors() const override
+    {
+        return drive.capacitySectors();
+    }
+    uint32_t unitSectors() const override { return drive.unitSectors(); }
+    bool hasVolatileCache() const override { return drive.hasVolatileCache(); }
+    DriveHealth health() const override { return drive.health(); }
+    double lifeUsed() const override { return drive.lifeUsed(); }
+    std::vector<Sector> tenantEnds() const override
+    {
+        return drive.tenantEnds();
+    }
+    uint64_t hostMemoryWanted() const override
+    {
+        return drive.hostMemoryWanted();
+    }
+    void grantHostMemory(uint64_t bytes) override
+    {
+        drive.grantHostMemory(bytes);
+    }
+
+  protected:
+    BlockDevice &drive;
 };
 
 } // namespace gemflash

@@ -32,6 +32,14 @@ Drive::facts(const SettingTexts &texts, const StartOptions &options)
                      channel.settings(), die, "");
 }
 
+std::vector<std::string>
+Drive::unusedSettings(const SettingTexts &texts, const StartOptions &options)
+{
+    return Ssd(texts)
+        .plan(ChannelSettings(texts), DieSettings(texts), options)
+        ->unusedSettings;
+}
+
 void
 Drive::traceBusTo(const std::string &file)
 {

@@ -15,6 +15,9 @@ class Drive
     /** Checks its settings, and gives sizes and times. Builds nothing. */
     static Readings facts(const SettingTexts &texts,
                           const StartOptions &options = {});
+    /** The keys of those that its FTL does not follow. */
+    static std::vector<std::string>
+    unusedSettings(const SettingTexts &texts, const StartOptions &options);
 
     EventQueue &events() { return queue; }
     Ssd &ssd() { return _ssd; }

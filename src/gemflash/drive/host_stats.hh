@@ -37,6 +37,9 @@ struct HostStats : StatGroup
         return timing.first == Never ? 0 : timing.first - since + (now - end);
     }
 
+    const Histogram &readLatencies() const { return timing.read; }
+    const Histogram &writeLatencies() const { return timing.write; }
+
     Counter submitted{this, "submitted", "Requests submitted"};
     Counter completed{this, "completed", "Requests completed, well or not"};
     Counter reads{this, "reads", "Reads completed"};

@@ -162,6 +162,25 @@ Link::dataToHost(Time now, uint64_t bytes)
 }
 
 Time
+Link::fetch(Time now, uint64_t bytes)
+{
+    if (rate == 0) {
+        return now + 2 * latency;
+    }
+    slipIn(
+        Way::ToHost, now,
+        timeFor(divideUp(bytes, PcieReadRequestBytes) * PcieRequestOverhead));
+    return slipIn(Way::ToDrive, now, timeFor(framed(Way::ToDrive, bytes))) +
+           2 * latency;
+}
+
+void
+Link::store(Time now, uint64_t bytes)
+{
+    dataToHost(now, bytes);
+}
+
+Time
 Link::completion(Time now, Time dataDone)
 {
     const Time length = slipIn(Way::ToHost, now, completionTime) - now;

@@ -7,6 +7,7 @@
 #include "gemflash/core/rate.hh"
 #include "gemflash/core/settings.hh"
 #include "gemflash/core/stats.hh"
+#include "gemflash/ftl/host_memory.hh"
 
 namespace gemflash
 {
@@ -21,7 +22,7 @@ struct HostSettings : SettingGroup
  * The PCIe or SATA link to the host. Each call reserves time on the wires for
  * one message, and returns when the message arrives.
  */
-class Link
+class Link final : public HostMemory
 {
   public:
     explicit Link(const HostSettings &settings);
@@ -43,6 +44,9 @@ class Link
     Time dataToHost(Time now, uint64_t bytes);
     /** A completion cannot overtake its data, which arrives at `dataDone`. */
     Time completion(Time now, Time dataDone);
+    /** These two go between the packets of the host's own transfers. */
+    Time fetch(Time now, uint64_t bytes) override;
+    void store(Time now, uint64_t bytes) override;
 
     void visit(Archive &archive) { archive(freeAt); }
 

@@ -26,7 +26,9 @@ checkMemoryToStart(const ControllerPlan &plan, const StartOptions &options)
 {
     const uint64_t unwritten = plan.memoryBytes(0, 0);
     const uint64_t bytes =
-        options.precondition == "steady" || options.precondition == "workload"
+        options.precondition == "steady" ||
+                options.precondition == "workload" ||
+                (options.precondition == "fill" && plan.tenantEnds.size() > 1)
             ? plan.memoryBytes(plan.geometry.slots, plan.mappedUnits)
             : unwritten;
     requireMemory(bytes, "the drive",

@@ -15,11 +15,14 @@ namespace gemflash
 Ssd::Ssd(const SettingTexts &texts)
     : hostSettings(texts), controllerSettings(texts), ftlSettings(texts),
       link(hostSettings), path(ftlSettings.channels),
-      stats(hostSettings.history_interval, [this](History::Totals &totals) {
-          totals.bytesProgrammed = double(path.bytesProgrammed());
-          totals.freeGroups = double(controller->freeGroups());
-      })
+      stats(hostSettings.history_interval,
+            [this](History::Totals &totals) {
+                totals.bytesProgrammed = double(path.bytesProgrammed());
+                totals.freeGroups = double(controller->freeGroups());
+            }),
+      tenants(stats, path), scheduled(controllerSettings)
 {
+    scheduled.showStats(stats);
     stats.derive("elapsed", StatUnit::Picosecond,
                  "Since the statistics were reset",
                  [this] { return double(now() - statsSince); });
@@ -51,7 +54,14 @@ Ssd::plan(const ChannelSettings &channel, const DieSettings &die,
     SavedDrive::adoptStriping(
         options, ftlSettings.channels * channel.ways * channel.dies,
         ftlSettings);
-    return ControllerPlan::of(controllerSettings, ftlSettings, channel, die);
+    auto made =
+        ControllerPlan::of(controllerSettings, ftlSettings, channel, die);
+    if (made->hostMemory > 0 && link.halfDuplex()) {
+        refuseSetting("ftl.host_memory",
+                      "a SATA drive cannot reach the host's "
+                      "memory; use 0, or a PCIe host.link");
+    }
+    return made;
 }
 
 Readings
@@ -71,7 +81,8 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     planned =
         plan(path.all().front()->settings(), path.die(0).settings(), options);
     checkMemoryToStart(*planned, options);
-    controller = planned->build({*this, path, memory, ahead, events, options});
+    controller =
+        planned->build({*this, path, memory, ahead, events, options, link});
     if (options.image.empty()) {
         controller->precondition(options);
     } else {
@@ -79,6 +90,8 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     }
     controller->start(events);
     controller->setLog(log);
+    tenants.start(*planned);
+    scheduled.start(planned->geometry, path, *controller, link.slots());
     join(events);
     clock = &events;
     statsSince = now();
@@ -108,6 +121,14 @@ Ssd::capacitySectors() const
 }
 
 void
+Ssd::grantHostMemory(uint64_t bytes)
+{
+    if (planned->hostMemory > 0) {
+        controller->grantHostMemory(bytes);
+    }
+}
+
+void
 Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
 {
     GEMFLASH_CHECK(command.sectors <= capacitySectors() &&
@@ -127,10 +148,14 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
     GEMFLASH_LOG(log, "request %u: %s %lu sectors at %lu", request.id,
                  nameOf(command.op), command.sectors, command.first.value);
     stats.begin(now());
+    tenants.begin(command);
     if (oracle) {
         oracle->submitted(request);
     }
-    if (link.slots() != NoIndex && outstanding() > link.slots()) {
+    if (scheduled.enabled()) {
+        scheduled.add(request, now());
+        letInScheduled();
+    } else if (link.slots() != NoIndex && outstanding() > link.slots()) {
         queued.push_back(&request);
     } else {
         cross(request);
@@ -148,6 +173,15 @@ Ssd::prepareForRequest()
     measured.clear();
     paused = false;
     controller->hold(false);
+}
+
+void
+Ssd::letInScheduled()
+{
+    while (Request *next = scheduled.take(now())) {
+        next->clock.charge(Stage::HostQueue, now());
+        cross(*next);
+    }
 }
 
 /** Sends the command, and a write's data, over the link. */
@@ -218,11 +252,15 @@ Ssd::complete(Request &request)
                                 ticket.cookie, ticket.submitted, now()};
     GEMFLASH_LOG(log, "request %u: done", request.id);
     stats.end(request, now() - ticket.submitted, now());
+    tenants.end(request, now() - ticket.submitted);
     if (oracle) {
         oracle->completed(request, *controller);
     }
     controller->requests.give(request);
-    if (!queued.empty()) {
+    if (scheduled.enabled()) {
+        scheduled.completed(request, now());
+        letInScheduled();
+    } else if (!queued.empty()) {
         Request &next = *queued.front();
         queued.pop_front();
         cross(next);
@@ -242,7 +280,7 @@ Ssd::finish(EventQueue &events, Ending ending, uint64_t mostEvents)
                 throw RunError(format(
                     "the drive has stalled with %zu requests "
                     "outstanding, %zu of them in the host's queue; %s%s",
-                    outstanding(), queued.size(),
+                    outstanding(), queued.size() + scheduled.waiting(),
                     controller->describe().c_str(), path.describe().c_str()));
             }
         }
@@ -344,6 +382,9 @@ Ssd::visitCheckpoint(Archive &archive, const std::string &file)
     }
     saved.visitCheckpoint(archive, file, oracle.has_value());
     archive(link);
+    if (archive.version() >= 2) {
+        archive(tenants, scheduled);
+    }
     if (oracle) {
         archive(*oracle);
     }
@@ -401,6 +442,7 @@ Ssd::readings() const
                    "Before the first request, and after the last one's work",
                    double(stats.outside(statsSince, busyUntil, now()))});
     stats.readSeries(all);
+    tenants.readSeries(all);
     wear.readSeries(all);
     controller->readProfile(all);
     const Readings fixed = facts(*planned, path.all().front()->settings(),
@@ -417,6 +459,7 @@ Ssd::resetStats()
 {
     measured.clear();
     stats.restart(now(), outstanding());
+    tenants.reset();
     statsSince = now();
     eventsSince = clock->eventsRun();
     link.stats.reset();

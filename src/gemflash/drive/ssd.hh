@@ -7,6 +7,8 @@
 #include "gemflash/drive/host_stats.hh"
 #include "gemflash/drive/link.hh"
 #include "gemflash/drive/oracle.hh"
+#include "gemflash/drive/tenant_queues.hh"
+#include "gemflash/drive/tenant_stats.hh"
 #include "gemflash/drive/wear.hh"
 #include "gemflash/ftl/lookahead.hh"
 
@@ -57,6 +59,12 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     }
     DriveHealth health() const override { return controller->health(); }
     double lifeUsed() const override { return shareOfLifeUsed(path); }
+    std::vector<Sector> tenantEnds() const override
+    {
+        return planned->tenantEnds;
+    }
+    uint64_t hostMemoryWanted() const override { return planned->hostMemory; }
+    void grantHostMemory(uint64_t bytes) override;
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 
@@ -134,6 +142,7 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     void prepareForRequest();
     void measureAsFarAsDue(EventQueue &events, uint64_t &mostSteps);
     void endMeasuring();
+    void letInScheduled();
     void cross(Request &request);
     void complete(Request &request);
     void visitCheckpoint(Archive &archive, const std::string &file);
@@ -146,6 +155,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     FlashPath path;
     Memory *memory = nullptr;
     HostStats stats;
+    TenantStats tenants;
+    TenantQueues scheduled;
     Log *log = nullptr;
     const EventQueue *clock = nullptr;
     Time statsSince = 0;

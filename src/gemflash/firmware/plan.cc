@@ -29,7 +29,7 @@ class FirmwarePlan final : public ControllerPlan
           ftl(settings.texts()), firmware(settings.texts()),
           program(elf, firmware.core_sram)
     {
-        WriteBuffer::check(settings, geometry);
+        WriteBuffer::check(settings, geometry, /*streams=*/1);
         checkHardware(settings, geometry);
         const DataCache checksItsShape(firmware);
         const FtlSetup setup{ftl, geometry, die, channel};

@@ -18,8 +18,10 @@ writes(PageCache::Use how)
 } // namespace
 
 PageCache::PageCache(Tasks &work, const Shape &given)
-    : tasks(work), shape(given)
+    : tasks(work), shape(given),
+      evictor("memory.eviction", given.eviction, given.texts, given.pages)
 {
+    evictor.showStats(stats, "eviction");
     stats.derive("dirty_bytes", StatUnit::Byte, "Yet to be written back",
                  [this] { return double(dirty.size() * shape.pageBytes); });
 }
@@ -55,7 +57,7 @@ PageCache::hit(Frames::iterator frame, Use how, Tasks::Id task)
     }
     ++stats.hits;
     stats.lateHits += frame->second.arrival != Tasks::None;
-    byAge.splice(byAge.end(), byAge, frame->second.age);
+    evictor.hit(frame->second.number, writes(how));
     tasks.await(task, frame->second.arrival);
     if (writes(how)) {
         dirty.insert(frame->first);
@@ -84,10 +86,7 @@ PageCache::admit(PageRun run, Use how, Tasks::Id task)
         if (frames.size() == shape.pages) {
             evict(room);
         }
-        insert(page, arrival);
-        if (writes(how)) {
-            dirty.insert(page);
-        }
+        insert(page, arrival, writes(how));
     }
     tasks.await(task, arrival);
     tasks.close(room);
@@ -109,11 +108,11 @@ PageCache::arrived(PageRun run, Tasks::Id arrival, bool succeeded)
     }
 }
 
-/** Evicts the oldest page. `task` waits until its frame can be reused. */
+/** Evicts a page. `task` waits until its frame can be reused. */
 void
 PageCache::evict(Tasks::Id task)
 {
-    const auto victim = frames.find(byAge.front());
+    const auto victim = frames.find(pageIn[evictor.choose()]);
     GEMFLASH_LOG(log, "cache: evicts page %lu", victim->first);
     ++stats.evictions;
     writeBack({victim->first, victim->first + 1}, task);
@@ -129,6 +128,7 @@ PageCache::writeBack(PageRun run, Tasks::Id task)
         PageRun part{*next, *next};
         const uint64_t limit = std::min(run.end, *next + shape.longestRun);
         while (next != dirty.end() && *next == part.end && part.end < limit) {
+            evictor.clean(frames.at(*next).number);
             next = dirty.erase(next);
             ++part.end;
         }
@@ -185,16 +185,27 @@ PageCache::drop(PageRun run, Tasks::Id task)
 }
 
 void
-PageCache::insert(uint64_t page, Tasks::Id arrival)
+PageCache::insert(uint64_t page, Tasks::Id arrival, bool isDirty)
 {
-    frames.emplace(page, Frame{arrival, byAge.insert(byAge.end(), page)});
+    uint32_t number = pageIn.size();
+    if (!spareNumbers.empty()) {
+        number = spareNumbers.back();
+        spareNumbers.pop_back();
+    }
+    grownAt(pageIn, number) = page;
+    frames.emplace(page, Frame{arrival, number});
+    evictor.admit(number, page, isDirty);
+    if (isDirty) {
+        dirty.insert(page);
+    }
 }
 
 PageCache::Frames::iterator
 PageCache::forget(Frames::iterator frame)
 {
     dirty.erase(frame->first);
-    byAge.erase(frame->second.age);
+    evictor.remove(frame->second.number);
+    spareNumbers.push_back(frame->second.number);
     return frames.erase(frame);
 }
 
@@ -209,21 +220,32 @@ void
 PageCache::visit(Archive &archive)
 {
     GEMFLASH_CHECK(tasks.idle());
-    std::vector<uint64_t> held(byAge.begin(), byAge.end());
+    std::vector<uint64_t> held = pageIn;
     std::vector<uint64_t> unwritten(dirty.begin(), dirty.end());
     archive(held, unwritten, lost);
-    if (!archive.loading()) {
-        return;
+    dirty.insert(unwritten.begin(), unwritten.end());
+    if (archive.version() == 1) {
+        // It listed the pages by their last use.
+        for (const uint64_t page : held) {
+            insert(page, Tasks::None, dirty.count(page) > 0);
+        }
+    } else {
+        pageIn = held;
+        archive(spareNumbers);
+        evictor.visit(archive, [this](uint32_t at) { return pageIn[at]; });
+        const std::set<uint32_t> spare(spareNumbers.begin(),
+                                       spareNumbers.end());
+        for (uint32_t number = 0; number < pageIn.size(); ++number) {
+            if (spare.count(number) == 0) {
+                frames.emplace(pageIn[number], Frame{Tasks::None, number});
+            }
+        }
     }
-    if (held.size() > shape.pages) {
+    if (frames.size() > shape.pages) {
         refuseSetting(shape.sizeKey,
                       "the checkpoint has more in the cache; use at least " +
-                          sizeText(held.size() * shape.pageBytes));
+                          sizeText(frames.size() * shape.pageBytes));
     }
-    for (const uint64_t page : held) {
-        insert(page, Tasks::None);
-    }
-    dirty.insert(unwritten.begin(), unwritten.end());
 }
 
 } // namespace gemflash

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <list>
 #include <map>
 #include <set>
 
-#include "gemflash/core/archive.hh"
+#include "gemflash/cache/evictor.hh"
 #include "gemflash/core/log.hh"
 #include "gemflash/core/stats.hh"
 #include "gemflash/front/tasks.hh"
@@ -21,10 +20,7 @@ struct PageRun
     uint64_t count() const { return end - first; }
 };
 
-/**
- * A write-back cache of a drive's pages, with LRU eviction. It models only
- * time, and holds no data.
- */
+/** A write-back cache of a drive's pages. It holds no data, only times. */
 class PageCache
 {
   public:
@@ -38,6 +34,10 @@ class PageCache
         uint64_t longestRun;
         /** The setting to name in the error if a checkpoint does not fit. */
         const char *sizeKey;
+        /** Any other policy may evict a run's own pages, so needs runs of 1.
+         */
+        std::string eviction = "lru";
+        SettingTexts texts = {};
     };
 
     enum class Use : uint8_t
@@ -82,7 +82,8 @@ class PageCache
     {
         /** The task that is bringing the page in, or None once it is here. */
         Tasks::Id arrival;
-        std::list<uint64_t>::iterator age;
+        /** As the evictor knows it. */
+        uint32_t number;
     };
     using Frames = std::map<uint64_t, Frame>;
 
@@ -92,15 +93,17 @@ class PageCache
     void evict(Tasks::Id task);
     void writeOut(PageRun run);
     void awaitWrites(PageRun run, Tasks::Id task);
-    void insert(uint64_t page, Tasks::Id arrival);
+    void insert(uint64_t page, Tasks::Id arrival, bool isDirty);
     Frames::iterator forget(Frames::iterator frame);
     BlockCommand command(Op op, PageRun run) const;
 
     Tasks &tasks;
     Shape shape;
     Frames frames;
-    /** The least recently used first. */
-    std::list<uint64_t> byAge;
+    /** By a frame's number; and the numbers that are not in use. */
+    std::vector<uint64_t> pageIn;
+    std::vector<uint32_t> spareNumbers;
+    Evictor evictor;
     std::set<uint64_t> dirty;
     /** Each page's latest write under way, even if the page has left. */
     std::map<uint64_t, Tasks::Id> writing;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gemflash/core/types.hh"
+#include "gemflash/media/issuer.hh"
 
 namespace gemflash
 {
@@ -17,6 +18,7 @@ class AgeingLoad
         Sector first;
         uint64_t sectors = 0;
         bool isTrim = false;
+        Issuer issuer = {};
     };
 
     virtual ~AgeingLoad() = default;

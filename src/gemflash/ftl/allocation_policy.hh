@@ -1,7 +1,6 @@
 #pragma once
 
-#include "gemflash/core/archive.hh"
-#include "gemflash/core/registry.hh"
+#include "gemflash/core/policy.hh"
 
 namespace gemflash
 {
@@ -23,14 +22,11 @@ class Destinations
     uint32_t first = 0;
 };
 
-class AllocationPolicy
+class AllocationPolicy : public PolicyBase
 {
   public:
-    virtual ~AllocationPolicy() = default;
     /** Returns a position that accepts. The next turn follows it. */
     virtual uint32_t choose(const Destinations &dies) = 0;
-    /** Lists, for checkpoints, whatever it remembers between choices. */
-    virtual void visit(Archive &) {}
 };
 
 } // namespace gemflash

@@ -7,7 +7,7 @@
 #include "gemflash/ftl/ftl_stats.hh"
 #include "gemflash/ftl/health.hh"
 #include "gemflash/ftl/victim_policy.hh"
-#include "gemflash/media/flash_op.hh"
+#include "gemflash/media/geometry.hh"
 
 namespace gemflash
 {
@@ -56,6 +56,8 @@ struct UnitWrite
     const Tag *tags;
     /** Its contents were lost, so reads of it must fail. */
     bool lost;
+    /** What streamOf() said. */
+    uint16_t stream = 0;
 };
 
 /** Whoever uses an FTL: it hears how its reads and writes end. */
@@ -70,6 +72,8 @@ class FtlClient
     virtual void unitWritten(uint32_t token, const FlashOp &program) = 0;
     /** Follows a program, new room, or the drive's turning read-only. */
     virtual void writesChanged() = 0;
+    /** The host's requests that are in the drive. */
+    virtual uint32_t requestsInDrive() const { return 0; }
 };
 
 /**
@@ -112,6 +116,13 @@ class Ftl : public TransactionSink
     {
         return first;
     }
+    /** Optional, for a scheduler: where a read of the unit would go. */
+    virtual Slot slotOf(Unit /*unit*/) const { return Unmapped; }
+    /**
+     * Only if its plan has several streams(): the one that a write joins. The
+     * client gathers a program unit for each stream apart.
+     */
+    virtual uint32_t streamOf(Unit /*unit*/, Issuer /*issuer*/) { return 0; }
     /**
      * Is offered at most one program unit, and returns how many units it took
      * from the front. After 0, the client waits for writesChanged().
@@ -120,10 +131,16 @@ class Ftl : public TransactionSink
     /** Whether the host's writes must ask admit() before they are buffered. */
     virtual bool pacesWrites() const { return false; }
     /**
-     * A write of `units` is let in, with the share `backlog` of the buffer
-     * waiting for flash. Returns when the next one may be.
+     * A write of `units` to one of the plan's `sets` is let in, with the share
+     * `backlog` of the buffer waiting for flash. Returns when the next may be.
      */
-    virtual Time admit(uint64_t /*units*/, double /*backlog*/) { return 0; }
+    virtual Time admit(uint32_t /*set*/, uint64_t /*units*/,
+                       double /*backlog*/)
+    {
+        return 0;
+    }
+    /** The host lends so much of its plan's `hostMemory`, from now on. */
+    virtual void grantHostMemory(uint64_t /*bytes*/) {}
 
     virtual void trim(Unit unit) = 0;
     /** Optional, for speed: as trim() for each unit until `end`. */
@@ -149,6 +166,10 @@ class Ftl : public TransactionSink
     /** What is being waited for, to explain a stall. */
     virtual std::string describe() const = 0;
 
+    /** Itself, unless it only stands guard before another. */
+    virtual Ftl &worker() { return *this; }
+
+    /** Add its own as members: `Counter merges{&stats, "merges", "..."};` */
     FtlStats stats;
     Log *log = nullptr;
 };

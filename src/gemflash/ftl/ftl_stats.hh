@@ -46,6 +46,10 @@ struct FtlStats : StatGroup
     Counter mapMisses{this, "map_misses", "Look-ups in an uncached one"};
     Counter mapReads{this, "map_reads", "Translation pages read"};
     Counter mapWrites{this, "map_writes", "Translation pages written"};
+    Counter mapLinkReads{this, "map_link_reads",
+                         "Translation pages fetched from the host's memory"};
+    Counter mapLinkWrites{this, "map_link_writes",
+                          "Translation pages stored in the host's memory"};
 
     /** Adds those of an FTL that maps units and allocates groups. */
     void deriveSpace(std::function<double()> validUnits,

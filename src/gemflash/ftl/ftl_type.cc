@@ -1,8 +1,12 @@
 #include "gemflash/ftl/ftl_type.hh"
 
+#include "gemflash/cache/eviction_policy.hh"
+#include "gemflash/cache/settings.hh"
 #include "gemflash/ftl/allocation_policy.hh"
+#include "gemflash/ftl/guarded_ftl.hh"
 #include "gemflash/ftl/pacing_policy.hh"
 #include "gemflash/ftl/parts/capacity.hh"
+#include "gemflash/ftl/separation_policy.hh"
 
 namespace gemflash
 {
@@ -10,8 +14,14 @@ namespace gemflash
 std::unique_ptr<FtlType>
 FtlType::named(const FtlSettings &settings)
 {
-    return Registry<FtlType>::make("ftl.mapping", settings.mapping,
-                                   settings.texts());
+    constexpr const char *Key = "ftl.mapping";
+    auto type =
+        Registry<FtlType>::make(Key, settings.mapping, settings.texts());
+    const Registration found =
+        Registry<FtlType>::find(Key, settings.mapping, settings.texts());
+    return found.extension.empty()
+               ? std::move(type)
+               : guardedType(std::move(type), found.title(Key));
 }
 
 uint64_t
@@ -30,6 +40,11 @@ checkSharedSettings(const FtlSetup &setup)
                                      settings.texts());
     Registry<PacingPolicy>::make("ftl.pacing", settings.pacing,
                                  settings.texts());
+    Registry<SeparationPolicy>::make("ftl.separation", settings.separation,
+                                     settings.texts());
+    Registry<EvictionPolicy>::make("buffer.eviction",
+                                   CacheSettings(settings.texts()).eviction,
+                                   settings.texts());
     for (const uint32_t die : settings.failed_dies) {
         if (die >= setup.geometry.dies) {
             refuseSetting("failure.dies",

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "gemflash/ftl/die_sets.hh"
 #include "gemflash/ftl/ftl.hh"
+#include "gemflash/ftl/host_memory.hh"
 #include "gemflash/ftl/settings.hh"
 #include "gemflash/media/backend.hh"
 #include "gemflash/media/geometry.hh"
@@ -31,6 +33,12 @@ struct MapCost
 /** What an FTL makes of a drive's flash. */
 struct FtlPlan
 {
+    /** The streams that the client keeps apart: each set has the host's. */
+    uint32_t streams() const
+    {
+        return hostStreams * std::max<uint32_t>(sets.size(), 1);
+    }
+
     /** The drive's capacity. */
     uint64_t hostUnits = 0;
     /** The host's units, and after them any that the FTL keeps for itself. */
@@ -44,6 +52,17 @@ struct FtlPlan
     /** For pacing: about how long, in ps, all the dies take for one slot. */
     double programTime = 0;
     double readTime = 0;
+    /** The groups that each domain keeps open for the host and collection. */
+    uint32_t hostStreams = 1;
+    uint32_t movingStreams = 1;
+    /** The dies of each tenant; none or one, if all share them all. */
+    std::vector<DieSet> sets;
+    /** The units that it moves are the host's, and not made up. */
+    bool movesRealUnits = true;
+    /** The bytes that it asks the host to lend. */
+    uint64_t hostMemory = 0;
+    /** What errors call an FTL from an extension; else empty. */
+    std::string title;
     MapCost map;
     /** The size of its cache of the map, which a checkpoint must match. */
     std::string mapCache = "none";
@@ -61,10 +80,11 @@ struct FtlContext
     FtlClient &client;
     Lookahead &lookahead;
     const StartOptions &options;
+    HostMemory *hostMemory = nullptr;
 };
 
 /**
- * A kind of FTL, which ftl.mapping names. Its folder adds it with
+ * A kind of FTL, which ftl.mapping names. Its file adds it with
  *
  *     const bool Added = Registry<FtlType>::add<MyType>("mine");
  */

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "gemflash/core/archive.hh"
-#include "gemflash/core/registry.hh"
-#include "gemflash/core/types.hh"
+#include "gemflash/core/policy.hh"
 
 namespace gemflash
 {
@@ -27,18 +25,32 @@ struct Pressure
     uint32_t domains = 1;
     /** For admit(): the share of the write buffer that waits for flash. */
     double backlog = 0;
+    /** For collects(): the units that the victim, if any, still holds. */
+    uint32_t victimUnits = 0;
+    uint32_t groupSlots = 0;
+
+    // These two are 0 unless the policy watchesHost().
+
+    /** The host's requests that are in the drive. */
+    uint32_t requests = 0;
+    /** How long the host has been quiet, once that is ftl.idle_delay. */
+    Time idleFor = 0;
 };
 
 /** Decides when collection runs, and how fast the host may write meanwhile. */
-class PacingPolicy
+class PacingPolicy : public PolicyBase
 {
   public:
-    virtual ~PacingPolicy() = default;
-
     /** If not, nothing else is asked, and no mark is kept. */
     virtual bool paces() const { return true; }
 
-    /** Whether a domain goes on collecting. With no room it does anyway. */
+    /** If so, collects() is also asked when the host falls idle. */
+    virtual bool watchesHost() const { return false; }
+
+    /**
+     * Whether a domain goes on collecting. It is asked after each write there,
+     * and each row that is moved. With no room the domain collects anyway.
+     */
     virtual bool collects(const Pressure &domain) const
     {
         return domain.shortfall > 0;
@@ -46,9 +58,6 @@ class PacingPolicy
 
     /** A write of `units` is let in. Returns when the next one may be. */
     virtual Time admit(Time now, uint64_t units, const Pressure &drive) = 0;
-
-    /** Lists, for checkpoints, whatever it remembers between writes. */
-    virtual void visit(Archive &) {}
 };
 
 } // namespace gemflash

@@ -100,6 +100,9 @@ class FlashPart(SimObject):
     abstract = True
 
     policy_options = VectorParam.String([], "Policies' options, as KEY=VALUE")
+    extension_options = VectorParam.String(
+        [], "Extensions and their settings, as make_drive() lists them"
+    )
 
     def createCCObject(self):
         for option in self.policy_options:

@@ -30,8 +30,10 @@ unitOf(gemflash::StatUnit unit)
 } // namespace
 
 gemflash::SettingTexts
-policyOptions(const std::vector<std::string> &options)
+policyOptions(std::vector<std::string> options,
+              const std::vector<std::string> &ofExtensions)
 {
+    options.insert(options.end(), ofExtensions.begin(), ofExtensions.end());
     gemflash::SettingTexts texts;
     for (const std::string &option : options) {
         // The Python class has checked the form and the key.

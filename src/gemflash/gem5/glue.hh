@@ -46,8 +46,10 @@ settingText(const Value &value)
     }
 }
 
-/** Reads a list of KEY=VALUE. */
-gemflash::SettingTexts policyOptions(const std::vector<std::string> &options);
+/** Reads two lists of KEY=VALUE. */
+gemflash::SettingTexts
+policyOptions(std::vector<std::string> options,
+              const std::vector<std::string> &ofExtensions = {});
 
 /** Write and check the version that starts each of our checkpoint sections. */
 void saveVersion(CheckpointOut &cp);

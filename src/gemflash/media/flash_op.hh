@@ -68,6 +68,9 @@ struct alignas(CacheLine) FlashOp : Transaction
     bool readsBadly = false;
     /** The read failed at first, and its stripe was tried in its place. */
     bool rebuilt = false;
+    /** A read's attempts that failed before this one, whose level is `retry`.
+     */
+    uint8_t failures = 0;
     /** Groups that the FTL searched to find this one, which costs firmware. */
     uint32_t searched = 0;
 

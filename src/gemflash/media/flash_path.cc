@@ -60,7 +60,7 @@ FlashPath::reportTo(TransactionSink &above)
 {
     sink = &above;
     for (Channel *channel : channels) {
-        channel->reportTo(observer ? *this : above);
+        channel->reportTo(observer || !loads.empty() ? *this : above);
     }
 }
 
@@ -68,6 +68,22 @@ void
 FlashPath::showTo(FlashObserver &one)
 {
     observer = &one;
+    watched = true;
+    reportTo(*sink);
+}
+
+void
+FlashPath::chargeTo(DataOwners &those)
+{
+    owners = &those;
+    watched = true;
+}
+
+void
+FlashPath::countLoads()
+{
+    loads.resize(dieCount());
+    watched = true;
     reportTo(*sink);
 }
 
@@ -115,11 +131,26 @@ FlashPath::enqueue(FlashOp &op)
 {
     Channel *channel = channels[op.channel];
     channel->enqueue(op);
-    if (observer) {
-        observer->enqueued(op);
+    if (watched) {
+        note(op);
     }
     if (channel->needsDispatch()) {
         stirred.push_back(channel);
+    }
+}
+
+void
+FlashPath::note(const FlashOp &op)
+{
+    if (observer) {
+        observer->enqueued(op);
+    }
+    if (owners && (op.kind == Transaction::Kind::Program ||
+                   op.kind == Transaction::Kind::Copyback)) {
+        owners->charge(op);
+    }
+    if (!loads.empty()) {
+        ++loadAt(op);
     }
 }
 
@@ -135,7 +166,13 @@ FlashPath::dispatch()
 void
 FlashPath::finished(Transaction &transaction)
 {
-    observer->finished(static_cast<FlashOp &>(transaction));
+    const auto &op = static_cast<FlashOp &>(transaction);
+    if (observer) {
+        observer->finished(op);
+    }
+    if (!loads.empty()) {
+        --loadAt(op);
+    }
     sink->finished(transaction);
 }
 

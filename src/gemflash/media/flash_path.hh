@@ -2,7 +2,7 @@
 
 #include "gemflash/channel/channel.hh"
 #include "gemflash/media/backend.hh"
-#include "gemflash/media/geometry.hh"
+#include "gemflash/media/data_owners.hh"
 
 namespace gemflash
 {
@@ -27,9 +27,13 @@ class FlashPath : public Backend, private TransactionSink
     void checkWiring() const;
     void start(EventQueue &events, const Geometry &geometry, uint64_t seed,
                bool verify);
-    /** These two come after start(). */
+    /** These come after start(). */
     void reportTo(TransactionSink &above) override;
     void showTo(FlashObserver &one);
+    void chargeTo(DataOwners &those);
+    /** From now on load() gives each die's operations, queued or running. */
+    void countLoads();
+    uint32_t load(uint32_t die) const { return loads[die]; }
 
     void enqueue(FlashOp &op) override;
     void dispatch() override;
@@ -50,12 +54,21 @@ class FlashPath : public Backend, private TransactionSink
     std::string describe() const;
 
   private:
-    /** Only with an observer do the results come back through here. */
+    void note(const FlashOp &op);
+    uint32_t &loadAt(const FlashOp &op)
+    {
+        return loads[op.channel * channels.front()->dieCount() + op.die];
+    }
+    /** The results come back through here only if someone wants them. */
     void finished(Transaction &transaction) override;
 
     std::vector<Channel *> channels;
     TransactionSink *sink = nullptr;
     FlashObserver *observer = nullptr;
+    DataOwners *owners = nullptr;
+    std::vector<uint32_t> loads;
+    /** Any of those three is in use. */
+    bool watched = false;
     /** Those that the next dispatch must wake. */
     std::vector<Channel *> stirred;
 };

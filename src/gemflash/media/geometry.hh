@@ -88,6 +88,12 @@ struct Geometry
     {
         return op.channel * diesPerChannel + op.die;
     }
+    uint32_t dieOf(Slot slot) const
+    {
+        const uint32_t group = groupOf(slot);
+        const SlotPlace at = place(shapeOf(group), slot - slotAt(group, 0));
+        return dieOfDomain(domainOf(group), at.lane / planes);
+    }
     /** `member` counts the domain's dies. */
     uint32_t dieOfDomain(uint32_t domain, uint32_t member = 0) const
     {

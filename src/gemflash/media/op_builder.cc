@@ -26,11 +26,23 @@ OpBuilder::aimAtMember(FlashOp &op, const Site &site, uint32_t member) const
                                  member * geometry.planes + op.at.plane);
 }
 
+void
+OpBuilder::refuseAim(uint32_t group, uint32_t offset) const
+{
+    throw RunError(format("chose offset %u of group %u, but there are %u "
+                          "groups of %u slots",
+                          offset, group, geometry.groups(),
+                          uint32_t(geometry.normal.slots)));
+}
+
 /** An operation on the page that has the group's slot at `offset`. */
 inline FlashOp &
 OpBuilder::make(Kind kind, FlashOp::Owner owner, const Site &site,
                 uint32_t offset)
 {
+    if (site.domain >= geometry.domains || offset >= geometry.normal.slots) {
+        refuseAim(site.group, offset);
+    }
     FlashOp &op = pool.take();
     const bool slc = site.inDomain < geometry.slcGroups;
     const uint32_t row = offset / geometry.normal.row;

@@ -108,6 +108,8 @@ class OpBuilder
     FlashOp &make(Transaction::Kind kind, FlashOp::Owner owner,
                   const Site &site, uint32_t offset);
 
+    /** Only an extension's FTL comes here, and its guard adds the name. */
+    [[noreturn]] void refuseAim(uint32_t group, uint32_t offset) const;
     /** Sets the operation's die, plane and block, given its plane. */
     void aimAtMember(FlashOp &op, const Site &site, uint32_t member) const;
 

@@ -22,6 +22,7 @@ class JobMix : public AgeingLoad
         anyWrites |= job.writes;
         if (job.commands) {
             sources.push_back(job.commands);
+            tenants.push_back(Issuer::tenantFor(filled.size() - 1));
             ratesUpTo.push_back(
                 (ratesUpTo.empty() ? 0 : ratesUpTo.back()) +
                 job.share * (job.rate > 0 ? job.rate : depth * RatePerDepth));
@@ -43,8 +44,10 @@ class JobMix : public AgeingLoad
                 throw InputError("precondition: a job stops by itself, so it "
                                  "cannot age the drive; use steady");
             }
+            drawn.command.issuer.tenant = tenants[job - ratesUpTo.begin()];
         }
-        return {command.first, command.sectors, command.op == Op::Trim};
+        return {command.first, command.sectors, command.op == Op::Trim,
+                command.issuer};
     }
 
   private:
@@ -52,6 +55,7 @@ class JobMix : public AgeingLoad
     std::vector<Change> filled;
     bool anyWrites = false;
     std::vector<std::shared_ptr<Source>> sources;
+    std::vector<uint16_t> tenants;
     /** For each source, the sum of its rate and those before it. */
     std::vector<double> ratesUpTo;
 };

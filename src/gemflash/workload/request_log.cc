@@ -8,8 +8,8 @@
 namespace gemflash
 {
 
-RequestLog::RequestLog(BlockDevice &device, const std::string &name)
-    : drive(device), path(name), file(name)
+RequestLog::RequestLog(BlockDevice &behind, const std::string &name)
+    : BlockRelay(behind), path(name), file(name)
 {
     if (!file) {
         throw InputError(path + ": cannot write the request log (" +

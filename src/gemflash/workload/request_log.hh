@@ -12,19 +12,11 @@ namespace gemflash
  * Stands in front of a drive and writes a CSV row for each request, in order
  * of submission. The file replays as a trace.
  */
-class RequestLog : public BlockDevice, private BlockClient
+class RequestLog : public BlockRelay, private BlockClient
 {
   public:
-    RequestLog(BlockDevice &drive, const std::string &path);
+    RequestLog(BlockDevice &behind, const std::string &path);
 
-    uint64_t capacitySectors() const override
-    {
-        return drive.capacitySectors();
-    }
-    uint32_t unitSectors() const override { return drive.unitSectors(); }
-    bool hasVolatileCache() const override { return drive.hasVolatileCache(); }
-    DriveHealth health() const override { return drive.health(); }
-    double lifeUsed() const override { return drive.lifeUsed(); }
     void submit(const BlockCommand &command, BlockClient &client,
                 uint64_t cookie) override;
 
@@ -42,7 +34,6 @@ class RequestLog : public BlockDevice, private BlockClient
     void completed(const Completion &completion) override;
     void write(const Completion &completion);
 
-    BlockDevice &drive;
     std::string path;
     std::ofstream file;
     /** The requests not yet written, from the oldest outstanding one on. */

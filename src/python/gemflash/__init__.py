@@ -9,6 +9,7 @@ from .support.version import __version__ as __version__
 # Loaded on first use: gem5's interpreter imports this package too, and has
 # neither the compiled model nor any library but the standard one.
 _HOMES = {
+    "Clock": "workload.closed_loop",
     "Drive": "drive",
     "InputError": "support.errors",
     "Job": "workload",

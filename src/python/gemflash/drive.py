@@ -1,14 +1,17 @@
 """A drive to run workloads on, without gem5."""
 
+import copy
 import math
 import operator
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from .extension import Candidate as Candidate
+from .extension.chosen import Extensions, brought_by, unused
 from .results.capacity import describe
 from .results.result import Result
 from .settings import config, idle, shrinking
@@ -25,9 +28,11 @@ from .support.native import core
 from .support.progress import ageing_bar
 
 if TYPE_CHECKING:
+    from .extension.chosen import Given
     from .firmware import Firmware
     from .timeline import Timeline
     from .workload import Workload
+    from .workload.closed_loop import Clock, OpenDrive
 
 PRECONDITIONS = ("empty", "fill", "steady", "workload")
 # A drive with fewer mapping units reaches its steady state in a second or two,
@@ -45,17 +50,6 @@ _SEEN_BY_FIRMWARE = (
 _IN_PYTHON = "python:"
 
 
-class Candidate(NamedTuple):
-    """A group of blocks that could be collected."""
-
-    valid: int
-    """Mapping units that would have to move, out of `capacity`."""
-    capacity: int
-    erases: int
-    age: int
-    """Host units written to the drive since the group was filled."""
-
-
 VictimPolicy = Callable[[Sequence[Candidate]], int]
 
 
@@ -67,6 +61,8 @@ class Drive:
     given a domain's candidates, it returns the position of its choice.
     `shrink` gives about that many times less capacity, and the same behaviour.
 
+    `extensions` are folders with policies and FTLs for the settings to name.
+
     `firmware` is a folder of C sources, an ELF file or "greedy", and replaces
     the built-in controller and FTL. With it `verify` is on unless False,
     `profile` gives each function's cost, and `gdb` is a port to wait on.
@@ -76,6 +72,7 @@ class Drive:
     _groups_left = math.inf
     _lacking_policy = ""
     firmware: "Firmware | None" = None
+    extensions = Extensions()
     profile = False
     gdb: int | None = None
 
@@ -93,6 +90,7 @@ class Drive:
         firmware: "PathLike | Firmware | None" = None,
         profile: bool = False,
         gdb: int | None = None,
+        extensions: "Given" = None,
     ) -> None:
         if precondition not in PRECONDITIONS:
             raise InputError(
@@ -104,7 +102,12 @@ class Drive:
                 f"seed: cannot use {seed!r}; give a whole number from 0 to "
                 "2^64 - 1"
             )
-        self.settings = config.resolve(drive, settings)
+        self.extensions = Extensions.of(extensions)
+        for each in self.extensions:
+            brought_by(each)
+        self.settings = config.resolve(
+            drive, settings, self.extensions.settings
+        )
         if self.settings["ftl.gc"].startswith(_IN_PYTHON):
             self._lacking_policy = (
                 "" if victim_policy else self.settings["ftl.gc"]
@@ -123,14 +126,15 @@ class Drive:
         self.image = None if image is None else os.fspath(image)
         self.victim_policy = victim_policy
         with self.settings.blamed():
+            self.extensions.check(self.settings)
             if shrink != 1:
                 # Shrinking reads the settings, so they are checked first.
-                core.Drive.facts(self.settings)
+                core.Drive.facts(self._texts())
             self._groups_left = shrinking.shrink(
                 self.settings, shrink, firmware=firmware is not None
             )
             self.facts: dict[str, Any] = core.Drive.facts(
-                self.settings, os.fsencode(self.image or ""), self._running()
+                self._texts(), os.fsencode(self.image or ""), self._running()
             )
 
     @property
@@ -141,7 +145,8 @@ class Drive:
     @property
     def inputs(self) -> list[str]:
         """The files that it is read from, which no output may replace."""
-        code = self.firmware.inputs if self.firmware else ()
+        code = [*(self.firmware.inputs if self.firmware else ())]
+        code += self.extensions.inputs
         return [*self.settings.files, *filter(None, [self.image]), *code]
 
     def describe(self) -> dict[str, Any]:
@@ -181,7 +186,7 @@ class Drive:
             outputs, inputs, traces=traces_of(parts), streams=["log"]
         )
         window = _timeline(timeline, timeline_start, timeline_length)
-        native = self._build(options.get("progress", False))
+        native = self.build(progress=options.get("progress", False))
         # After Ctrl-C a run may abandon the requests that are under way,
         # unless it writes a file, which would be left incomplete.
         hasty = all(file is None for file in outputs.values())
@@ -202,13 +207,31 @@ class Drive:
             failures.report()
         assert played
         played["warnings"] += window.warnings if window else []
-        played["warnings"] += self._unused(native.unused_settings())
         result = self.result_from(native.readings(), played, over_nvme=False)
         if save_image is not None:
             with failures.noted(), replacing(save_image) as partial:
                 native.save(os.fsencode(partial))
         failures.report(result)
         return result
+
+    def open(
+        self, clock: "Clock | None" = None, *, log: PathLike | None = None
+    ) -> AbstractContextManager["OpenDrive"]:
+        """For a `with` block that submits requests, and waits for them.
+
+        Drives that are given one `clock` share their time. `log` is as for
+        `run`. Once the block has ended, what it was given has the `result`.
+        """
+        from .workload.closed_loop import opened
+
+        self._refuse_workload_start("use steady, or an image from run()")
+        check_outputs({"log": log}, self.inputs, streams=["log"])
+        native = self.build()
+
+        def result(extra: dict[str, Any]) -> Result:
+            return self.result_from(native.readings(), extra, over_nvme=False)
+
+        return opened(native, self.capacity, clock, log, result)
 
     @contextmanager
     def _recording(
@@ -248,13 +271,15 @@ class Drive:
             *self.settings.notes,
             *self.idle_settings(over_nvme=over_nvme),
         ]
+        extra["extensions"] = self.extensions.described()
         if self.firmware:
-            extra["extensions"] = [self.firmware.described()]
+            extra["extensions"].insert(0, self.firmware.described())
             extra["warnings"] += idle.unused_cores(self.settings, readings)
-        settings: Mapping[str, str] = self.settings
+        settings = self.settings
         if self.victim_policy is not None:
             extra["victim_policy"] = name = _name_of(self.victim_policy)
-            settings = {**settings, "ftl.gc": _IN_PYTHON + name}
+            settings = copy.copy(settings)
+            settings["ftl.gc"] = _IN_PYTHON + name
         if readings["ftl.collections"] or readings["ftl.moved_units"]:
             skewed = any(
                 part.get("random_distribution", "random") != "random"
@@ -270,6 +295,7 @@ class Drive:
             precondition=self.precondition,
             image=self.image,
             extra=extra,
+            over_nvme=over_nvme,
         )
 
     def idle_settings(self, *, over_nvme: bool) -> list[str]:
@@ -281,16 +307,20 @@ class Drive:
             own_policy=self.victim_policy is not None,
             firmware=self.firmware is not None,
         )
-        return list(idle.warnings(self.settings, mode))
+        passed_over = core.Drive.unused_settings(
+            self._texts(), self._running()
+        )
+        return [
+            *idle.passed_over(self.settings, passed_over),
+            *idle.warnings(self.settings, mode),
+            *unused(self.extensions, self.settings),
+        ]
 
     def save_image(self, path: PathLike, *, progress: bool = False) -> None:
         """Keeps the starting state, without running anything."""
         check_outputs({"save_image": path}, self.inputs)
-        if self.precondition == "workload" and self.image is None:
-            raise InputError(
-                "precondition: workload needs one; give save_image to run()"
-            )
-        native = self._build(progress)
+        self._refuse_workload_start("give save_image to run()")
+        native = self.build(progress=progress)
         with replacing(path) as partial:
             native.save(os.fsencode(partial))
 
@@ -316,17 +346,15 @@ class Drive:
         elf = os.fsencode(self.firmware.elf if self.firmware else "")
         return core.FirmwareOptions(elf, self.profile, self.gdb)
 
-    def _unused(self, keys: list[str]) -> list[str]:
-        """A warning, if any of those that the FTL passes over has been set."""
-        changed = [
-            key for key in keys if self.settings.differs_from_default(key)
-        ]
-        if not changed:
-            return []
-        mapping = self.settings["ftl.mapping"]
-        return [f"ftl.mapping {mapping} does not follow {', '.join(changed)}"]
+    def _refuse_workload_start(self, remedy: str) -> None:
+        if self.precondition == "workload" and self.image is None:
+            raise InputError(f"precondition: workload needs one; {remedy}")
 
-    def _build(self, progress: bool) -> Any:
+    def _texts(self) -> dict[str, str]:
+        return {**self.settings, **self.extensions.texts()}
+
+    def build(self, *, progress: bool = False) -> Any:
+        """The compiled model's drive, in its starting state."""
         return self._native(self.starting_image(progress=progress), progress)
 
     def _native(self, image: str | None, progress: bool) -> Any:
@@ -344,12 +372,14 @@ class Drive:
             ) as advance,
         ):
             return core.Drive(
-                self.settings,
+                self._texts(),
                 self.seed,
                 self.precondition,
                 self.verify,
                 os.fsencode(image or ""),
-                self.victim_policy and _checked(self.victim_policy),
+                _checked(self.victim_policy)
+                if self.victim_policy
+                else self.extensions.victim_policy(self.settings),
                 advance,
                 firmware=self._running(),
             )
@@ -358,13 +388,14 @@ class Drive:
         """All that decides its steady state. A sweep of timings shares one."""
         keys: tuple[str, ...] = (
             *("geometry.", "ftl.", "wear.pe_cycles"),
-            *("nand.cell", "nand.one_shot", "nand.bad_blocks"),
+            *("nand.cell", "nand.one_shot", "nand.bad_blocks", "tenants.dies"),
+            *(setting.key for setting in self.settings.added),
         )
-        code = []
+        code = [each.hash for each in self.extensions]
         if self.firmware:
             from .support.cache import fingerprint
 
-            code = [self.precondition, fingerprint([Path(self.firmware.elf)])]
+            code += [self.precondition, fingerprint([Path(self.firmware.elf)])]
             keys += _SEEN_BY_FIRMWARE
         return [
             *code,

@@ -1,5 +1,7 @@
 #include "gemflash/controller/buffer/read_cache.hh"
 
+#include "gemflash/cache/settings.hh"
+
 namespace gemflash
 {
 
@@ -22,6 +24,15 @@ ReadCache::check(const ControllerSettings &settings, const Geometry &geometry)
     }
 }
 
+ReadCache::ReadCache(const ControllerSettings &settings,
+                     const Geometry &geometry, StatGroup &stats)
+    : capacity(settings.cacheBytes() / geometry.unitBytes),
+      evictor("buffer.eviction", CacheSettings(settings.texts()).eviction,
+              settings.texts(), capacity)
+{
+    evictor.showStats(stats, "eviction");
+}
+
 ReadCache::Line *
 ReadCache::find(Unit unit) const
 {
@@ -29,21 +40,14 @@ ReadCache::find(Unit unit) const
     return id ? &lines[*id] : nullptr;
 }
 
-void
-ReadCache::touch(Line &line)
-{
-    byUse.remove(0, line.id);
-    byUse.pushBack(0, line.id);
-}
-
 ReadCache::Line *
 ReadCache::claim(Unit unit)
 {
     if (lines.inUse() >= capacity) {
-        if (byUse.front() == NoIndex) {
+        if (evictor.size() == 0) {
             return nullptr;
         }
-        invalidate(lines[byUse.front()].unit);
+        invalidate(lines[evictor.choose()].unit);
     }
     Line &line = lines.take();
     line.unit = unit;
@@ -59,7 +63,7 @@ ReadCache::loaded(Line &line, bool good)
     line.loading = false;
     line.waiters.clear();
     if (good && !line.stale) {
-        byUse.pushBack(0, line.id);
+        evictor.admit(line.id, line.unit.value, false);
     } else {
         drop(line);
     }
@@ -72,7 +76,7 @@ ReadCache::invalidate(Unit unit)
     if (line && line->loading) {
         line->stale = true;
     } else if (line) {
-        byUse.remove(0, line->id);
+        evictor.remove(line->id);
         drop(*line);
     }
 }
@@ -82,6 +86,19 @@ ReadCache::invalidate(Unit first, Unit end)
 {
     byUnit.forEachKeyIn(first.value, end.value,
                         [this](uint64_t unit) { invalidate({unit}); });
+}
+
+void
+ReadCache::visit(Archive &archive)
+{
+    const auto unitIn = [this](uint32_t id) { return lines[id].unit.value; };
+    archive(lines, byUnit);
+    if (archive.version() >= 2) {
+        evictor.visit(archive, unitIn);
+        return;
+    }
+    Evictor::loadVersion1(
+        archive, [&](uint32_t id) { evictor.admit(id, unitIn(id), false); });
 }
 
 void

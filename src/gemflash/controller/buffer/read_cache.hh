@@ -1,8 +1,8 @@
 #pragma once
 
+#include "gemflash/cache/evictor.hh"
 #include "gemflash/controller/piece.hh"
 #include "gemflash/controller/settings.hh"
-#include "gemflash/core/index_lists.hh"
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/pool.hh"
 #include "gemflash/media/geometry.hh"
@@ -10,7 +10,7 @@
 namespace gemflash
 {
 
-/** Mapping units read from flash, by least recent use. */
+/** Mapping units that have been read from flash. */
 class ReadCache
 {
   public:
@@ -31,14 +31,13 @@ class ReadCache
     static void check(const ControllerSettings &settings,
                       const Geometry &geometry);
 
-    ReadCache(const ControllerSettings &settings, const Geometry &geometry)
-        : capacity(settings.cacheBytes() / geometry.unitBytes)
-    {}
+    ReadCache(const ControllerSettings &settings, const Geometry &geometry,
+              StatGroup &stats);
 
     bool enabled() const { return capacity > 0; }
     bool empty() const { return lines.inUse() == 0; }
     Line *find(Unit unit) const;
-    void touch(Line &line);
+    void touch(Line &line) { evictor.hit(line.id, false); }
     /** A line to load `unit` into, or null if all are loading. */
     Line *claim(Unit unit);
     /** The load has ended; the line is kept if its data is `good`. */
@@ -46,7 +45,7 @@ class ReadCache
     void invalidate(Unit unit);
     void invalidate(Unit first, Unit end);
     /** Only while no line is loading. */
-    void visit(Archive &archive) { archive(lines, byUnit, byUse); }
+    void visit(Archive &archive);
 
   private:
     void drop(Line &line);
@@ -54,8 +53,8 @@ class ReadCache
     size_t capacity;
     Pool<Line> lines;
     IndexMap<uint32_t> byUnit;
-    /** The lines that are not loading. */
-    IndexLists byUse;
+    /** Its frames are the lines that are not loading. */
+    Evictor evictor;
 };
 
 } // namespace gemflash

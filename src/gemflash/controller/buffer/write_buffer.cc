@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "gemflash/cache/settings.hh"
+
 namespace gemflash
 {
 
@@ -16,13 +18,20 @@ WriteBuffer::Entry::has(const Piece &piece) const
 
 void
 WriteBuffer::check(const ControllerSettings &settings,
-                   const Geometry &geometry)
+                   const Geometry &geometry, uint32_t streams)
 {
-    const uint64_t least = uint64_t(geometry.programUnit) * geometry.unitBytes;
+    const uint64_t gathered = uint64_t(geometry.programUnit) * streams;
+    const uint64_t least = gathered * geometry.unitBytes;
     if (settings.buffer_size > 0 && settings.buffer_size < least) {
-        refuseSetting("buffer.size", "the buffer must hold one program unit; "
-                                     "use at least " +
-                                         sizeText(least) + ", or 0");
+        refuseSetting(
+            "buffer.size",
+            format("the buffer must hold one program unit%s; use at "
+                   "least %s, or 0",
+                   streams > 1 ? " for each stream and set of dies" : "",
+                   sizeText(least).c_str()));
+    }
+    if (!settings.tenant_buffer.empty()) {
+        checkShares(settings, geometry.unitBytes, gathered);
     }
     if (settings.buffer_policy == "write-through" &&
         settings.read_cache == 0) {
@@ -33,8 +42,8 @@ WriteBuffer::check(const ControllerSettings &settings,
 }
 
 WriteBuffer::WriteBuffer(const ControllerSettings &settings,
-                         const Geometry &shape, BufferStats &counters,
-                         Observer &owner)
+                         const Geometry &shape, uint32_t streams,
+                         BufferStats &counters, Observer &owner)
     : geometry(shape), stats(counters), observer(owner),
       buffered(settings.writesBack()),
       writesThrough(settings.buffer_policy == "write-through"),
@@ -44,10 +53,25 @@ WriteBuffer::WriteBuffer(const ControllerSettings &settings,
       // The newest entry stays, as the next write may well complete it.
       keeps(buffered ? std::min(std::max<size_t>(1, settings.buffer_hold *
                                                         double(capacity)),
-                                capacity - shape.programUnit)
+                                capacity - size_t(streams) * shape.programUnit)
                      : 0),
-      timeout(settings.buffer_timeout)
-{}
+      timeout(settings.buffer_timeout), queues(FirstReadyList + streams),
+      readyByStream(streams), shares(sharesOf(settings, capacity)),
+      lastShare(shares.size() - 1)
+{
+    const CacheSettings cache(settings.texts());
+    const bool follows = cache.hold_eviction.empty();
+    if (!follows || cache.eviction != "lru") {
+        evictor.emplace(follows ? "buffer.eviction" : "buffer.hold_eviction",
+                        follows ? cache.eviction : cache.hold_eviction,
+                        settings.texts(), std::max<size_t>(keeps, 1));
+    }
+    if (!buffered || settings.buffer_hold == 0) {
+        evictor.reset();
+    } else if (evictor) {
+        evictor->showStats(stats, "hold_eviction");
+    }
+}
 
 void
 WriteBuffer::start(EventQueue &events, Ftl &below, bool verifying)
@@ -56,7 +80,7 @@ WriteBuffer::start(EventQueue &events, Ftl &below, bool verifying)
     ftl = &below;
     verify = verifying;
     passes = !buffered && capacity == SIZE_MAX && geometry.programUnit == 1 &&
-             !verify;
+             !verify && readyByStream.size() == 1;
 }
 
 void
@@ -67,9 +91,11 @@ WriteBuffer::write(Request &request)
         return;
     }
     request.pending = 1;
-    if (ftl->readOnly() || !stalled.empty() || !admit(request)) {
+    BufferShare &share = shares[shareOf(request.command.issuer)];
+    if (ftl->readOnly() || !share.stalled.empty() || !admit(request)) {
         ++stats.stalls;
-        stalled.push_back(&request);
+        ++stalled;
+        share.stalled.push_back(&request);
     }
     pump();
 }
@@ -89,7 +115,7 @@ WriteBuffer::passThrough(Request &request)
     request.pending = units;
     stats.writtenUnits += units;
     for (Unit unit = first; unit < first + units; unit = unit + 1) {
-        Entry &entry = makeEntry(unit);
+        Entry &entry = makeEntry(unit, 0);
         entry.state = Entry::State::Programming;
         entry.lost = false;
         entry.missing = 0;
@@ -111,9 +137,11 @@ WriteBuffer::passThrough(Request &request)
 }
 
 inline WriteBuffer::Entry &
-WriteBuffer::makeEntry(Unit unit)
+WriteBuffer::makeEntry(Unit unit, size_t share)
 {
     Entry &entry = entries.take();
+    ++shares[share].held;
+    entry.share = share;
     entry.unit = unit;
     entry.sequence = ++sequence;
     entry.current = true;
@@ -130,7 +158,7 @@ WriteBuffer::admit(Request &request)
         divideUp(command.first.value + command.sectors, geometry.unitSectors)};
     lastWrite = now();
     for (Unit &unit = request.nextUnit; unit < end; unit = unit + 1) {
-        Entry *entry = entryFor(unit);
+        Entry *entry = entryFor(unit, shareOf(command.issuer));
         if (!entry) {
             return false;
         }
@@ -159,18 +187,21 @@ WriteBuffer::release(Request &request)
 
 /** The entry that a write to `unit` goes into, or null if there is no room. */
 WriteBuffer::Entry *
-WriteBuffer::entryFor(Unit unit)
+WriteBuffer::entryFor(Unit unit, size_t share)
 {
     const uint32_t *found = newest.find(unit.value);
     Entry *older = found ? &entries[*found] : nullptr;
     if (older && older->state != Entry::State::Programming) {
         ++stats.absorbedUnits;
+        if (evictor && older->state == Entry::State::Dirty) {
+            evictor->hit(older->id, true);
+        }
         return older;
     }
-    if (entries.inUse() == capacity) {
+    if (shares[share].held >= shares[share].room) {
         return nullptr;
     }
-    Entry &entry = makeEntry(unit);
+    Entry &entry = makeEntry(unit, share);
     entry.state = Entry::State::Dirty;
     entry.lost = older && older->lost;
     entry.missing = older ? 0 : geometry.unitSectors;
@@ -184,6 +215,9 @@ WriteBuffer::entryFor(Unit unit)
     queues.pushBack(DirtyList, entry.id);
     if (buffered) {
         byAge.pushBack(0, entry.id);
+    }
+    if (evictor) {
+        evictor->admit(entry.id, unit.value, true);
     }
     ++dirty;
     return &entry;
@@ -248,11 +282,17 @@ WriteBuffer::work()
         failAll();
         return;
     }
-    while (!stalled.empty() && admit(*stalled.front())) {
-        stalled.pop_front();
+    for (size_t at = 0; stalled > 0 && at <= lastShare; ++at) {
+        std::deque<Request *> &waiting = shares[at].stalled;
+        for (; !waiting.empty() && admit(*waiting.front()); --stalled) {
+            waiting.pop_front();
+        }
     }
     ripen();
-    send();
+    for (uint32_t stream = 0; ready > 0 && stream < readyByStream.size();
+         ++stream) {
+        send(stream);
+    }
     endFlushes();
     if (buffered && dirty + filling + ready > 0 && forcedUpTo < sequence &&
         timerAt == Never && !holding) {
@@ -272,10 +312,49 @@ WriteBuffer::hold(bool held)
 void
 WriteBuffer::visit(Archive &archive)
 {
+    const std::array<uint64_t, 2> ours{readyByStream.size(), shares.size()};
+    std::array<uint64_t, 2> stored{1, 1};
+    if (archive.version() >= 2) {
+        archive(stored = ours);
+    }
+    if (stored != ours) {
+        refuseSetting(stored[0] != ours[0] ? "ftl.separation"
+                                           : "tenants.buffer",
+                      "the checkpoint has its buffer divided otherwise; use "
+                      "the value that it was taken with");
+    }
     archive(entries, newest, queues, byAge, dirty, ready, sequence, forcedUpTo,
             lastWrite, timerAt);
+    if (archive.version() >= 2) {
+        archive(readyByStream);
+        for (BufferShare &share : shares) {
+            archive(share.held);
+        }
+    } else {
+        readyByStream[0] = ready;
+        shares[0].held = held();
+    }
+    visitEvictor(archive);
     if (archive.loading() && timerAt != Never) {
         schedule(timerAt, 0);
+    }
+}
+
+void
+WriteBuffer::visitEvictor(Archive &archive)
+{
+    const auto unitIn = [this](uint32_t id) { return entries[id].unit.value; };
+    if (archive.version() >= 2) {
+        archive.section(evictor ? "evicts" : "", [&](Archive &part) {
+            if (evictor) {
+                evictor->visit(part, unitIn);
+            }
+        });
+    }
+    // The checkpoint may have had none.
+    for (uint32_t id = queues.front(DirtyList);
+         evictor && evictor->size() < dirty; id = queues.next(id)) {
+        evictor->admit(id, unitIn(id), true);
     }
 }
 
@@ -294,17 +373,22 @@ WriteBuffer::handle(uint8_t, uint32_t)
     ftl->dispatch();
 }
 
-/** Moves the oldest dirty entries on, reading what they lack. */
+/** Moves dirty entries on, reading what they lack. */
 void
 WriteBuffer::ripen()
 {
     while (dirty > 0) {
-        Entry &entry = entries[queues.front(DirtyList)];
-        if (entry.sequence > forcedUpTo &&
-            (dirty <= keeps ||
-             dirty + filling + ready < keeps + geometry.programUnit)) {
+        uint32_t id = queues.front(DirtyList);
+        const bool forced = entries[id].sequence <= forcedUpTo;
+        if (!forced && (dirty <= keeps || dirty + filling + ready <
+                                              keeps + geometry.programUnit)) {
             return;
         }
+        if (evictor) {
+            id = forced ? id : evictor->choose();
+            evictor->remove(id);
+        }
+        Entry &entry = entries[id];
         queues.remove(DirtyList, entry.id);
         --dirty;
         if (entry.missing > 0 && entry.current &&
@@ -340,6 +424,9 @@ WriteBuffer::complete(Entry &entry, const Tag *old)
         }
     }
     entry.missing = 0;
+    if (readyByStream.size() > 1) {
+        entry.stream = ftl->streamOf(entry.unit, entry.issuer);
+    }
     makeReady(entry);
 }
 
@@ -347,18 +434,19 @@ void
 WriteBuffer::makeReady(Entry &entry)
 {
     entry.state = Entry::State::Ready;
-    queues.pushBack(ReadyList, entry.id);
+    queues.pushBack(FirstReadyList + entry.stream, entry.id);
+    ++readyByStream[entry.stream];
     ++ready;
 }
 
 /** Whether less than a program unit should go now, padded. */
 bool
-WriteBuffer::readyMustGo() const
+WriteBuffer::readyMustGo(uint32_t stream) const
 {
     if (buffered && filling > 0) {
         return false;
     }
-    for (uint32_t id = queues.front(ReadyList); id != NoIndex;
+    for (uint32_t id = queues.front(FirstReadyList + stream); id != NoIndex;
          id = queues.next(id)) {
         if (entries[id].sequence <= forcedUpTo) {
             return true;
@@ -368,11 +456,12 @@ WriteBuffer::readyMustGo() const
 }
 
 void
-WriteBuffer::send()
+WriteBuffer::send(uint32_t stream)
 {
-    while (ready >= geometry.programUnit || readyMustGo()) {
+    while (readyByStream[stream] >= geometry.programUnit ||
+           readyMustGo(stream)) {
         outgoing.clear();
-        for (uint32_t id = queues.front(ReadyList);
+        for (uint32_t id = queues.front(FirstReadyList + stream);
              id != NoIndex && outgoing.size() < geometry.programUnit;
              id = queues.next(id)) {
             const Entry &entry = entries[id];
@@ -382,6 +471,7 @@ WriteBuffer::send()
             write.issuer = entry.issuer;
             write.tags = verify ? entry.tags.data() : nullptr;
             write.lost = entry.lost;
+            write.stream = stream;
         }
         const size_t taken = ftl->write(outgoing.data(), outgoing.size());
         if (taken == 0) {
@@ -389,9 +479,10 @@ WriteBuffer::send()
         }
         for (size_t i = 0; i < taken; ++i) {
             entries[outgoing[i].token].state = Entry::State::Programming;
-            queues.remove(ReadyList, outgoing[i].token);
+            queues.remove(FirstReadyList + stream, outgoing[i].token);
         }
         ready -= taken;
+        readyByStream[stream] -= taken;
     }
 }
 
@@ -420,6 +511,7 @@ WriteBuffer::written(uint32_t id, const FlashOp &program)
     if (buffered) {
         byAge.remove(0, id);
     }
+    --shares[entry.share].held;
     entries.give(entry);
 }
 
@@ -455,8 +547,11 @@ WriteBuffer::failAll()
         std::for_each(entry->waiters.begin(), entry->waiters.end(), fail);
         entry->waiters.clear();
     }
-    std::for_each(stalled.begin(), stalled.end(), fail);
-    stalled.clear();
+    for (BufferShare &share : shares) {
+        std::for_each(share.stalled.begin(), share.stalled.end(), fail);
+        share.stalled.clear();
+    }
+    stalled = 0;
     endFlushes();
     for (const auto &flush : flushes) {
         fail(flush.first);
@@ -470,7 +565,7 @@ WriteBuffer::describe() const
     return format("%zu writes and %zu flushes wait for the buffer, which has "
                   "%zu units dirty, %zu being read, %zu ready and %zu being "
                   "programmed",
-                  stalled.size(), flushes.size(), dirty, filling, ready,
+                  stalled, flushes.size(), dirty, filling, ready,
                   entries.inUse() - dirty - filling - ready);
 }
 

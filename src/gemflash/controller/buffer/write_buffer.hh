@@ -3,6 +3,8 @@
 #include <boost/container/small_vector.hpp>
 #include <deque>
 
+#include "gemflash/cache/evictor.hh"
+#include "gemflash/controller/buffer/buffer_shares.hh"
 #include "gemflash/controller/buffer/buffer_stats.hh"
 #include "gemflash/controller/piece.hh"
 #include "gemflash/controller/settings.hh"
@@ -10,7 +12,7 @@
 #include "gemflash/core/index_lists.hh"
 #include "gemflash/core/index_map.hh"
 #include "gemflash/core/pool.hh"
-#include "gemflash/ftl/ftl.hh"
+#include "gemflash/ftl/ftl_type.hh"
 #include "gemflash/media/geometry.hh"
 
 namespace gemflash
@@ -43,7 +45,7 @@ class WriteBuffer : private Process
             archive(unit, sequence, state, current, lost, missing, present,
                     tags);
             if (archive.version() >= 2) {
-                archive(issuer);
+                archive(issuer, stream, share);
             }
         }
 
@@ -60,6 +62,10 @@ class WriteBuffer : private Process
         bool lost = false;
         /** The sectors that it lacks. */
         uint32_t missing = 0;
+        /** Once it is ready, the stream that the FTL has put it in. */
+        uint16_t stream = 0;
+        /** The share of the buffer that it takes up. */
+        uint16_t share = 0;
         /** Writes that complete only when it is in flash. */
         boost::container::small_vector<Request *, 1> waiters;
         /** By sector; meaningful only while some are missing. */
@@ -79,10 +85,10 @@ class WriteBuffer : private Process
 
     /** Throws InputError for a buffer that could not work. */
     static void check(const ControllerSettings &settings,
-                      const Geometry &geometry);
+                      const Geometry &geometry, uint32_t streams);
 
     WriteBuffer(const ControllerSettings &settings, const Geometry &shape,
-                BufferStats &counters, Observer &owner);
+                uint32_t streams, BufferStats &counters, Observer &owner);
 
     void start(EventQueue &events, Ftl &below, bool verifying);
     bool volatileCache() const { return buffered; }
@@ -116,8 +122,7 @@ class WriteBuffer : private Process
     /** Admits writes, starts programs and ends flushes, as far as it can. */
     void pump()
     {
-        if (dirty + filling + ready > 0 || !stalled.empty() ||
-            !flushes.empty()) {
+        if (dirty + filling + ready > 0 || stalled > 0 || !flushes.empty()) {
             work();
         }
     }
@@ -131,33 +136,42 @@ class WriteBuffer : private Process
     /** The units that are not yet in flash, and those not yet on their way. */
     size_t held() const { return entries.inUse(); }
     size_t unsent() const { return dirty + filling + ready; }
-    /** The share of its room, beyond buffer.hold, that waits for flash. */
-    double backlog() const
+    /** How much of the issuer's room, beyond buffer.hold, waits for flash. */
+    double backlog(Issuer issuer) const
     {
-        return double(held() - std::min(held(), keeps)) /
-               double(capacity - keeps);
+        const BufferShare &share = shares[shareOf(issuer)];
+        return double(share.held - std::min(share.held, keeps)) /
+               double(share.room - keeps);
     }
+    bool writesWait() const { return stalled > 0; }
     /** Its held() when it last took a write; 0 unless it writes back. */
     size_t heldAtLastWrite = 0;
     std::string describe() const;
 
   private:
-    /** The two lists of `queues`. */
+    /** The lists of `queues`: one dirty, and then a ready one for each stream.
+     */
     static constexpr size_t DirtyList = 0;
-    static constexpr size_t ReadyList = 1;
+    static constexpr size_t FirstReadyList = 1;
+
+    size_t shareOf(Issuer issuer) const
+    {
+        return std::min<size_t>(issuer.tenant, lastShare);
+    }
 
     void handle(uint8_t kind, uint32_t argument) override;
     void work();
     bool passThrough(Request &request);
-    Entry &makeEntry(Unit unit);
+    Entry &makeEntry(Unit unit, size_t share);
     bool admit(Request &request);
-    Entry *entryFor(Unit unit);
+    Entry *entryFor(Unit unit, size_t share);
     void store(Entry &entry, const Request &request, const Piece &piece);
     void complete(Entry &entry, const Tag *old);
     void makeReady(Entry &entry);
     void ripen();
-    bool readyMustGo() const;
-    void send();
+    bool readyMustGo(uint32_t stream) const;
+    void send(uint32_t stream);
+    void visitEvictor(Archive &archive);
     void endFlushes();
     void failAll();
     void release(Request &request);
@@ -181,7 +195,9 @@ class WriteBuffer : private Process
     Pool<Entry> entries;
     /** From a unit to its current entry. */
     IndexMap<uint32_t> newest;
-    IndexLists queues{2};
+    IndexLists queues;
+    /** Chooses among the dirty entries. With none, the oldest goes first. */
+    std::optional<Evictor> evictor;
     /** All entries, oldest first. Only flushes need it, so only if buffered.
      */
     IndexLists byAge;
@@ -189,12 +205,15 @@ class WriteBuffer : private Process
     size_t dirty = 0;
     size_t filling = 0;
     size_t ready = 0;
+    std::vector<size_t> readyByStream;
     uint64_t sequence = 0;
     /** Entries up to this one go to flash without waiting for company. */
     uint64_t forcedUpTo = 0;
 
-    /** Writes that wait for room. */
-    std::deque<Request *> stalled;
+    std::vector<BufferShare> shares;
+    size_t lastShare;
+    /** The writes that wait for room, in all of them. */
+    size_t stalled = 0;
     /** Each with the last entry that it covers. */
     std::deque<std::pair<Request *, uint64_t>> flushes;
     std::vector<UnitWrite> outgoing;

@@ -31,10 +31,14 @@ Ecc::Ecc(const ControllerSettings &given, const Geometry &shape, uint64_t seed)
     : settings(given), geometry(shape), driveNoise(seed, Purpose::BitErrors),
       codewordBytes(given.ecc_codeword), pagesPerBlock(shape.pagesPerBlock),
       errors(given), code(given, shape.unitBytes),
+      policy("retry.policy", given.retry_policy, given.texts()),
+      remembers(given.ecc_type != "none" && given.retry_levels > 0 &&
+                policy.ask<&RetryPolicy::remembers>()),
       decoders(given.ecc_type == "none" ? 0 : shape.channels,
                Servers(given.ecc_decoders)),
       additions(shape.dies), wrongBits(int(code.bits()), 0)
 {
+    policy.showStats(stats, "retry");
     stats.derive(
         "time.mean", StatUnit::Picosecond, "A decoder was busy, mean of all",
         [this] { return decoders.meanBusy() / settings.ecc_decoders; });
@@ -98,7 +102,7 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
                            read.at.plane << 16 | read.at.page;
     const Random pageNoise =
         driveNoise.keyed(place, uint64_t(read.at.block) << 32 | block.erases);
-    const bool first = attempt == 0;
+    const bool first = read.failures == 0;
     const uint32_t count =
         first ? read.bytes / codewordBytes : undecoded[read.id].size();
     Time end = now;
@@ -129,18 +133,56 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
     return end;
 }
 
+uint8_t
+Ecc::checked(uint32_t level) const
+{
+    if (level > settings.retry_levels) {
+        policy.refuse(format("level %u, but retry.levels is %u", level,
+                             settings.retry_levels));
+    }
+    return level;
+}
+
+void
+Ecc::chooseFirstLevel(FlashOp &read, const BlockState &block)
+{
+    read.retry =
+        checked(policy.ask<&RetryPolicy::firstLevel>(attemptOf(read, block)));
+}
+
+uint32_t
+Ecc::nextAttempt(const FlashOp &read, const BlockState &block)
+{
+    const uint32_t levels = settings.retry_levels;
+    if (read.retry > levels) {
+        return read.retry + 1;
+    }
+    const uint32_t level =
+        read.failures > levels
+            ? RetryPolicy::GiveUp
+            : policy.ask<&RetryPolicy::nextLevel>(attemptOf(read, block));
+    return level == RetryPolicy::GiveUp ? levels + 1 : checked(level);
+}
+
 bool
-Ecc::retry(FlashOp &read)
+Ecc::retry(FlashOp &read, const BlockState &block)
 {
     if (!read.failed) {
+        if (remembers) {
+            policy.ask<&RetryPolicy::decoded>(attemptOf(read, block));
+        }
         return false;
     }
-    if (read.retry == code.lastAttempt()) {
+    ++read.failures;
+    const uint32_t next = nextAttempt(read, block);
+    if (next > code.lastAttempt()) {
+        // The last failure began no retry.
+        --read.failures;
         ++stats.lostReads;
         stats.lostCodewords += undecoded[read.id].size();
         return false;
     }
-    ++read.retry;
+    read.retry = next;
     ++(read.retry > settings.retry_levels ? stats.softReads : stats.retries);
     return true;
 }

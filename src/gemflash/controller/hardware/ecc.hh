@@ -5,6 +5,7 @@
 #include "gemflash/controller/hardware/bit_errors.hh"
 #include "gemflash/controller/hardware/code.hh"
 #include "gemflash/controller/hardware/servers.hh"
+#include "gemflash/controller/retry_policy.hh"
 #include "gemflash/core/random.hh"
 #include "gemflash/media/backend.hh"
 #include "gemflash/media/geometry.hh"
@@ -24,6 +25,10 @@ class Ecc
     bool enabled() const { return !decoders.empty(); }
     Time encodeTime() const { return enabled() ? code.encodeTime() : 0; }
 
+    /** If so, each read must pass chooseFirstLevel() before it is sent. */
+    bool remembersLevels() const { return remembers; }
+    void chooseFirstLevel(FlashOp &read, const BlockState &block);
+
     /**
      * Decodes what `read` brought from `block`, and returns when that ends.
      * Sets `failed` if some codeword is still wrong.
@@ -33,7 +38,7 @@ class Ecc
      * Call it after decode(). Returns true if the read failed and has another
      * attempt left; the read is then set up to be sent again.
      */
-    bool retry(FlashOp &read);
+    bool retry(FlashOp &read, const BlockState &block);
 
     /**
      * Call it after each program. It notes when pages are added to a block
@@ -43,7 +48,13 @@ class Ecc
     void programmed(Time now, const FlashOp &program, const BlockState &block);
 
     void resetStats();
-    void visit(Archive &archive) { archive(additions); }
+    void visit(Archive &archive)
+    {
+        archive(additions);
+        if (archive.version() >= 2) {
+            policy.visitState(archive);
+        }
+    }
 
     struct Stats : StatGroup
     {
@@ -90,6 +101,15 @@ class Ecc
     }
     /** As BlockState::programmedAt, for the page of `op`. */
     uint32_t programmedAt(const FlashOp &op, const BlockState &block);
+    ReadAttempt attemptOf(const FlashOp &read, const BlockState &block) const
+    {
+        return {
+            geometry.dieOf(read),  read.at,       block,
+            settings.retry_levels, read.failures, code.levelOf(read.retry)};
+    }
+    uint8_t checked(uint32_t level) const;
+    /** The attempt that follows a failed one, as Code numbers them. */
+    uint32_t nextAttempt(const FlashOp &read, const BlockState &block);
     double rawRate(Time now, const FlashOp &read, const BlockState &block);
 
     const ControllerSettings &settings;
@@ -99,6 +119,8 @@ class Ecc
     Divisor pagesPerBlock;
     BitErrors errors;
     Code code;
+    Chosen<RetryPolicy> policy;
+    bool remembers;
     /** The decoders, by channel. */
     ServerGroup decoders;
     /** The blocks that hold pages of two ages, by die. */

@@ -47,6 +47,10 @@ void
 FlashStages::enqueue(FlashOp &op)
 {
     op.passage = {now()};
+    op.failures = 0;
+    if (hardware.ecc.remembersLevels() && op.kind == Kind::Read) {
+        hardware.ecc.chooseFirstLevel(op, blockOf(op));
+    }
     if (!fresh.empty() && fresh.back()->die == geometry.dieOf(op) &&
         fresh.back()->ops.front()->kind == op.kind) {
         fresh.back()->ops.push_back(&op);
@@ -138,7 +142,7 @@ FlashStages::issue(Batch &batch)
     const Time issued =
         hardware.firmware.issue(now(), batch.ops.size(), units, searched);
     for (FlashOp *op : batch.ops) {
-        if (op->retry == 0) {
+        if (op->failures == 0) {
             op->passage.issued = issued;
         }
     }
@@ -240,7 +244,8 @@ void
 FlashStages::judge(Batch &batch)
 {
     FlashOp &read = *batch.ops.front();
-    if (hardware.ecc.retry(read)) {
+    if ((read.failed || hardware.ecc.remembersLevels()) &&
+        hardware.ecc.retry(read, blockOf(read))) {
         // A retry follows a timed decode, so handle() will dispatch it.
         issue(batch);
         return;

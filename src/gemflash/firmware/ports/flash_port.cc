@@ -197,7 +197,7 @@ FlashPort::end(Job &job)
     (job.kind == Kind::Read ? board.host.readFailed
                             : board.host.writeFailed) |= job.failed;
     jobs.give(job);
-    board.post(job.place.core, {job.asked.cookie, job.failed, job.retry});
+    board.post(job.place.core, {job.asked.cookie, job.failed, job.failures});
 }
 
 void

@@ -23,7 +23,13 @@ shapeOf(const ByteSsdSettings &settings)
     }
     // No limit on dirty pages, so only an eviction writes one back. One page
     // per command, so an access waits for no page but its own.
-    return {page, pages, pages, 1, "memory.cache_size"};
+    return {page,
+            pages,
+            pages,
+            1,
+            "memory.cache_size",
+            settings.eviction,
+            settings.texts()};
 }
 
 } // namespace

@@ -209,6 +209,12 @@ setFeatures(Subsystem &parts, Job &job)
 }
 
 Status
+checkFeature(Subsystem &parts, Job &job)
+{
+    return parts.features.checkGet(job);
+}
+
+Status
 getFeatures(Subsystem &parts, Job &job)
 {
     return parts.features.get(job);
@@ -279,7 +285,7 @@ adminCommands()
         {0x06, "Identify", onePage, identify, nullptr},
         {0x08, "Abort", limitAborts, abort, abortSeen},
         {0x09, "Set Features", nullptr, setFeatures, nullptr},
-        {0x0A, "Get Features", nullptr, getFeatures, nullptr},
+        {0x0A, "Get Features", checkFeature, getFeatures, nullptr},
         {EventRequest, "Event Request", limitEventRequests, nullptr,
          reportEvent},
         {0x80, "Format NVM", nullptr, formatNamespace, nullptr},

@@ -1,5 +1,7 @@
 #include "gemflash/front/nvme/features.hh"
 
+#include <utility>
+
 #include "gemflash/front/nvme/subsystem.hh"
 
 namespace gemflash::nvme
@@ -28,6 +30,46 @@ Features::reset()
     values[QueueCount] = (parts.settings.io_queues - 1) * 0x10001;
     underTemperature = 0;
     uncoalesced.reset();
+    if (std::exchange(hostMemory, {})[0] > 0) {
+        parts.medium.grantHostMemory(0);
+    }
+}
+
+bool
+Features::namesHostMemory(const Command &command) const
+{
+    return bits(command.cdw10, 7, 0) == HostMemoryBuffer &&
+           parts.medium.drive().hostMemoryWanted() > 0;
+}
+
+Status
+Features::setHostMemory(const Command &command)
+{
+    const bool enables = bit(command.cdw11, 0);
+    if (bit(command.cdw10, 31)) {
+        return Status::FeatureNotSaveable;
+    }
+    if (enables && hostMemory[0] > 0) {
+        return Status::SequenceError;
+    }
+    if (enables && (command.cdw12 == 0 || command.cdw15 == 0)) {
+        return Status::InvalidField;
+    }
+    hostMemory = {};
+    if (enables) {
+        // The list lies on a boundary of 16 bytes.
+        hostMemory = {command.cdw12, command.cdw13 & ~0xFU, command.cdw14,
+                      command.cdw15};
+    }
+    parts.medium.grantHostMemory(uint64_t(hostMemory[0]) * PageBytes);
+    return Status::Success;
+}
+
+Status
+Features::checkGet(Job &job) const
+{
+    job.bytes = namesHostMemory(job.command) ? PageBytes : 0;
+    return Status::Success;
 }
 
 const Features::Rule *
@@ -62,6 +104,13 @@ Features::valueFor(const Command &command)
 Status
 Features::get(Job &job)
 {
+    if (namesHostMemory(job.command) && bits(job.command.cdw10, 10, 8) == 0) {
+        job.result = hostMemory[0] > 0;
+        for (uint32_t i = 0; i < hostMemory.size(); ++i) {
+            put(job.data, {{4 * i, 4, hostMemory[i]}});
+        }
+        return Status::Success;
+    }
     const Rule *rule = ruleFor(job.command);
     const uint32_t selector = job.command.cdw11;
     // Identify does not offer the Select field (ONCS), and only Set Features
@@ -80,6 +129,9 @@ Features::get(Job &job)
 Status
 Features::set(Job &job)
 {
+    if (namesHostMemory(job.command)) {
+        return setHostMemory(job.command);
+    }
     const Rule *rule = ruleFor(job.command);
     const uint32_t wanted = job.command.cdw11;
     if (!rule || (wanted & rule->invalid) != 0) {

@@ -23,6 +23,8 @@ class Features
     explicit Features(Subsystem &whole) : parts(whole) { reset(); }
 
     void reset();
+    /** Sets the bytes that Get Features returns. */
+    Status checkGet(Job &job) const;
     Status get(Job &job);
     Status set(Job &job);
 
@@ -36,6 +38,9 @@ class Features
     {
         archive(values, underTemperature);
         visitBits(archive, uncoalesced);
+        if (archive.version() >= 2) {
+            archive(hostMemory);
+        }
     }
 
   private:
@@ -50,7 +55,8 @@ class Features
         Coalescing = 8,
         VectorConfiguration = 9,
         WriteAtomicity = 10,
-        EventConfiguration = 11
+        EventConfiguration = 11,
+        HostMemoryBuffer = 13
     };
 
     struct Rule
@@ -68,12 +74,19 @@ class Features
     const Rule *ruleFor(const Command &command) const;
     uint32_t &valueFor(const Command &command);
     Status setQueueCount(Job &job) const;
+    bool namesHostMemory(const Command &command) const;
+    Status setHostMemory(const Command &command);
     Status setVector(uint32_t wanted);
 
     Subsystem &parts;
     std::array<uint32_t, EventConfiguration + 1> values{};
     uint32_t underTemperature = 0;
     Interrupts::Vectors uncoalesced;
+    /**
+     * The buffer's pages, the two halves of its list's address, and that
+     * list's length. All are 0 while it is disabled.
+     */
+    std::array<uint32_t, 4> hostMemory{};
 };
 
 } // namespace gemflash::nvme

@@ -41,6 +41,8 @@ describeController(const Subsystem &parts, Bytes &page)
     // SGLS: supported with no alignment, with bit buckets, and with lists
     // longer than the data.
     const uint32_t lists = parts.settings.sgl ? 1 | 1 << 16 | 1 << 18 : 0;
+    const uint64_t hostPages =
+        parts.medium.drive().hostMemoryWanted() / PageBytes;
     // clang-format off
     put(page, {
         {0, 2, NvmeController::VendorId},       // VID
@@ -58,6 +60,7 @@ describeController(const Subsystem &parts, Bytes &page)
         {262, 1, Health::ErrorEntries - 1},     // ELPE
         {266, 2, Health::WarningTemperature},   // WCTEMP
         {268, 2, Health::CriticalTemperature},  // CCTEMP
+        {272, 4, hostPages},                    // HMPRE; any less is of use
         {512, 1, 0x66},                         // SQES: 64 bytes
         {513, 1, 0x44},                         // CQES: 16 bytes
         {516, 4, parts.settings.namespaces},    // NN

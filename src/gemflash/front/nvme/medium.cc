@@ -12,6 +12,7 @@ void
 Medium::attach(BlockDevice &drive)
 {
     device = &drive;
+    byNamespace = parts.settings.tenants == "namespace";
     const uint32_t count = parts.settings.namespaces;
     uint64_t sectors = drive.capacitySectors() / count;
     if (count > 1) {
@@ -28,11 +29,17 @@ Medium::attach(BlockDevice &drive)
                     std::max<uint64_t>(drive.capacitySectors() / grain, 1)));
         }
     }
+    const std::vector<Sector> ends = drive.tenantEnds();
+    Sector first;
     for (uint64_t index = 0; index < count; ++index) {
-        spaces.push_back({{index * sectors},
-                          sectors,
+        const Sector end =
+            ends.size() == count ? ends[index] : first + sectors;
+        spaces.push_back({first, end - first,
                           uint32_t(parts.settings.block_size / SectorBytes)});
+        first = end;
     }
+    // Until the host enables its memory buffer, the drive has none.
+    drive.grantHostMemory(0);
 }
 
 void
@@ -114,6 +121,15 @@ Medium::wholeUnits(const BlockCommand &command) const
     return {command.op, command.fua, {first}, std::max(first, end) - first};
 }
 
+/** Tenants count from 0. Work that belongs to none goes as the first's. */
+uint16_t
+Medium::tenantOf(const Job &job) const
+{
+    const uint32_t nsid = job.command.nsid;
+    const uint32_t number = !byNamespace ? job.queue : find(nsid) ? nsid : 0;
+    return number > 0 ? number - 1 : 0;
+}
+
 void
 Medium::submit(Job *job, BlockCommand command)
 {
@@ -122,7 +138,7 @@ Medium::submit(Job *job, BlockCommand command)
     }
     if (job) {
         ++job->pending;
-        command.issuer.tenant = Issuer::tenantFor(job->queue);
+        command.issuer.tenant = tenantOf(*job);
     }
     device->submit(command, *this, job ? job->id : NoIndex);
 }
@@ -160,7 +176,9 @@ void
 Medium::endFormat(const Completion &completion)
 {
     Namespace &space =
-        spaces[completion.command.first.value / completion.command.sectors];
+        *std::find_if(spaces.begin(), spaces.end(), [&](const Namespace &one) {
+            return one.first == completion.command.first;
+        });
     if (completion.outcome == Outcome::Success) {
         contents.zero(space.first.value * SectorBytes,
                       space.sectors * SectorBytes);

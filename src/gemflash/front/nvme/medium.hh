@@ -38,6 +38,7 @@ class Medium final : public BlockClient
     void useImage(const std::string &path, bool writeThrough);
 
     const BlockDevice &drive() const { return *device; }
+    void grantHostMemory(uint64_t bytes) { device->grantHostMemory(bytes); }
     /** Null if there is no such namespace. */
     const Namespace *find(uint32_t nsid) const
     {
@@ -65,6 +66,7 @@ class Medium final : public BlockClient
                            uint64_t count, bool fua = false) const;
     /** The part of a command that covers mapping units whole. */
     BlockCommand wholeUnits(const BlockCommand &command) const;
+    uint16_t tenantOf(const Job &job) const;
     void submit(Job *job, BlockCommand command);
     void completed(const Completion &completion) override;
     void endFormat(const Completion &completion);
@@ -74,8 +76,9 @@ class Medium final : public BlockClient
     Subsystem &parts;
     BlockDevice *device = nullptr;
     Contents contents;
-    /** From NSID 1 on. They are equal in size, and lie end to end. */
+    /** From NSID 1 on. They lie end to end. */
     std::vector<Namespace> spaces;
+    bool byNamespace = false;
     uint32_t outstanding = 0;
 };
 

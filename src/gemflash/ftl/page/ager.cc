@@ -11,7 +11,9 @@ Ager::Ager(PageTables &aged, DomainRotation &order)
                 ? std::clamp<uint32_t>(aged.geometry.normal.slots / 128, 1,
                                        Mapping::SlotsAtOnce)
                 : Mapping::SlotsAtOnce),
-      cursors(aged.geometry.domains)
+      cursors(aged.geometry.domains), gathering(aged.separator.plan.streams()),
+      sorters(aged.geometry.domains,
+              {aged.geometry, aged.separator, aged.mapping, aged.allocator})
 {
     tables.groups.makeDense();
     tables.mapping.makeDense();
@@ -42,15 +44,41 @@ Ager::program(uint32_t domain, uint32_t point, size_t total, Place place)
     }
 }
 
-uint32_t
-Ager::nextDomain()
+void
+Ager::flush()
 {
-    lastDomain = rotation.nextDomain();
+    for (uint32_t stream = 0; stream < gathering.size(); ++stream) {
+        while (!gathering[stream].empty()) {
+            serveNeedyDomains();
+            placeGathered(stream);
+        }
+    }
+}
+
+void
+Ager::placeGathered(uint32_t stream)
+{
+    std::vector<Unit> &gathered = gathering[stream];
+    const uint32_t domain = nextDomain(stream);
+    const uint32_t point = rotation.pointIn(domain);
+    const auto end =
+        gathered.begin() +
+        std::min<size_t>(gathered.size(),
+                         tables.allocator.peek(domain, point).slots);
+    units.assign(gathered.begin(), end);
+    gathered.erase(gathered.begin(), end);
+    place(domain, point);
+}
+
+uint32_t
+Ager::nextDomain(uint32_t stream)
+{
+    lastDomain = rotation.nextDomain(stream);
     if (lastDomain == NoIndex) {
         for (uint32_t domain = 0; domain < cursors.size(); ++domain) {
             collect(domain);
         }
-        lastDomain = rotation.nextDomain();
+        lastDomain = rotation.nextDomain(stream);
     }
     GEMFLASH_CHECK(lastDomain != NoIndex);
     return lastDomain;
@@ -102,11 +130,27 @@ Ager::collect(uint32_t domain)
 void
 Ager::moveChunk(uint32_t domain, uint32_t victim)
 {
+    collected = true;
+    residents.clear();
+    if (tables.separator.sortsMoves()) {
+        moveSorted(domain, victim);
+    } else {
+        moveInOrder(domain, victim);
+    }
+    if (cursors[domain] == tables.groups.slotsUsed(victim)) {
+        cursors[domain] = 0;
+        GEMFLASH_CHECK(tables.groups.isEmpty(victim));
+        tables.allocator.release(victim, false);
+        tables.victims.finished(victim);
+    }
+}
+
+void
+Ager::moveInOrder(uint32_t domain, uint32_t victim)
+{
     const uint32_t wordLine = tables.geometry.normal.wordLine;
     const uint32_t end = tables.groups.slotsUsed(victim);
     uint32_t &cursor = cursors[domain];
-    collected = true;
-    residents.clear();
     while (cursor < end && residents.size() < wordLine) {
         const uint32_t from =
             std::exchange(cursor, std::min(cursor + chunk, end));
@@ -117,17 +161,43 @@ Ager::moveChunk(uint32_t domain, uint32_t victim)
     if (over > 0) {
         cursor = residents[residents.size() - over].offset;
     }
-    program(domain, PageTables::CollectionPoint, residents.size() - over,
-            [&](size_t i, uint32_t group, Slot slot) {
-                const auto [unit, from] = residents[i];
-                tables.mapping.relocate(unit, victim, from, group, slot);
-            });
-    if (cursor == end) {
-        cursor = 0;
-        GEMFLASH_CHECK(tables.groups.isEmpty(victim));
-        tables.allocator.release(victim, false);
-        tables.victims.finished(victim);
+    move(victim, Separator::CollectionPoint, residents.data(),
+         residents.size() - over);
+}
+
+void
+Ager::moveSorted(uint32_t domain, uint32_t victim)
+{
+    MoveSorter &sorter = sorters[domain];
+    const auto moveRows = [&](bool wasAdded) {
+        for (uint32_t point = sorter.takeRow(victim, wasAdded);
+             point != NoIndex; point = sorter.takeRow(victim, wasAdded)) {
+            move(victim, point, sorter.row.data(), sorter.row.size());
+        }
+    };
+    const uint32_t end = tables.groups.slotsUsed(victim);
+    uint32_t &cursor = cursors[domain];
+    const uint32_t from = std::exchange(cursor, std::min(cursor + chunk, end));
+    tables.mapping.listValid(victim, from, cursor, residents);
+    for (const Resident resident : residents) {
+        if (sorter.add(victim, resident)) {
+            moveRows(false);
+        }
     }
+    if (cursor == end) {
+        moveRows(true);
+    }
+}
+
+void
+Ager::move(uint32_t victim, uint32_t point, const Resident *first,
+           size_t count)
+{
+    program(tables.geometry.domainOf(victim), point, count,
+            [&](size_t i, uint32_t group, Slot slot) {
+                tables.mapping.relocate(first[i].unit, victim, first[i].offset,
+                                        group, slot);
+            });
 }
 
 } // namespace gemflash

@@ -7,14 +7,30 @@ DemandMap::DemandMap(const FtlContext &context, const Mapping &maps,
                      OpBuilder &builder, HostReads &reads, FtlStats &counters)
     : geometry(context.geometry), mapping(maps), ops(builder),
       hostReads(reads), client(context.client), stats(counters),
-      cache(context, counters)
+      cache(context), ownBytes(context.settings.map_cache),
+      wanted(context.plan.hostMemory)
 {
+    cache.showStats(stats);
+    if (wanted > 0) {
+        hostMap.emplace(context, stats, static_cast<Observer &>(*this));
+        grantHostMemory(wanted);
+        stats.derive("host_memory_bytes", StatUnit::Byte,
+                     "What the host has lent",
+                     [this] { return double(granted); });
+    }
     // A cached entry holds its unit's number too.
     constexpr uint64_t CachedEntryBytes = 8;
     if (context.settings.map_caching == "entries") {
         entries.resize(std::min(context.settings.map_cache / CachedEntryBytes,
                                 context.plan.hostUnits));
     }
+}
+
+void
+DemandMap::grantHostMemory(uint64_t bytes)
+{
+    granted = std::min(bytes, wanted);
+    cache.resize(std::max(granted, ownBytes) / geometry.unitBytes);
 }
 
 void
@@ -33,14 +49,16 @@ DemandMap::lookUp(Unit unit, bool modify, Issuer issuer)
 {
     const Unit page = cache.pageOf(unit);
     const MapCache::Lookup found = cache.use(page, modify);
-    if (found != MapCache::Lookup::Miss) {
-        return found == MapCache::Lookup::Hit;
+    const bool hit = found == MapCache::Lookup::Hit;
+    ++(hit ? stats.mapHits : stats.mapMisses);
+    if (usesHost()) {
+        hostMap->use(page, modify, hit);
     }
-    if (sendFetch(page, 0, issuer, !modify)) {
-        return false;
+    if (found == MapCache::Lookup::Miss &&
+        !sendFetch(page, 0, issuer, !modify)) {
+        cache.arrived(page);
     }
-    cache.arrived(page);
-    return true;
+    return !isAwaited(page);
 }
 
 bool
@@ -76,7 +94,28 @@ DemandMap::pageArrived(const FlashOp &fetch)
     if (fetch.token != FlashOp::OneMapEntry) {
         cache.arrived(fetch.unit);
     }
-    const auto reads = waiting.extract(fetch.unit.value);
+    if (usesHost()) {
+        hostMap->store();
+    }
+    if (!hostMap || !isAwaited(fetch.unit)) {
+        resume(fetch.unit, fetch.finished);
+    }
+}
+
+void
+DemandMap::pageCrossed(Unit page, Time now)
+{
+    if (!isAwaited(page)) {
+        resume(page, now);
+        hostReads.sendGathered();
+        ops.dispatch();
+    }
+}
+
+void
+DemandMap::resume(Unit page, Time now)
+{
+    const auto reads = waiting.extract(page.value);
     if (reads.empty()) {
         return;
     }
@@ -94,7 +133,7 @@ DemandMap::pageArrived(const FlashOp &fetch)
         empty.unit = unit;
         empty.count = 1;
         empty.token = token;
-        empty.queued = empty.started = empty.finished = fetch.finished;
+        empty.queued = empty.started = empty.finished = now;
         empty.tags.assign(geometry.unitSectors, EmptyTag);
         client.unitsRead(empty);
     }
@@ -124,6 +163,28 @@ DemandMap::wroteBack(size_t pages)
     owed -= pages;
     while (pages-- > 0) {
         cache.written();
+        if (usesHost()) {
+            hostMap->fetch();
+        }
+    }
+}
+
+void
+DemandMap::visit(Archive &archive)
+{
+    uint64_t asked = archive.version() >= 2 ? wanted : 0;
+    archive(owing, owed, cache);
+    if (archive.version() >= 2) {
+        archive.section(std::to_string(entries.size()),
+                        [this](Archive &own) { own(entries); });
+        archive(asked, granted);
+    }
+    if (asked != wanted) {
+        refuseSetting("ftl.host_memory", "the checkpoint was taken with " +
+                                             sizeText(asked) + "; use that");
+    }
+    if (hostMap) {
+        archive(*hostMap);
     }
 }
 

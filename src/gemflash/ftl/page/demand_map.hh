@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "gemflash/ftl/page/map_cache.hh"
+#include "gemflash/ftl/page/host_map.hh"
 #include "gemflash/ftl/parts/host_reads.hh"
 #include "gemflash/ftl/parts/mapping.hh"
 
@@ -17,11 +17,21 @@ namespace gemflash
  * the next host write, never on collection's account, so that the two cannot
  * feed each other for ever.
  */
-class DemandMap
+class DemandMap : private HostMap::Observer
 {
   public:
     DemandMap(const FtlContext &context, const Mapping &maps,
               OpBuilder &builder, HostReads &reads, FtlStats &counters);
+
+    void start(EventQueue &events)
+    {
+        if (hostMap) {
+            hostMap->start(events);
+        }
+    }
+    /** The cache grows to fill it. Until this is called, it has it all. */
+    void grantHostMemory(uint64_t bytes);
+    bool quiet() const { return !hostMap || hostMap->quiet(); }
 
     /** Reads a mapped unit, once its entry is at hand. */
     void read(Unit unit, Slot slot, uint64_t token, Issuer issuer);
@@ -51,14 +61,7 @@ class DemandMap
     /** That host write has gone, so the next one has new pages before it. */
     void hostWrote() { owing = false; }
 
-    void visit(Archive &archive)
-    {
-        archive(owing, owed, cache);
-        if (archive.version() >= 2) {
-            archive.section(std::to_string(entries.size()),
-                            [this](Archive &own) { own(entries); });
-        }
-    }
+    void visit(Archive &archive);
 
   private:
     struct WaitingRead
@@ -78,6 +81,14 @@ class DemandMap
     {
         return entries[unit.value % entries.size()];
     }
+    bool usesHost() const { return granted > ownBytes; }
+    bool isAwaited(Unit page) const
+    {
+        return cache.isLoading(page) || (hostMap && hostMap->isCrossing(page));
+    }
+    void pageCrossed(Unit page, Time now) override;
+    /** Lets the reads that wait for the page go on. */
+    void resume(Unit page, Time now);
     /** Fills `outgoing`; false if too little is owed. */
     bool nextWriteBack();
     void wroteBack(size_t pages);
@@ -88,7 +99,12 @@ class DemandMap
     HostReads &hostReads;
     FtlClient &client;
     FtlStats &stats;
+    /** With host memory, this is what that holds. */
     MapCache cache;
+    std::optional<HostMap> hostMap;
+    uint64_t ownBytes;
+    uint64_t wanted;
+    uint64_t granted = 0;
     /**
      * With ftl.map_caching entries, those that reads have fetched: a direct-
      * mapped cache of units' numbers, plus one.

@@ -13,15 +13,14 @@ class HostWriter
     HostWriter(const FtlSettings &settings, OpBuilder &builder,
                PageTables &tables, FtlStats &counters)
         : rotation(settings, builder, tables.allocator, tables.pacer,
-                   PageTables::HostPoint,
-                   settings.slc_blocks > 0 ? PageTables::SlcPoint : NoIndex),
+                   tables.separator, counters),
           ops(builder), allocator(tables.allocator), stats(counters)
     {}
 
     /** Returns how many units it took from the front; 0 if out of room. */
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner)
     {
-        const uint32_t domain = rotation.nextDomain();
+        const uint32_t domain = rotation.nextDomain(units[0].stream);
         if (domain == NoIndex) {
             return 0;
         }
@@ -34,7 +33,7 @@ class HostWriter
         const Extent extent = allocator.allocate(domain, point, count);
         const OpBuilder::Site site = ops.siteOf(extent.group);
         const uint32_t wordLine = allocator.shapeOf(point).wordLine;
-        if (point == PageTables::SlcPoint) {
+        if (point == Separator::SlcPoint) {
             stats.slcUnits += count;
         }
         for (uint32_t first = 0; first < extent.slots; first += wordLine) {

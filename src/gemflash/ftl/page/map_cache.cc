@@ -1,15 +1,29 @@
 #include "gemflash/ftl/page/map_cache.hh"
 
+#include "gemflash/cache/settings.hh"
+
 namespace gemflash
 {
 
-MapCache::MapCache(const FtlContext &context, FtlStats &counters)
+MapCache::MapCache(const FtlContext &context)
     : firstPage(context.plan.hostUnits),
       entriesPerPage(context.geometry.unitBytes / context.plan.map.entryBytes),
-      stats(counters),
       capacity(context.settings.map_cache / context.geometry.unitBytes),
-      flags(context.plan.units - firstPage), byUse(1, flags.size())
+      flags(context.plan.units - firstPage),
+      evictor("buffer.eviction",
+              CacheSettings(context.settings.texts()).eviction,
+              context.settings.texts(), capacity)
 {}
+
+void
+MapCache::resize(uint64_t pages)
+{
+    capacity = pages;
+    evictor.resize(capacity);
+    while (evictor.size() > capacity) {
+        evict();
+    }
+}
 
 MapCache::Lookup
 MapCache::use(Unit page, bool modify)
@@ -19,25 +33,24 @@ MapCache::use(Unit page, bool modify)
     const Lookup found = state & Loading              ? Lookup::Pending
                          : state & (Cached | Evicted) ? Lookup::Hit
                                                       : Lookup::Miss;
-    ++(found == Lookup::Hit ? stats.mapHits : stats.mapMisses);
     if (state & Cached) {
-        byUse.remove(0, index);
-    } else if (cached == capacity) {
-        evictOldest();
+        evictor.hit(index, modify);
     } else {
-        ++cached;
+        if (evictor.size() == capacity) {
+            evict();
+        }
+        evictor.admit(index, index, modify);
     }
-    byUse.pushBack(0, index);
     state |=
         Cached | (modify ? Dirty : 0) | (found == Lookup::Miss ? Loading : 0);
     return found;
 }
 
 void
-MapCache::evictOldest()
+MapCache::evict()
 {
-    const uint32_t index = byUse.front();
-    byUse.remove(0, index);
+    const uint32_t index = evictor.choose();
+    evictor.remove(index);
     if (flags[index] & Dirty) {
         writeAgain({firstPage + index});
     }
@@ -58,6 +71,24 @@ MapCache::written()
 {
     flagsOf(evicted.front()) &= ~Evicted;
     evicted.pop_front();
+}
+
+void
+MapCache::visit(Archive &archive)
+{
+    // Version 1 began with the count of its pages.
+    archive.version1Padding(sizeof(uint64_t));
+    archive(flags);
+    if (archive.version() >= 2) {
+        archive(capacity);
+        evictor.resize(capacity);
+        evictor.visit(archive, [](uint32_t index) { return index; });
+    } else {
+        Evictor::loadVersion1(archive, [this](uint32_t index) {
+            evictor.admit(index, index, flags[index] & Dirty);
+        });
+    }
+    archive(evicted);
 }
 
 } // namespace gemflash

@@ -2,21 +2,28 @@
 
 #include <deque>
 
-#include "gemflash/core/index_lists.hh"
+#include "gemflash/cache/evictor.hh"
 #include "gemflash/ftl/ftl_type.hh"
 
 namespace gemflash
 {
 
 /**
- * Which translation pages of a demand-mapped FTL are in DRAM, by least recent
- * use. Each is a mapping unit after the host's, and is read, written and
- * collected like any other.
+ * Which translation pages of a demand-mapped FTL are in a cache. Each is a
+ * mapping unit after the host's, and is read, written and collected like any
+ * other.
  */
 class MapCache
 {
   public:
-    MapCache(const FtlContext &context, FtlStats &counters);
+    /** It starts with the size of ftl.map_cache. */
+    explicit MapCache(const FtlContext &context);
+
+    void resize(uint64_t pages);
+    void showStats(FtlStats &stats) const
+    {
+        evictor.showStats(stats, "eviction");
+    }
 
     enum class Lookup : uint8_t
     {
@@ -42,6 +49,10 @@ class MapCache
     {
         return flags[page.value - firstPage] & (Cached | Loading | Evicted);
     }
+    bool isLoading(Unit page) const
+    {
+        return flags[page.value - firstPage] & Loading;
+    }
     Lookup use(Unit page, bool modify);
     void arrived(Unit page) { flagsOf(page) &= ~Loading; }
 
@@ -52,7 +63,7 @@ class MapCache
     /** Adds a page to them, as after its program failed. */
     void writeAgain(Unit page);
 
-    void visit(Archive &archive) { archive(cached, flags, byUse, evicted); }
+    void visit(Archive &archive);
 
   private:
     enum Flag : uint8_t
@@ -64,15 +75,14 @@ class MapCache
     };
 
     uint8_t &flagsOf(Unit page) { return flags[page.value - firstPage]; }
-    void evictOldest();
+    void evict();
 
     uint64_t firstPage;
     uint32_t entriesPerPage;
-    FtlStats &stats;
     uint64_t capacity;
-    uint64_t cached = 0;
     std::vector<uint8_t> flags;
-    IndexLists byUse;
+    /** A page's frame is its number among the map's pages. */
+    Evictor evictor;
     std::deque<Unit> evicted;
 };
 

@@ -13,14 +13,15 @@ PageFtl::PageFtl(const FtlContext &context, bool onDemand)
     : BasicFtl(context), tables(context, stats),
       writer(settings, ops, tables, stats),
       collector({ops, tables.groups, tables.allocator, stats,
-                 PageTables::CollectionPoint,
+                 Separator::CollectionPoint,
                  settings.gc_preemptible ? Transaction::Priority::Ordered
                                          : Transaction::Priority::Urgent},
-                tables.mapping, tables.victims, tables.pacer,
+                tables.mapping, tables.victims, tables.pacer, tables.separator,
                 settings.copyback, *this, log),
-      idle(settings.gc_idle_blocks > 0 || settings.slc_blocks > 0,
+      idle(settings.gc_idle_blocks > 0 || settings.slc_blocks > 0 ||
+               tables.pacer.watchesHost(),
            settings.idle_delay),
-      groupsNeeded(groupsToHold(geometry, plan))
+      groupsNeeded(groupsToHold(geometry, plan)), stalls(plan.streams(), stats)
 {
     if (onDemand) {
         demandMap.emplace(context, tables.mapping, ops, hostReads, stats);
@@ -54,10 +55,18 @@ PageFtl::precondition(const StartOptions &options)
         options.precondition == "workload") {
         return;
     }
-    tables.fill();
+    // A formula fills all the dies alike, and knows nothing of their owners.
+    const bool byFormula = plan.sets.size() == 1;
+    if (byFormula) {
+        tables.fill();
+    } else {
+        fillByWriting(tables, writer.rotation, options.progress);
+    }
     if (options.precondition == "steady") {
         reachSteadyState(tables, writer.rotation, plan.hostUnits,
                          settings.steady_passes, options);
+    }
+    if (options.precondition == "steady" || !byFormula) {
         markAged();
         return;
     }
@@ -112,6 +121,10 @@ void
 PageFtl::start(EventQueue &events)
 {
     join(events);
+    tables.pacer.watch(*this);
+    if (demandMap) {
+        demandMap->start(events);
+    }
     takeUpTables();
 }
 
@@ -119,7 +132,7 @@ void
 PageFtl::visitCheckpoint(Archive &archive)
 {
     visit(archive);
-    archive(collector, written, writesBlocked, idle);
+    archive(collector, written, stalls, idle);
     if (demandMap) {
         archive(*demandMap);
     } else {
@@ -130,7 +143,7 @@ PageFtl::visitCheckpoint(Archive &archive)
     writer.rotation.visitPolicy(archive);
     tables.pacer.visitPolicy(archive);
     if (archive.version() >= 2) {
-        archive(stalledSince, victimsWait);
+        archive(victimsWait);
     }
     if (parity) {
         archive(*parity);
@@ -176,7 +189,7 @@ PageFtl::write(const UnitWrite *units, size_t count)
         return program(pages, offered, FlashOp::Owner::Map);
     };
     noteHostActivity();
-    if (worn || writesBlocked ||
+    if (worn || stalls.blocked(units[0].stream) ||
         (demandMap && !demandMap->writeBack(programMap))) {
         return 0;
     }
@@ -207,21 +220,20 @@ PageFtl::program(const UnitWrite *units, size_t count, FlashOp::Owner owner)
     }
     collector.serveNeedyDomains();
     if (taken == 0) {
-        writesBlocked = true;
-        stalledSince = std::min(stalledSince, now());
+        stalls.foundNoRoom(units[0].stream, now());
         checkEndOfLife();
-    } else if (stalledSince != Never) {
-        stats.longestStall.raiseTo(now() - std::exchange(stalledSince, Never));
+    } else {
+        stalls.foundRoom(units[0].stream, now());
     }
     return taken;
 }
 
 Time
-PageFtl::admit(uint64_t units, double backlog)
+PageFtl::admit(uint32_t set, uint64_t units, double backlog)
 {
-    return worn || writer.rotation.nextIsCached()
+    return worn || writer.rotation.nextIsCached(set * plan.hostStreams)
                ? now()
-               : tables.pacer.admit(now(), units, backlog);
+               : tables.pacer.admit(set, now(), units, backlog);
 }
 
 void
@@ -300,7 +312,7 @@ PageFtl::readEnded(FlashOp &read)
     }
     ops.retire(read);
     collector.readRetired(group);
-    if (writesBlocked) {
+    if (stalls.anyBlocked()) {
         checkEndOfLife();
     }
 }
@@ -386,7 +398,8 @@ void
 PageFtl::handle(uint8_t kind, uint32_t)
 {
     if (kind == RoomChanged) {
-        roomChanging = writesBlocked = false;
+        roomChanging = false;
+        stalls.unblock();
         collector.serveNeedyDomains();
         client.writesChanged();
     } else if (idle.check(now())) {
@@ -404,7 +417,7 @@ PageFtl::checkEndOfLife()
     // With nothing in flight that could make room, a blocked write is final.
     if (!worn && tables.allocator.isDamaged() &&
         (tables.allocator.goodGroups() < groupsNeeded ||
-         (writesBlocked && !busy() && !collector.held()))) {
+         (stalls.anyBlocked() && !busy() && !collector.held()))) {
         GEMFLASH_LOG(log, "out of spare blocks: the drive is now read-only");
         worn = true;
         noteRoomChanged();
@@ -443,7 +456,8 @@ PageFtl::hold(bool held)
 bool
 PageFtl::quiet() const
 {
-    return ops.inFlight() == 0 && !roomChanging;
+    return ops.inFlight() == 0 && !roomChanging &&
+           (!demandMap || demandMap->quiet());
 }
 
 std::string
@@ -454,7 +468,7 @@ PageFtl::describe() const
         "and %lu free groups, and %s",
         ops.inFlight(), collector.activeDomains(),
         tables.allocator.freeGroups(),
-        writesBlocked ? "no die can take a write" : "can take writes");
+        stalls.anyBlocked() ? "no die can take a write" : "can take writes");
 }
 
 } // namespace gemflash

@@ -5,6 +5,7 @@
 #include "gemflash/core/event_queue.hh"
 #include "gemflash/ftl/page/demand_map.hh"
 #include "gemflash/ftl/page/host_writer.hh"
+#include "gemflash/ftl/page/write_stalls.hh"
 #include "gemflash/ftl/parts/basic_ftl.hh"
 #include "gemflash/ftl/parts/collector.hh"
 #include "gemflash/ftl/parts/idle_watch.hh"
@@ -19,7 +20,8 @@ namespace gemflash
  */
 class PageFtl final : public BasicFtl,
                       private Process,
-                      private Collector::Observer
+                      private Collector::Observer,
+                      private Pacer::Host
 {
   public:
     /** With `onDemand`, the map is kept in flash behind a cache. */
@@ -38,9 +40,21 @@ class PageFtl final : public BasicFtl,
 
     bool read(Unit unit, uint64_t token, Issuer issuer) override;
     Unit readRun(Unit unit, Unit end, uint64_t token, Issuer issuer) override;
+    Slot slotOf(Unit unit) const override
+    {
+        return tables.mapping.slotOf(unit);
+    }
+    uint32_t streamOf(Unit unit, Issuer issuer) override
+    {
+        return tables.streamOf(unit, issuer);
+    }
     size_t write(const UnitWrite *units, size_t count) override;
     bool pacesWrites() const override { return tables.pacer.enabled(); }
-    Time admit(uint64_t units, double backlog) override;
+    Time admit(uint32_t set, uint64_t units, double backlog) override;
+    void grantHostMemory(uint64_t bytes) override
+    {
+        demandMap->grantHostMemory(bytes);
+    }
     void trim(Unit unit) override;
     void trimRange(Unit first, Unit end) override;
     void finished(Transaction &transaction) override;
@@ -69,6 +83,8 @@ class PageFtl final : public BasicFtl,
     void unitMoved(Unit unit) override;
     void unitLost(Unit unit) override { hostReads.setLost(unit, true); }
     void victimEnded() override { noteRoomChanged(); }
+    uint32_t requests() const override { return client.requestsInDrive(); }
+    Time idleFor() const override { return idle.idleFor(now()); }
 
     size_t program(const UnitWrite *units, size_t count, FlashOp::Owner owner);
     FlashOp *throughParity(FlashOp &read);
@@ -87,10 +103,7 @@ class PageFtl final : public BasicFtl,
     std::optional<Parity> parity;
     /** The fewest good groups with which the drive stays writable. */
     uint64_t groupsNeeded;
-    /** No domain had room for the last write. */
-    bool writesBlocked = false;
-    /** Since when no write has found room, or Never. */
-    Time stalledSince = Never;
+    WriteStalls stalls;
     /** Victims came with the tables, and no write has yet taken them up. */
     bool victimsWait = false;
     /** A RoomChanged event is on its way. */

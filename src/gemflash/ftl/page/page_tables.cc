@@ -7,12 +7,11 @@ PageTables::PageTables(const FtlContext &context, FtlStats &stats)
     : geometry(context.geometry), units(context.plan.units),
       fillOrder(geometry, context.settings.allocation_order), groups(geometry),
       mapping(geometry, units, fillOrder, groups),
+      separator(context, mapping, groups, stats),
       allocator(context.settings, geometry, groups, stats,
-                {{context.plan.reserve, geometry.writesRows, /*slc=*/false},
-                 {0, /*writesRows=*/true, /*slc=*/false},
-                 {0, geometry.writesRows, /*slc=*/true}}),
-      pacer(context, groups, allocator, HostPoint, CollectionPoint),
-      victims(context, groups, allocator, pacer, CollectionPoint, stats)
+                separator.writePoints()),
+      pacer(context, groups, allocator, stats),
+      victims(context, groups, allocator, pacer, separator, stats)
 {}
 
 void
@@ -22,17 +21,31 @@ PageTables::fill()
     for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
         unitsByDomain[domain] = unitsFilled(domain);
     }
-    allocator.startFilled(unitsByDomain, HostPoint);
+    allocator.startFilled(unitsByDomain, Separator::HostPoint);
     mapping.startFilled();
 }
 
 void
 PageTables::visit(Archive &archive)
 {
+    std::vector<uint32_t> ours;
+    for (const DieSet &set : separator.plan.sets) {
+        ours.push_back(set.domains());
+    }
+    std::vector<uint32_t> stored{geometry.domains};
+    if (archive.version() >= 2) {
+        archive(stored = ours);
+    }
+    if (stored != ours) {
+        refuseSetting("tenants.dies",
+                      "the saved state has its dies shared out otherwise; use "
+                      "the value that it was saved with");
+    }
     if (archive.version() == 1) {
         Version1Tables::load(archive, *this);
     } else {
-        archive(fillOrder, groups, mapping, allocator, pacer, victims);
+        archive(separator, fillOrder, groups, mapping, allocator, pacer,
+                victims);
     }
 }
 
@@ -50,8 +63,8 @@ Version1Tables::load(Archive &archive, PageTables &tables)
         VictimChooser::Domain &needs = victims.domains[domain];
         uint32_t *open = &allocator.open[domain * allocator.pointCount];
         archive(space.free, space.freeSlc, needs.toFold, needs.toMove,
-                open[PageTables::HostPoint], open[PageTables::CollectionPoint],
-                open[PageTables::SlcPoint], victims.wear.leastErases[domain],
+                open[Separator::HostPoint], open[Separator::CollectionPoint],
+                open[Separator::SlcPoint], victims.wear.leastErases[domain],
                 needs.collecting, space.promised, needs.movedLast,
                 needs.listed);
     }

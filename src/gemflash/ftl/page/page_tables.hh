@@ -12,11 +12,6 @@ namespace gemflash
  */
 struct PageTables
 {
-    // The write points.
-    static constexpr uint32_t HostPoint = 0;
-    static constexpr uint32_t CollectionPoint = 1;
-    static constexpr uint32_t SlcPoint = 2;
-
     PageTables(const FtlContext &context, FtlStats &stats);
 
     /** Maps every unit as if it had been written once, in order. */
@@ -28,12 +23,23 @@ struct PageTables
     }
     void visit(Archive &archive);
 
+    /** The stream, among all the plan's, that a host's write joins. */
+    uint32_t streamOf(Unit unit, Issuer issuer)
+    {
+        const FtlPlan &plan = separator.plan;
+        return setOf(plan.sets, unit) * plan.hostStreams +
+               (separator.sortsHostData()
+                    ? separator.streamForHost(unit, issuer)
+                    : 0);
+    }
+
     const Geometry &geometry;
     const uint64_t units;
     /** As it was when the drive was filled, whatever the settings now say. */
     WriteOrder fillOrder;
     GroupTable groups;
     Mapping mapping;
+    Separator separator;
     Allocator allocator;
     Pacer pacer;
     VictimChooser victims;

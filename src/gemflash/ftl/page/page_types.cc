@@ -22,6 +22,30 @@ planWithMap(const FtlSetup &setup, uint32_t entriesPerMapUnit)
     return plan;
 }
 
+void
+planHostMemory(const FtlSetup &setup, FtlPlan &plan)
+{
+    // NVMe counts it in pages of 4 KiB.
+    constexpr uint64_t HostPage = 4096;
+    const FtlSettings &settings = setup.settings;
+    plan.hostMemory = settings.host_memory;
+    if (plan.hostMemory == 0) {
+        return;
+    }
+    if (plan.hostMemory <= settings.map_cache ||
+        plan.hostMemory % HostPage != 0) {
+        refuseSetting("ftl.host_memory",
+                      "use a multiple of 4KiB that is more than the " +
+                          sizeText(settings.map_cache) +
+                          " of ftl.map_cache, or 0");
+    }
+    if (settings.map_caching != "pages") {
+        refuseSetting("ftl.map_caching",
+                      "ftl.host_memory holds whole translation pages; use "
+                      "pages");
+    }
+}
+
 /** The whole map is in DRAM. */
 class PageType : public FtlType
 {
@@ -67,6 +91,12 @@ class DemandType : public PageType
                           "the cache must hold a translation page; use at "
                           "least " +
                               sizeText(unitBytes));
+        }
+        planHostMemory(setup, plan);
+        if (plan.sets.size() > 1) {
+            refuseSetting("tenants.dies",
+                          "a map in flash is no tenant's own; use ftl.mapping "
+                          "page");
         }
         plan.map.bytes = std::min(plan.map.bytes, cacheBytes);
         plan.mapCache = sizeText(cacheBytes);

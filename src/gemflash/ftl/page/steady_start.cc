@@ -8,30 +8,31 @@ namespace gemflash
 namespace
 {
 
-/** Draws units from `Source` a little ahead, to prefetch their map entries. */
+/** Draws writes from `Source` a little ahead, to prefetch their map entries.
+ */
 template <class Source> class DrawnAhead
 {
   public:
     DrawnAhead(Source from, Mapping &mapping)
         : source(from), map(mapping.unitMap())
     {
-        for (Unit &unit : upcoming) {
-            unit = source();
+        for (Ager::Write &write : upcoming) {
+            write = source();
         }
     }
 
-    Unit operator()()
+    Ager::Write operator()()
     {
-        Unit &next = upcoming[drawn++ % upcoming.size()];
-        const Unit unit = std::exchange(next, source());
-        map.prefetch(next);
-        return unit;
+        Ager::Write &next = upcoming[drawn++ % upcoming.size()];
+        const Ager::Write write = std::exchange(next, source());
+        map.prefetch(next.unit);
+        return write;
     }
 
   private:
     Source source;
     const UnitMap &map;
-    std::array<Unit, 16> upcoming;
+    std::array<Ager::Write, 16> upcoming;
     uint64_t drawn = 0;
 };
 
@@ -43,7 +44,7 @@ class LoadUnits
         : load(changes), tables(aged)
     {}
 
-    Unit operator()()
+    Ager::Write operator()()
     {
         const Divisor &sectors = tables.geometry.unitSectors;
         while (!(next < end)) {
@@ -60,9 +61,10 @@ class LoadUnits
                                         : from / sectors};
                 end = {divideUp(to, sectors)};
                 follows = to;
+                issuer = change.issuer;
             }
         }
-        return std::exchange(next, next + 1);
+        return {std::exchange(next, next + 1), issuer};
     }
 
   private:
@@ -70,6 +72,7 @@ class LoadUnits
     PageTables &tables;
     Unit next;
     Unit end;
+    Issuer issuer;
     /** The sector after the last write. */
     uint64_t follows = 0;
 };
@@ -102,7 +105,9 @@ fillInOrder(Ager &ager, const std::vector<UnitRange> &ranges,
     uint64_t writes = 0;
     for (const UnitRange &range : ranges) {
         Unit next = range.first;
-        auto draw = [&next] { return std::exchange(next, next + 1); };
+        auto draw = [&next] {
+            return Ager::Write{std::exchange(next, next + 1)};
+        };
         while (next < range.end) {
             ager.write(draw, range.end - next);
             if (progress && ++writes % WritesPerReport == 0) {
@@ -110,9 +115,18 @@ fillInOrder(Ager &ager, const std::vector<UnitRange> &ranges,
             }
         }
     }
+    ager.flush();
 }
 
 } // namespace
+
+void
+fillByWriting(PageTables &tables, DomainRotation &rotation,
+              const std::function<void(double)> &progress)
+{
+    Ager ager(tables, rotation);
+    fillInOrder(ager, {{{0}, {tables.units}}}, progress);
+}
 
 void
 reachSteadyState(PageTables &tables, DomainRotation &rotation,
@@ -121,7 +135,9 @@ reachSteadyState(PageTables &tables, DomainRotation &rotation,
 {
     Ager ager(tables, rotation);
     Random random(options.seed, Purpose::Precondition);
-    const auto uniform = [&] { return Unit{random.below(hostUnits)}; };
+    const auto uniform = [&] {
+        return Ager::Write{{random.below(hostUnits)}};
+    };
     writeUntilSteady(ager, tables, uniform, passes, options.progress);
 }
 

@@ -6,6 +6,10 @@
 namespace gemflash
 {
 
+/** Fills an empty drive in order, as the host would. */
+void fillByWriting(PageTables &tables, DomainRotation &rotation,
+                   const std::function<void(double)> &progress);
+
 /**
  * Ages a filled drive with uniform random writes to its `hostUnits`, until
  * all its flash has been programmed `passes` times. It uses the FTL's own

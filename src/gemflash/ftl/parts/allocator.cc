@@ -57,6 +57,41 @@ Allocator::mayOpen(uint32_t domain, uint32_t point) const
            rules.reserve + (rules.reserve > 0 && own.promised);
 }
 
+bool
+Allocator::hostHasRoom(uint32_t domain) const
+{
+    for (uint32_t point = 0; point < pointCount; ++point) {
+        if (points[point].reserve > 0 && !hasRoom(domain, point)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint32_t
+Allocator::pointForMoves(uint32_t domain, uint32_t point) const
+{
+    for (uint32_t other = 0; !hasRoom(domain, point) && other < pointCount;
+         ++other) {
+        point = points[other].moves ? other : point;
+    }
+    return point;
+}
+
+uint64_t
+Allocator::openRoom(uint32_t domain, bool onlyForMoves) const
+{
+    uint64_t room = 0;
+    for (uint32_t point = 0; point < pointCount; ++point) {
+        const uint32_t group = openGroup(domain, point);
+        if (group != NoIndex && !points[point].slc &&
+            (points[point].moves || !onlyForMoves)) {
+            room += geometry.normal.slots - groups.slotsUsed(group);
+        }
+    }
+    return room;
+}
+
 Extent
 Allocator::peek(uint32_t domain, uint32_t point) const
 {
@@ -86,7 +121,7 @@ Allocator::openNew(uint32_t domain, uint32_t point)
     }
     const uint32_t group = *taken;
     pool.erase(taken);
-    groups.open(group);
+    groups.open(group, point);
     open[size_t(domain) * pointCount + point] = group;
     if (observer) {
         observer->groupTaken(domain);
@@ -136,6 +171,15 @@ Allocator::close(uint32_t group)
 }
 
 void
+Allocator::closeEarly(uint32_t domain, uint32_t point)
+{
+    if (const uint32_t group = openGroup(domain, point); group != NoIndex) {
+        seal(group);
+        close(group);
+    }
+}
+
+void
 Allocator::programFailed(uint32_t group, uint32_t lane)
 {
     groups.markBad(group, lane);
@@ -155,6 +199,23 @@ Allocator::release(uint32_t group, bool retire)
     } else {
         Domain &own = domains[geometry.domainOf(group)];
         (slc ? own.freeSlc : own.free).push_back(group);
+    }
+}
+
+void
+Allocator::visit(Archive &archive)
+{
+    std::vector<uint32_t> stored = open;
+    archive(domains, stored, good, damaged);
+    const size_t each = stored.size() / domains.size();
+    if (each > pointCount) {
+        throw InputError(format("the saved state keeps %zu groups open in a "
+                                "domain, but this drive only %u; use the "
+                                "settings that it was saved with",
+                                each, pointCount));
+    }
+    for (size_t domain = 0; domain < domains.size(); ++domain) {
+        std::copy_n(&stored[domain * each], each, &open[domain * pointCount]);
     }
 }
 

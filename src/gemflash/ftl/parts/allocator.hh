@@ -42,6 +42,12 @@ class Allocator
     {
         return openGroup(domain, point) != NoIndex || mayOpen(domain, point);
     }
+    /** Every write point that has a reserve has room. */
+    bool hostHasRoom(uint32_t domain) const;
+    /** `point`, or if that has no room, another for moves that has. */
+    uint32_t pointForMoves(uint32_t domain, uint32_t point) const;
+    /** The slots left in open groups, but for those of the SLC cache. */
+    uint64_t openRoom(uint32_t domain, bool onlyForMoves = false) const;
     const GroupShape &shapeOf(uint32_t point) const
     {
         return points[point].slc ? geometry.slc : geometry.normal;
@@ -56,6 +62,8 @@ class Allocator
             close(group);
         }
     }
+    /** Closes the write point's group, if any, in which no program runs. */
+    void closeEarly(uint32_t domain, uint32_t point);
     /** The group takes no more data. This comes before programmed(). */
     void programFailed(uint32_t group, uint32_t lane);
     /** Takes back an erased group; `retire` it if it has lost a block. */
@@ -76,7 +84,8 @@ class Allocator
     /** A program has failed, or a group has been retired. */
     bool isDamaged() const { return damaged; }
 
-    void visit(Archive &archive) { archive(domains, open, good, damaged); }
+    /** What was saved may have fewer write points. */
+    void visit(Archive &archive);
 
   private:
     friend struct Version1Tables;

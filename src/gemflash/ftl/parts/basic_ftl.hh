@@ -69,7 +69,9 @@ class BasicFtl : public Ftl
     FlashOp &returned(Transaction &transaction)
     {
         auto &op = static_cast<FlashOp &>(transaction);
-        GEMFLASH_CHECK(op.violation == Violation::None);
+        if (op.violation != Violation::None) {
+            refuseViolation(op);
+        }
         op.failed |= op.lost;
         if (!settings.failed_dies.empty() && onDeadDie(op)) {
             ++stats.deadDieOperations;
@@ -122,6 +124,16 @@ class BasicFtl : public Ftl
     bool worn = false;
 
   private:
+    [[noreturn]] void refuseViolation(const FlashOp &op) const
+    {
+        // In an FTL that ships, this is our own bug.
+        GEMFLASH_CHECK(!plan.title.empty());
+        throw RunError(format("%s chose a %s of page %u in group %u, which "
+                              "the die refused: %s",
+                              plan.title.c_str(), nameOf(op.kind), op.at.page,
+                              op.group, nameOf(op.violation)));
+    }
+
     const Allocator *freePool = nullptr;
 };
 

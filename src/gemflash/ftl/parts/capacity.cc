@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "gemflash/ftl/pacing_policy.hh"
+#include "gemflash/ftl/parts/separator.hh"
 #include "gemflash/nand/page_times.hh"
 
 namespace gemflash
@@ -11,11 +12,18 @@ namespace gemflash
 namespace
 {
 
+/** Hosts use blocks of up to 4 KiB, so a capacity is a multiple of that. */
+uint64_t
+inHostBlocks(const Geometry &geometry, uint64_t units)
+{
+    constexpr uint32_t HostBlock = 4096;
+    return units -
+           units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
+}
+
 uint64_t
 capacityAt(const Geometry &geometry, double overProvisioning)
 {
-    // Hosts use blocks of up to 4 KiB, so the capacity is a multiple of that.
-    constexpr uint32_t HostBlock = 4096;
     // Parity is neither capacity nor spare.
     const uint64_t physicalUnits = geometry.physicalBytes() /
                                    geometry.unitBytes / geometry.stripeDies *
@@ -23,8 +31,56 @@ capacityAt(const Geometry &geometry, double overProvisioning)
     // The nudge keeps 1280 / 1.28 from rounding down to 999.
     const auto units =
         uint64_t(double(physicalUnits) / (1 + overProvisioning) * (1 + 1e-15));
-    return units -
-           units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
+    return inHostBlocks(geometry, units);
+}
+
+/** Shares out the domains as tenants.dies says, and `units` with them. */
+std::vector<DieSet>
+dieSetsFor(const FtlSetup &setup, uint64_t units)
+{
+    const Geometry &geometry = setup.geometry;
+    std::vector<uint32_t> counts = setup.settings.tenant_dies;
+    if (counts.empty()) {
+        counts = {geometry.dies};
+    }
+    if (const uint64_t sum =
+            std::accumulate(counts.begin(), counts.end(), 0UL);
+        sum != geometry.dies) {
+        refuseSetting("tenants.dies",
+                      format("these add up to %lu; share out all %u dies", sum,
+                             geometry.dies));
+    }
+    std::vector<DieSet> sets;
+    DieSet set{};
+    for (const uint32_t dies : counts) {
+        if (dies % geometry.stripeDies != 0) {
+            refuseSetting(
+                "tenants.dies",
+                format("a group spans %u dies, so %u cannot be set apart; "
+                       "give ftl.stripe_dies a divisor of each count",
+                       uint32_t(geometry.stripeDies), dies));
+        }
+        const auto share = uint64_t(Wide(units) * dies / geometry.dies);
+        set = {set.endDomain, set.endDomain + dies / geometry.stripeDies,
+               set.endUnit, set.endUnit + inHostBlocks(geometry, share)};
+        sets.push_back(set);
+    }
+    sets.back().endUnit = {units};
+    return sets;
+}
+
+/** The fewest good groups with which the set holds its units and collects. */
+uint64_t
+groupsToHold(const Geometry &geometry, const FtlPlan &plan, const DieSet &set)
+{
+    // When a stream finds no room, all groups are closed but the reserve and
+    // the other streams' open ones. Unless every closed group has `noGain`
+    // valid units, one has a whole word line to gain.
+    const GroupShape &shape = geometry.normal;
+    const uint32_t noGain = shape.slots - shape.wordLine + 1;
+    return uint64_t(set.domains()) *
+               (plan.reserve + plan.hostStreams + plan.movingStreams - 1) +
+           (set.endUnit - set.firstUnit) / noGain + 1;
 }
 
 /** Errs on the fast side, as pacing can only slow the host further. */
@@ -59,15 +115,16 @@ estimateSlotTimes(const FtlSetup &setup, FtlPlan &plan)
 double
 pacingMark(const Geometry &geometry, const FtlPlan &plan, uint64_t goodGroups)
 {
-    // When the host needs a group, up to two groups of the free space are in
-    // collection's open one and in the victim.
-    const double wanted = plan.reserve + 2 + PacingMargin;
+    // When a stream needs a group, up to a group of the free space is in each
+    // other stream's open one, and in the victim.
+    const double streams = plan.hostStreams + plan.movingStreams;
+    const double wanted = plan.reserve + streams + PacingMargin;
     // Victims would gain next to nothing if less of the data were dead.
     constexpr double LeastDead = 0.02;
     const double needed =
         (1 + LeastDead) * double(plan.units) / double(geometry.normal.slots);
     return std::clamp((double(goodGroups) - needed) / geometry.domains,
-                      plan.reserve + 1.0, wanted);
+                      plan.reserve + streams / 2, wanted);
 }
 
 uint32_t
@@ -122,25 +179,30 @@ planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
 {
     const Geometry &geometry = setup.geometry;
     const bool paced =
-        Registry<PacingPolicy>::make("ftl.pacing", setup.settings.pacing,
-                                     setup.settings.texts())
-            ->paces();
-    const auto withMap = [=](uint64_t hostUnits) {
-        return hostUnits + (entriesPerMapUnit
-                                ? divideUp(hostUnits, entriesPerMapUnit)
-                                : 0);
-    };
+        Chosen<PacingPolicy>("ftl.pacing", setup.settings.pacing,
+                             setup.settings.texts())
+            .ask<&PacingPolicy::paces>();
     FtlPlan plan;
+    const auto holds = [&](uint64_t hostUnits) {
+        plan.units =
+            hostUnits +
+            (entriesPerMapUnit ? divideUp(hostUnits, entriesPerMapUnit) : 0);
+        plan.sets = dieSetsFor(setup, plan.units);
+        return std::all_of(plan.sets.begin(), plan.sets.end(),
+                           [&](const DieSet &set) {
+                               return groupsToHold(geometry, plan, set) <=
+                                      geometry.normalGroups() /
+                                          geometry.domains * set.domains();
+                           });
+    };
+    Separator::planStreams(setup.settings, plan);
     plan.reserve = reserveOf(setup);
-    plan.hostUnits = hostUnitsFor(setup, [&](uint64_t hostUnits) {
-        plan.units = withMap(hostUnits);
-        return groupsToHold(geometry, plan) <= geometry.normalGroups();
-    });
-    plan.units = withMap(plan.hostUnits);
-    // Without pacing, a domain's two open groups are half full on average.
+    plan.hostUnits = hostUnitsFor(setup, holds);
+    holds(plan.hostUnits);
+    // Without pacing, a domain's open groups are half full on average.
     const double unused =
         paced ? pacingMark(geometry, plan, geometry.normalGroups())
-              : plan.reserve + 1;
+              : plan.reserve + (plan.hostStreams + plan.movingStreams) / 2.0;
     plan.workingSlots =
         uint64_t((geometry.normalGroups() - geometry.domains * unused) *
                  geometry.normal.slots);
@@ -157,13 +219,11 @@ planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
 uint64_t
 groupsToHold(const Geometry &geometry, const FtlPlan &plan)
 {
-    // When no domain can take a write, all its groups are closed but the
-    // reserve and collection's open one. Unless every closed group has
-    // `noGain` valid units, one has a whole word line to gain.
-    const GroupShape &shape = geometry.normal;
-    const uint32_t noGain = shape.slots - shape.wordLine + 1;
-    return uint64_t(geometry.domains) * (plan.reserve + 1) +
-           plan.units / noGain + 1;
+    uint64_t groups = 0;
+    for (const DieSet &set : plan.sets) {
+        groups += groupsToHold(geometry, plan, set);
+    }
+    return groups;
 }
 
 DriveHealth

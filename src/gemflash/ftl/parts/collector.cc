@@ -4,17 +4,19 @@ namespace gemflash
 {
 
 Collector::Collector(const Mover::Tools &shared, Mapping &maps,
-                     VictimChooser &chooser, Pacer &pace, bool copyback,
-                     Observer &owner, Log *&debug)
+                     VictimChooser &chooser, Pacer &pace, Separator &separator,
+                     bool copyback, Observer &owner, Log *&debug)
     : tools(shared), geometry(shared.ops.geometry), mapping(maps),
       victims(chooser), pacer(pace), observer(owner), log(debug),
-      takesRoomAhead(geometry.isStriped() || pacer.enabled())
+      takesRoomAhead(geometry.isStriped() || pacer.enabled()),
+      sorts(separator.sortsMoves())
 {
     const uint32_t rows =
         geometry.isStriped() ? RowsPerDie * geometry.stripeDies : 1;
     jobs.reserve(geometry.domains);
     for (uint32_t domain = 0; domain < geometry.domains; ++domain) {
         jobs.push_back({VictimScan(geometry, tools.groups, maps, copyback),
+                        MoveSorter(geometry, separator, maps, tools.allocator),
                         Eraser(tools), SearchCost{geometry.groupsPerDomain}});
         Job &job = jobs.back();
         job.movers.reserve(rows);
@@ -148,12 +150,22 @@ Collector::startRow(uint32_t domain)
     Job &job = jobs[domain];
     Mover &mover = *job.idle.back();
     const bool alone = !job.rowsUnderWay();
-    const Extent room = tools.allocator.peek(domain, tools.writePoint);
+    const Extent room = tools.allocator.peek(
+        domain, sorts ? tools.allocator.pointForMoves(domain, tools.writePoint)
+                      : tools.writePoint);
     if (room.slots == 0 && alone) {
         victims.giveBack(job.scan.victim);
         end(job);
     }
-    if (room.slots == 0 || !job.scan.nextRow(room, mover.moves, alone)) {
+    if (room.slots == 0) {
+        return false;
+    }
+    if (sorts) {
+        mover.writePoint =
+            job.scan.nextSortedRow(job.sorter, mover.moves, alone);
+    }
+    if (sorts ? mover.writePoint == NoIndex
+              : !job.scan.nextRow(room, mover.moves, alone)) {
         return false;
     }
     job.idle.pop_back();
@@ -245,6 +257,7 @@ void
 Collector::end(Job &job)
 {
     job.scan.victim = NoIndex;
+    job.sorter.clear();
     --active;
     observer.victimEnded();
 }
@@ -259,7 +272,7 @@ Collector::visit(Archive &archive)
         // Version 1 also said whether the victim was paused, which all are.
         archive.version1Padding(sizeof(bool));
         if (archive.version() >= 2) {
-            archive(job.search.paidFor, job.reclaiming);
+            archive(job.search.paidFor, job.reclaiming, job.sorter);
         } else if (job.scan.victim != NoIndex) {
             pacer.beginVictim(job.scan.victim, /*forGain=*/false);
         }

@@ -29,8 +29,8 @@ class Collector
     };
 
     Collector(const Mover::Tools &shared, Mapping &maps,
-              VictimChooser &chooser, Pacer &pace, bool copyback,
-              Observer &owner, Log *&debug);
+              VictimChooser &chooser, Pacer &pace, Separator &separator,
+              bool copyback, Observer &owner, Log *&debug);
 
     /** Takes up the victims that ageing or an image left in the tables. */
     void adoptVictims();
@@ -82,6 +82,7 @@ class Collector
         bool rowsUnderWay() const { return idle.size() < movers.size(); }
 
         VictimScan scan;
+        MoveSorter sorter;
         Eraser eraser;
         SearchCost search;
         /**
@@ -113,6 +114,7 @@ class Collector
     Log *&log;
     /** As several rows at once need, and pacing, which counts the room. */
     const bool takesRoomAhead;
+    const bool sorts;
     bool hostIdle = false;
     bool holding = false;
     /** By domain. */

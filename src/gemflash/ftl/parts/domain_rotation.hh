@@ -2,36 +2,43 @@
 
 #include "gemflash/ftl/allocation_policy.hh"
 #include "gemflash/ftl/parts/pacer.hh"
+#include "gemflash/ftl/parts/separator.hh"
 #include "gemflash/ftl/parts/write_order.hh"
 #include "gemflash/media/op_builder.hh"
 
 namespace gemflash
 {
 
-/** Picks the domain for each host write, through the allocation policy. */
+/**
+ * Picks the domain for each host write, through the allocation policy. Each of
+ * the plan's streams goes round the dies of its own set.
+ */
 class DomainRotation final : private Destinations
 {
   public:
-    /**
-     * A write goes to the write point `cache` while that has room, and else
-     * to `host`. `cache` is NoIndex if there is none.
-     */
+    /** A write goes to the SLC cache while there is one that has room. */
     DomainRotation(const FtlSettings &settings, const OpBuilder &builder,
-                   const Allocator &space, const Pacer &pace, uint32_t host,
-                   uint32_t cache)
+                   const Allocator &space, const Pacer &pace,
+                   const Separator &separator, FtlStats &stats)
         : order(builder.geometry, settings.allocation_order), ops(builder),
-          allocator(space), pacer(pace), hostPoint(host), cachePoint(cache),
-          policyName(settings.allocation),
-          policy(Registry<AllocationPolicy>::make("ftl.allocation", policyName,
-                                                  settings.texts()))
-    {}
+          allocator(space), pacer(pace), cached(settings.slc_blocks > 0),
+          policy("ftl.allocation", settings.allocation, settings.texts())
+    {
+        for (const DieSet &set : separator.plan.sets) {
+            for (uint32_t i = 0; i < separator.plan.hostStreams; ++i) {
+                streams.push_back({set, separator.pointOf(i)});
+            }
+        }
+        policy.showStats(stats, "allocation");
+    }
 
     /** NoIndex if no domain has room. */
-    uint32_t nextDomain()
+    uint32_t nextDomain(uint32_t stream)
     {
+        present = &streams[stream];
         // A domain that lags is passed over, unless no other has room.
-        sparesLaggards = pacer.enabled() && ops.geometry.domains > 1;
-        uint32_t at = turn;
+        sparesLaggards = pacer.enabled() && present->set.domains() > 1;
+        uint32_t at = present->turn;
         uint32_t passed = 0;
         for (; !hasRoom(order.domainAt(at)); at = turnAfter(at)) {
             if (++passed == size()) {
@@ -43,50 +50,73 @@ class DomainRotation final : private Destinations
         }
 
         first = passed;
-        if (const uint32_t chosen = policy->choose(*this); chosen != passed) {
+        const Destinations &offered = *this;
+        if (const uint32_t chosen =
+                policy.ask<&AllocationPolicy::choose>(offered);
+            chosen != passed) {
             if (chosen >= size() || !accepts(chosen)) {
-                throw RunError(
-                    "the allocation policy chose a die with no room");
+                policy.refuse(format("position %u of %u, which has no room",
+                                     chosen, size()));
             }
             at = turnAt(chosen);
         }
-        turn = turnAfter(at);
+        present->turn = turnAfter(at);
         return order.domainAt(at);
     }
 
-    /** The next write will go to the SLC cache, and so needs no pacing. */
-    bool nextIsCached() const { return cacheHasRoom(order.domainAt(turn)); }
+    /** The stream's next write goes to the SLC cache, so needs no pacing. */
+    bool nextIsCached(uint32_t stream) const
+    {
+        if (!cached) {
+            return false;
+        }
+        uint32_t at = streams[stream].turn;
+        while (!streams[stream].set.has(order.domainAt(at))) {
+            at = turnAfter(at);
+        }
+        return cacheHasRoom(order.domainAt(at));
+    }
 
-    /** The write point that takes the domain's next host write. */
+    /** The write point for a domain that nextDomain() has just given. */
     uint32_t pointIn(uint32_t domain) const
     {
-        return cacheHasRoom(domain) ? cachePoint : hostPoint;
+        return cacheHasRoom(domain) ? Separator::SlcPoint : present->point;
     }
 
     void visit(Archive &archive)
     {
-        archive(turn);
-        // The number of turns follows from settings that may have changed.
-        turn %= size();
+        uint32_t count = archive.version() >= 2 ? streams.size() : 1;
+        if (archive.version() >= 2) {
+            archive(count);
+        }
+        for (uint32_t stream = 0; stream < count; ++stream) {
+            archive(streams.at(stream).turn);
+            // The number of turns follows from settings that may have changed.
+            streams[stream].turn %= size();
+        }
     }
 
     /** What the policy remembers, which only a checkpoint keeps. */
-    void visitPolicy(Archive &archive)
-    {
-        archive.policySection(policyName,
-                              [this](Archive &own) { policy->visit(own); });
-    }
+    void visitPolicy(Archive &archive) { policy.visitState(archive); }
 
   private:
+    struct Stream
+    {
+        DieSet set;
+        uint32_t point;
+        uint32_t turn = 0;
+    };
+
     bool cacheHasRoom(uint32_t domain) const
     {
-        return cachePoint != NoIndex && allocator.hasRoom(domain, cachePoint);
+        return cached && allocator.hasRoom(domain, Separator::SlcPoint);
     }
     bool hasRoom(uint32_t domain) const
     {
-        return cacheHasRoom(domain) ||
-               (allocator.hasRoom(domain, hostPoint) &&
-                !(sparesLaggards && pacer.lags(domain)));
+        return present->set.has(domain) &&
+               (cacheHasRoom(domain) ||
+                (allocator.hasRoom(domain, present->point) &&
+                 !(sparesLaggards && pacer.lags(domain))));
     }
     uint32_t turnAfter(uint32_t at) const
     {
@@ -94,7 +124,7 @@ class DomainRotation final : private Destinations
     }
     uint32_t turnAt(uint32_t position) const
     {
-        return (turn + position) % order.turns();
+        return (present->turn + position) % order.turns();
     }
 
     // What the policy sees. Its positions count from the present turn.
@@ -112,11 +142,11 @@ class DomainRotation final : private Destinations
     const OpBuilder &ops;
     const Allocator &allocator;
     const Pacer &pacer;
-    uint32_t hostPoint;
-    uint32_t cachePoint;
-    std::string policyName;
-    std::unique_ptr<AllocationPolicy> policy;
-    uint32_t turn = 0;
+    bool cached;
+    Chosen<AllocationPolicy> policy;
+    std::vector<Stream> streams;
+    /** The one that nextDomain() was last asked about. */
+    Stream *present = nullptr;
     bool sparesLaggards = false;
 };
 

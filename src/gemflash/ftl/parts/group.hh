@@ -28,6 +28,9 @@ struct Group
         archive.version1Padding(4);
         archive(erases, state, byFormula);
         archive.version1Padding(2);
+        if (archive.version() >= 2) {
+            archive(writePoint);
+        }
     }
 
     /** The count of host units written when it was closed. */
@@ -44,6 +47,8 @@ struct Group
     State state = State::Free;
     /** It holds what the starting fill put there. */
     bool byFormula = false;
+    /** The one that opened it. */
+    uint16_t writePoint = 0;
 };
 
 using Groups = FormulaTable<Group>;

@@ -37,6 +37,18 @@ class GroupTable
     uint32_t slotsUsed(uint32_t id) const { return groups.peek(id).used; }
     uint32_t erases(uint32_t id) const { return groups.peek(id).erases; }
     bool byFormula(uint32_t id) const { return groups.peek(id).byFormula; }
+    uint32_t writePointOf(uint32_t id) const
+    {
+        return groups.peek(id).writePoint;
+    }
+    /** In host units, since it was filled; 0 until then. */
+    uint64_t ageOf(uint32_t id) const
+    {
+        const Group &group = groups.peek(id);
+        return group.state == Group::State::Open || group.programs > 0
+                   ? 0
+                   : unitsWritten - group.closedAt;
+    }
     uint64_t validUnits();
 
     VictimIndex &index()
@@ -53,7 +65,11 @@ class GroupTable
     void countHostUnits(uint64_t units) { unitsWritten += units; }
 
     // A group's life, in order.
-    void open(uint32_t id) { groups[id].state = Group::State::Open; }
+    void open(uint32_t id, uint32_t writePoint)
+    {
+        groups[id].state = Group::State::Open;
+        groups[id].writePoint = writePoint;
+    }
     /** Hands out word lines, which cover `slots`, and returns their offset. */
     uint32_t append(uint32_t id, uint32_t wordLines, uint32_t slots)
     {

@@ -19,6 +19,10 @@ class IdleWatch
     bool enabled() const { return watching; }
     void disable() { watching = false; }
     bool hostIsIdle() const { return watching && checkAt == Never; }
+    Time idleFor(Time now) const
+    {
+        return hostIsIdle() ? now - lastActivity : 0;
+    }
     /** Never, unless the timer runs. */
     Time nextCheck() const { return checkAt; }
 

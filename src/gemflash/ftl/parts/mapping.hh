@@ -12,6 +12,8 @@ struct Resident
 {
     Unit unit;
     uint32_t offset;
+
+    void visit(Archive &archive) { archive(unit, offset); }
 };
 
 /**

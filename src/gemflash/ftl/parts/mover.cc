@@ -19,7 +19,7 @@ Mover::addFromHost(const UnitWrite &write)
 void
 Mover::takeRoomAhead()
 {
-    ahead = tools.allocator.allocate(domain, tools.writePoint, moves.size());
+    ahead = tools.allocator.allocate(domain, writePoint, moves.size());
 }
 
 void
@@ -42,11 +42,14 @@ Mover::start(uint32_t oldGroup, SearchCost *search)
         // One read spans a page's wanted units, and any stale ones between.
         // Its token holds the first of its moves, and their end.
         const uint32_t from = all[i].from;
-        FlashOp &read = ops.read(site, from, FlashOp::Owner::Collection);
+        const uint32_t group = all[i].group;
+        FlashOp &read = ops.read(group == NoIndex ? site : ops.siteOf(group),
+                                 from, FlashOp::Owner::Collection);
         read.worker = worker;
         read.token = i;
         for (++i; slotsPerPage > 1 && i < count &&
                   all[i].source == Move::Source::Read &&
+                  all[i].group == group && all[i].from > from &&
                   all[i].from / slotsPerPage == from / slotsPerPage;
              ++i) {
             while (from + read.count <= all[i].from) {
@@ -72,7 +75,7 @@ Mover::readEnded(const FlashOp &read)
         const Geometry &geometry = tools.ops.geometry;
         forEachMove(read, [&](const Move &move) {
             const uint64_t inRead =
-                geometry.slotAt(source, move.from) - read.first;
+                geometry.slotAt(read.group, move.from) - read.first;
             std::copy_n(&read.tags[inRead * geometry.unitSectors],
                         geometry.unitSectors, tagsOf(&move - moves.data()));
         });
@@ -89,8 +92,7 @@ Mover::programRow()
     const Move *const all = moves.data();
     const uint32_t count = moves.size();
     const Extent extent =
-        ahead ? *ahead
-              : tools.allocator.allocate(domain, tools.writePoint, count);
+        ahead ? *ahead : tools.allocator.allocate(domain, writePoint, count);
     ahead.reset();
     const OpBuilder::Site site = ops.siteOf(extent.group);
     const uint32_t wordLine = ops.geometry.normal.wordLine;

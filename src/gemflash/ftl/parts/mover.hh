@@ -32,11 +32,13 @@ struct Move
     uint32_t from;
     Issuer issuer;
     Source source;
+    /** The group to read, unless that is the one which start() names. */
+    uint32_t group = NoIndex;
 };
 
 /**
  * Copies units within one domain, up to a row at a time: it reads them from
- * an old group, and then programs them at a write point. Its owner lists the
+ * old groups, and then programs them at a write point. Its owner lists the
  * moves, passes on the ends of its operations, and updates the map. Each
  * program's members have their offsets in the old group as tokens.
  */
@@ -56,11 +58,14 @@ class Mover
 
     /** Its operations have `number` as their worker. */
     Mover(const Tools &shared, uint32_t ofDomain, uint32_t number = 0)
-        : tools(shared), domain(ofDomain), worker(number)
+        : writePoint(shared.writePoint), tools(shared), domain(ofDomain),
+          worker(number)
     {}
 
     /** The next row's slots, in order. They must fit Allocator::peek(). */
     std::vector<Move> moves;
+    /** Where they go. It starts as that of the tools. */
+    uint32_t writePoint;
     /** Adds the host's data to `moves`. */
     void addFromHost(const UnitWrite &write);
 
@@ -74,7 +79,8 @@ class Mover
     bool awaitsTurn() const { return ahead && outstanding == 0; }
     void programRow();
 
-    void start(uint32_t oldGroup, SearchCost *search = nullptr);
+    /** `oldGroup` is read for those moves that name no group. */
+    void start(uint32_t oldGroup = NoIndex, SearchCost *search = nullptr);
     bool busy() const { return outstanding > 0; }
     void readEnded(const FlashOp &read);
     /** Follows any change to the map. True once the row's last has ended. */

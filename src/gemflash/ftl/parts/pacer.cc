@@ -8,17 +8,36 @@ namespace gemflash
 {
 
 Pacer::Pacer(const FtlContext &context, GroupTable &table,
-             const Allocator &space, uint32_t host, uint32_t collection)
+             const Allocator &space, FtlStats &stats)
     : geometry(context.geometry), plan(context.plan), groups(table),
-      allocator(space), hostPoint(host), collectionPoint(collection),
-      policyName(context.settings.pacing),
-      policy(Registry<PacingPolicy>::make("ftl.pacing", policyName,
-                                          context.settings.texts())),
-      pacing(policy->paces()), domains(geometry.domains)
+      allocator(space), domains(geometry.domains)
 {
-    for (Domain &own : domains) {
-        own.gain = geometry.normal.slots;
-        totalGain += own.gain;
+    for (const DieSet &dies : plan.sets) {
+        const size_t set = sets.size();
+        sets.push_back(
+            {{"ftl.pacing", context.settings.pacing, context.settings.texts()},
+             double(dies.domains()),
+             double(geometry.domains) / dies.domains()});
+        sets[set].policy.showStats(
+            stats, set == 0 ? "pacing" : format("pacing_of_tenant%zu", set));
+        for (uint32_t id = dies.firstDomain; id < dies.endDomain; ++id) {
+            domains[id].set = set;
+            domains[id].gain = geometry.normal.slots;
+        }
+    }
+    pacing = sets[0].policy.ask<&PacingPolicy::paces>();
+    addUpSets();
+}
+
+void
+Pacer::addUpSets()
+{
+    for (Set &set : sets) {
+        set.shortfall = set.gain = 0;
+    }
+    for (const Domain &own : domains) {
+        sets[own.set].shortfall += own.shortfall;
+        sets[own.set].gain += own.gain;
     }
 }
 
@@ -30,84 +49,107 @@ Pacer::beginVictim(uint32_t victim, bool forGain)
     own.validWhenTaken = groups[victim].valid;
     own.forGain = forGain;
     if (forGain) {
-        totalGain -= own.gain;
+        sets[own.set].gain -= own.gain;
         own.gain = geometry.normal.slots - own.validWhenTaken;
-        totalGain += own.gain;
+        sets[own.set].gain += own.gain;
     }
 }
 
 int64_t
-Pacer::roomAt(uint32_t domain, uint32_t point) const
-{
-    const uint32_t open = allocator.openGroup(domain, point);
-    return open == NoIndex ? 0
-                           : geometry.normal.slots - groups.slotsUsed(open);
-}
-
-int64_t
-Pacer::freeSlots(uint32_t domain)
+Pacer::freeSlots(uint32_t domain, uint32_t victimUnits) const
 {
     const Domain &own = domains[domain];
     const int64_t slots = geometry.normal.slots;
     const int64_t room = int64_t(allocator.freeGroups(domain)) * slots +
-                         roomAt(domain, hostPoint) +
-                         roomAt(domain, collectionPoint);
+                         int64_t(allocator.openRoom(domain));
     if (own.victim == NoIndex || geometry.isSlc(own.victim)) {
         return room;
     }
-    const int64_t left = groups[own.victim].valid - own.moving;
+    const int64_t left = victimUnits - own.moving;
     return room + slots - (left > 0 ? slots * left / own.validWhenTaken : 0);
 }
 
 Pressure
-Pacer::pressureOf(double shortfall, double gain, uint32_t count) const
+Pacer::pressureOf(const Set &set, double shortfall, double gain) const
 {
     const double slots = geometry.normal.slots;
-    return {shortfall, PacingMargin * slots, gain / slots,
-            plan.programTime + plan.readTime * (1 - gain / slots), count};
+    Pressure pressure{shortfall, PacingMargin * slots, gain / slots,
+                      set.slowness * (plan.programTime +
+                                      plan.readTime * (1 - gain / slots))};
+    pressure.groupSlots = geometry.normal.slots;
+    if (host) {
+        pressure.requests = host->requests();
+        pressure.idleFor = host->idleFor();
+    }
+    return pressure;
 }
 
 bool
 Pacer::wantsCollection(uint32_t domain, double extra)
 {
     Domain &own = domains[domain];
+    Set &set = sets[own.set];
     const double mark = pacingMark(geometry, plan, allocator.goodGroups());
-    totalShortfall -= own.shortfall;
-    own.shortfall = int64_t(mark * geometry.normal.slots) - freeSlots(domain);
-    totalShortfall += own.shortfall;
-    return !allocator.hasRoom(domain, hostPoint) ||
-           policy->collects(
-               pressureOf(double(own.shortfall) + extra, own.gain, 1));
+    const uint32_t left = own.victim == NoIndex ? 0 : groups[own.victim].valid;
+    set.shortfall -= own.shortfall;
+    own.shortfall =
+        int64_t(mark * geometry.normal.slots) - freeSlots(domain, left);
+    set.shortfall += own.shortfall;
+    if (!allocator.hostHasRoom(domain)) {
+        return true;
+    }
+    Pressure here = pressureOf(set, double(own.shortfall) + extra, own.gain);
+    here.victimUnits = left;
+    return set.policy.ask<&PacingPolicy::collects>(here);
 }
 
 bool
 Pacer::lags(uint32_t domain) const
 {
-    const Pressure mean = pressure();
+    const Set &set = sets[domains[domain].set];
     return double(domains[domain].shortfall) >
-           std::max(mean.shortfall, 0.0) + mean.margin / 32;
+           std::max(double(set.shortfall) / set.domains, 0.0) +
+               PacingMargin * geometry.normal.slots / 32;
 }
 
 Pressure
-Pacer::pressure() const
+Pacer::pressure(uint32_t set) const
 {
-    const double count = geometry.domains;
-    return pressureOf(double(totalShortfall) / count,
-                      double(totalGain) / count, geometry.domains);
+    const Set &own = sets[set];
+    Pressure mean = pressureOf(own, double(own.shortfall) / own.domains,
+                               double(own.gain) / own.domains);
+    mean.domains = uint32_t(own.domains);
+    return mean;
+}
+
+Time
+Pacer::admit(uint32_t set, Time now, uint64_t units, double backlog)
+{
+    constexpr Time LongestWait = 86400 * Second;
+    Pressure drive = pressure(set);
+    drive.backlog = backlog;
+    const Time next =
+        sets[set].policy.ask<&PacingPolicy::admit>(now, units, drive);
+    if (next > now + LongestWait) {
+        sets[set].policy.refuse(format(
+            "to let the next write in at %lu ps, which is over a day away",
+            next));
+    }
+    return next;
 }
 
 void
 Pacer::visit(Archive &archive)
 {
-    archive(domains, totalShortfall, totalGain);
+    archive(domains);
+    addUpSets();
 }
 
 void
 Pacer::visitPolicy(Archive &archive)
 {
-    if (archive.version() >= 2) {
-        archive.policySection(policyName,
-                              [this](Archive &own) { policy->visit(own); });
+    for (size_t set = 0; archive.version() >= 2 && set < sets.size(); ++set) {
+        sets[set].policy.visitState(archive);
     }
 }
 

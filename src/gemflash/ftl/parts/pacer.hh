@@ -14,11 +14,25 @@ namespace gemflash
 class Pacer
 {
   public:
-    /** It counts the room of the write points `host` and `collection`. */
+    /** What a policy that watches the host is told. */
+    class Host
+    {
+      public:
+        virtual ~Host() = default;
+        virtual uint32_t requests() const = 0;
+        virtual Time idleFor() const = 0;
+    };
+
+    /** Each of the plan's sets of dies is paced by a policy of its own. */
     Pacer(const FtlContext &context, GroupTable &table, const Allocator &space,
-          uint32_t host, uint32_t collection);
+          FtlStats &stats);
 
     bool enabled() const { return pacing; }
+    bool watchesHost() const
+    {
+        return pacing && sets[0].policy.ask<&PacingPolicy::watchesHost>();
+    }
+    void watch(const Host &one) { host = watchesHost() ? &one : nullptr; }
 
     /** The group that the domain is emptying, or NoIndex. */
     uint32_t victimOf(uint32_t domain) const { return domains[domain].victim; }
@@ -41,15 +55,10 @@ class Pacer
     bool wantsCollection(uint32_t domain, double extra = 0);
     /** It is so much shorter of room than the rest that writes should pass. */
     bool lags(uint32_t domain) const;
-    /** The mean of the domains, as they were last measured. */
-    Pressure pressure() const;
+    /** The mean of the set's domains, as they were last measured. */
+    Pressure pressure(uint32_t set = 0) const;
     /** See PacingPolicy::admit(). */
-    Time admit(Time now, uint64_t units, double backlog)
-    {
-        Pressure drive = pressure();
-        drive.backlog = backlog;
-        return policy->admit(now, units, drive);
-    }
+    Time admit(uint32_t set, Time now, uint64_t units, double backlog);
 
     void visit(Archive &archive);
     /** What the policy remembers, which only a checkpoint keeps. */
@@ -65,6 +74,7 @@ class Pacer
         uint32_t gain = 0;
         int64_t moving = 0;
         int64_t shortfall = 0;
+        uint32_t set = 0;
 
         void visit(Archive &archive)
         {
@@ -72,23 +82,29 @@ class Pacer
         }
     };
 
-    int64_t freeSlots(uint32_t domain);
-    int64_t roomAt(uint32_t domain, uint32_t point) const;
-    Pressure pressureOf(double shortfall, double gain, uint32_t count) const;
+    struct Set
+    {
+        Chosen<PacingPolicy> policy;
+        double domains;
+        /** The plan's times are for all the dies, so these take longer. */
+        double slowness;
+        // Sums over its domains.
+        int64_t shortfall = 0;
+        int64_t gain = 0;
+    };
+
+    int64_t freeSlots(uint32_t domain, uint32_t victimUnits) const;
+    Pressure pressureOf(const Set &set, double shortfall, double gain) const;
+    void addUpSets();
 
     const Geometry &geometry;
     const FtlPlan &plan;
     GroupTable &groups;
     const Allocator &allocator;
-    uint32_t hostPoint;
-    uint32_t collectionPoint;
-    std::string policyName;
-    std::unique_ptr<PacingPolicy> policy;
+    const Host *host = nullptr;
+    std::vector<Set> sets;
     bool pacing;
     std::vector<Domain> domains;
-    // Sums over the domains.
-    int64_t totalShortfall = 0;
-    int64_t totalGain = 0;
 };
 
 } // namespace gemflash

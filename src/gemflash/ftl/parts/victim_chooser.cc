@@ -6,22 +6,22 @@ namespace gemflash
 {
 
 VictimChooser::VictimChooser(const FtlContext &context, GroupTable &table,
-                             Allocator &space, Pacer &pace,
-                             uint32_t destination, FtlStats &counters)
+                             Allocator &space, Pacer &pace, Separator &streams,
+                             FtlStats &counters)
     : settings(context.settings), geometry(context.geometry), groups(table),
-      allocator(space), pacer(pace), stats(counters), point(destination),
+      allocator(space), pacer(pace), stats(counters), separator(streams),
       thresholdSlots(context.plan.thresholdSlots),
       reserve(context.plan.reserve +
               uint32_t(thresholdSlots / geometry.normal.slots)),
       movesColdData(settings.wear_leveling == "static"),
-      policy(context.options.victimPolicy),
+      policy("ftl.gc", settings.gc, settings.texts()),
       random(context.options.seed, Purpose::Victim),
       wear(geometry, table, settings.wear_spread), domains(geometry.domains)
 {
-    if (!policy) {
-        policy = Registry<VictimPolicy>::make("ftl.gc", settings.gc,
-                                              settings.texts());
+    if (context.options.victimPolicy) {
+        policy.replaceWith(context.options.victimPolicy);
     }
+    policy.showStats(stats, "gc");
     allocator.reportTo(*this);
 }
 
@@ -113,10 +113,8 @@ VictimChooser::reclaim(uint32_t group)
 bool
 VictimChooser::fitsOpenGroup(uint32_t domain, uint32_t group)
 {
-    const uint32_t open = allocator.openGroup(domain, point);
-    const uint32_t room =
-        open == NoIndex ? 0 : geometry.normal.slots - groups.slotsUsed(open);
-    return groups[group].valid <= room;
+    return groups[group].valid <=
+           allocator.openRoom(domain, /*onlyForMoves=*/true);
 }
 
 uint32_t
@@ -150,13 +148,14 @@ VictimChooser::chooseForGain(uint32_t domain)
         const uint32_t cheapest = candidates[index.cheapest(domain)];
         return fitsOpenGroup(domain, cheapest) ? cheapest : NoIndex;
     }
-    const size_t chosen = policy->choose(groups.candidates(domain, random));
-    if (chosen >= candidates.size()) {
-        throw RunError(format("the victim policy chose number %zu, of %zu "
-                              "candidates",
-                              chosen, candidates.size()));
+    Candidates offered = groups.candidates(domain, random);
+    separator.narrow(offered);
+    const size_t chosen = policy.ask<&VictimPolicy::choose>(offered);
+    if (chosen >= offered.size()) {
+        policy.refuse(
+            format("number %zu, of %zu candidates", chosen, offered.size()));
     }
-    return candidates[chosen];
+    return (*offered.list)[chosen];
 }
 
 uint32_t
@@ -242,13 +241,6 @@ VictimChooser::visit(Archive &archive)
         // The reserve is a setting, and may have been raised since the save.
         noteAllNeeds();
     }
-}
-
-void
-VictimChooser::visitPolicy(Archive &archive)
-{
-    archive.policySection(settings.gc,
-                          [this](Archive &own) { policy->visit(own); });
 }
 
 } // namespace gemflash

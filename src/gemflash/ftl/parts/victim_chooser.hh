@@ -2,6 +2,7 @@
 
 #include "gemflash/ftl/ftl_type.hh"
 #include "gemflash/ftl/parts/pacer.hh"
+#include "gemflash/ftl/parts/separator.hh"
 #include "gemflash/ftl/parts/wear_watch.hh"
 
 namespace gemflash
@@ -14,9 +15,8 @@ namespace gemflash
 class VictimChooser final : private Allocator::Observer
 {
   public:
-    /** Victims' units go to the write point `destination`. */
     VictimChooser(const FtlContext &context, GroupTable &table,
-                  Allocator &space, Pacer &pace, uint32_t destination,
+                  Allocator &space, Pacer &pace, Separator &streams,
                   FtlStats &counters);
 
     bool anyNeedy() const { return !needy.empty(); }
@@ -40,7 +40,7 @@ class VictimChooser final : private Allocator::Observer
     void forgetWear() { wear.forgetWear(); }
     void visit(Archive &archive);
     /** What the policy remembers, which only a checkpoint keeps. */
-    void visitPolicy(Archive &archive);
+    void visitPolicy(Archive &archive) { policy.visitState(archive); }
 
   private:
     friend struct Version1Tables;
@@ -89,12 +89,12 @@ class VictimChooser final : private Allocator::Observer
     Allocator &allocator;
     Pacer &pacer;
     FtlStats &stats;
-    uint32_t point;
+    Separator &separator;
     double thresholdSlots;
     /** With no pacing, the free groups at which collection runs. */
     uint32_t reserve;
     bool movesColdData;
-    std::shared_ptr<VictimPolicy> policy;
+    Chosen<VictimPolicy> policy;
     Random random;
     WearWatch wear;
     std::vector<Domain> domains;

@@ -27,6 +27,38 @@ VictimScan::nextRow(const Extent &room, std::vector<Move> &moves, bool alone)
     return !moves.empty();
 }
 
+uint32_t
+VictimScan::nextSortedRow(MoveSorter &sorter, std::vector<Move> &moves,
+                          bool alone)
+{
+    uint32_t point = sort(sorter, moves);
+    if (point == NoIndex && alone) {
+        begin(victim);
+        point = sort(sorter, moves);
+        GEMFLASH_CHECK(point != NoIndex);
+    }
+    return point;
+}
+
+uint32_t
+VictimScan::sort(MoveSorter &sorter, std::vector<Move> &moves)
+{
+    uint32_t point = sorter.takeRow(victim, /*wasAdded=*/false);
+    for (bool more = true; point == NoIndex && more;) {
+        moves.clear();
+        more = takeUnits(1, moves);
+        if (!more || sorter.add(victim, {moves[0].unit, moves[0].from})) {
+            point = sorter.takeRow(victim, !more);
+        }
+    }
+    moves.clear();
+    for (size_t i = 0; point != NoIndex && i < sorter.row.size(); ++i) {
+        moves.emplace_back(sorter.row[i].unit, sorter.row[i].offset,
+                           Move::Source::Read);
+    }
+    return point;
+}
+
 void
 VictimScan::rowEnded(const std::vector<Move> &moves)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemflash/ftl/parts/mapping.hh"
+#include "gemflash/ftl/parts/move_sorter.hh"
 #include "gemflash/ftl/parts/mover.hh"
 
 namespace gemflash
@@ -24,6 +24,10 @@ class VictimScan
      * that the victim still has.
      */
     bool nextRow(const Extent &room, std::vector<Move> &moves, bool alone);
+    /** The same through `sorter`. Returns the row's write point, or NoIndex.
+     */
+    uint32_t nextSortedRow(MoveSorter &sorter, std::vector<Move> &moves,
+                           bool alone);
     /** The row's programs have ended. */
     void rowEnded(const std::vector<Move> &moves);
 
@@ -40,6 +44,7 @@ class VictimScan
 
   private:
     void gather(const Extent &room, std::vector<Move> &moves);
+    uint32_t sort(MoveSorter &sorter, std::vector<Move> &moves);
     bool listMore();
     bool takeUnits(uint32_t count, std::vector<Move> &moves);
     bool takePage(uint32_t lane, std::vector<Move> &moves);

@@ -18,6 +18,8 @@ struct WritePoint
     bool writesRows = true;
     /** It takes groups of the SLC cache. */
     bool slc = false;
+    /** It takes what collection moves. */
+    bool moves = false;
 };
 
 /** Consecutive slots of a group, which whole word lines cover. */

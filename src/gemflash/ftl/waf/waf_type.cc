@@ -20,6 +20,13 @@ class WafType : public FtlType
     {
         const auto &[settings, geometry, die, channel] = setup;
         FtlPlan plan = planForCollection(setup, 0);
+        if (plan.hostStreams + plan.movingStreams > 2) {
+            refuseSetting("ftl.separation",
+                          "ftl.mapping waf assumes its amplification; use "
+                          "none, or ftl.mapping page");
+        }
+        plan.sets.clear();
+        plan.movesRealUnits = false;
         if (settings.waf > 0 && settings.waf < 1) {
             refuseSetting("ftl.waf",
                           "the host's own writes count too; use at least 1, "

@@ -1,6 +1,6 @@
 from m5.objects.AbstractMemory import AbstractMemory
 from m5.objects.FlashPart import DRIVE, setting_params, using_port
-from m5.params import ResponsePort
+from m5.params import ResponsePort, VectorParam
 from m5.util.pybind import PyBindMethod
 
 __all__ = ["FlashMemory"]
@@ -14,6 +14,10 @@ class FlashMemory(AbstractMemory):
 
     port = ResponsePort("To a memory bus")
     drive_port = using_port(DRIVE, "To a FlashController's host_port")
+
+    policy_options = VectorParam.String(
+        [], "The eviction policy's options and extensions, as KEY=VALUE"
+    )
 
     # KVM would reach the bytes without the drive.
     kvm_map = False

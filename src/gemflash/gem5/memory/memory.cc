@@ -15,7 +15,7 @@ constexpr gemflash::ImageFormat MemoryCheckpoint{
 gemflash::SettingTexts
 textsOf(const FlashMemoryParams &p)
 {
-    gemflash::SettingTexts texts;
+    gemflash::SettingTexts texts = flash::policyOptions(p.policy_options);
 #undef GEMFLASH_SETTING
 #define GEMFLASH_SETTING GEMFLASH_COPY_PARAM
 #include "gemflash/front/memory/settings.def"

@@ -15,6 +15,9 @@ from m5.util.pybind import PyBindMethod
 
 __all__ = ["FlashController"]
 
+# By a controller's path, its victim policy if that is in Python.
+VICTIM_POLICIES = {}
+
 
 def _checkpoint_to_restore():
     """gem5 tells its objects only after init(), when ageing would be over."""
@@ -53,11 +56,13 @@ class FlashController(FlashPart):
         setting_params(
             *("controller/settings.def", "ftl/settings.def"),
             *("firmware/settings.def", "drive/settings.def"),
+            "cache/settings.def",
         )
     )
 
     def createCCObject(self):
         FlashPart.createCCObject(self)
+        VICTIM_POLICIES[self.path()] = getattr(self, "_victim_policy", None)
         folder = _checkpoint_to_restore()
         file = Path(folder or "", f"{self.path()}.drive")
         if folder and file.exists():

@@ -11,7 +11,8 @@ namespace
 gemflash::SettingTexts
 textsOf(const FlashChannelParams &p)
 {
-    gemflash::SettingTexts texts = flash::policyOptions(p.policy_options);
+    gemflash::SettingTexts texts =
+        flash::policyOptions(p.policy_options, p.extension_options);
 #undef GEMFLASH_SETTING
 #define GEMFLASH_SETTING GEMFLASH_COPY_PARAM
 #include "gemflash/channel/settings.def"

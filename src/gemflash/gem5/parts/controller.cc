@@ -3,6 +3,7 @@
 #include "debug/FlashController.hh"
 #include "debug/FlashFtl.hh"
 #include "gemflash/gem5/parts/channel.hh"
+#include "gemflash/gem5/parts/python_policy.hh"
 
 namespace gem5
 {
@@ -12,9 +13,11 @@ namespace
 gemflash::SettingTexts
 textsOf(const FlashControllerParams &p)
 {
-    gemflash::SettingTexts texts = flash::policyOptions(p.policy_options);
+    gemflash::SettingTexts texts =
+        flash::policyOptions(p.policy_options, p.extension_options);
 #undef GEMFLASH_SETTING
 #define GEMFLASH_SETTING GEMFLASH_COPY_PARAM
+#include "gemflash/cache/settings.def"
 #include "gemflash/controller/settings.def"
 #include "gemflash/drive/settings.def"
 #include "gemflash/firmware/settings.def"
@@ -64,6 +67,7 @@ FlashController::device()
             const Params &p = params();
             gemflash::StartOptions start{p.seed, p.precondition, p.verify,
                                          p.image};
+            start.victimPolicy = flash::pythonVictimPolicy(name());
             start.firmware = {p.firmware, p.profile, {}, p.firmware_output};
             if (p.gdb >= 0) {
                 start.firmware.gdbPort = p.gdb;

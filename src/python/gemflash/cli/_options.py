@@ -34,6 +34,16 @@ def add_shrink_option(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_extension_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--extension",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="your own policies and FTLs, for --set to name; repeatable",
+    )
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print one JSON document"
@@ -49,6 +59,7 @@ def add_drive_options(parser: argparse.ArgumentParser) -> None:
     )
     add_setting_option(group)
     add_shrink_option(group)
+    add_extension_option(group)
     group.add_argument(
         "--history-interval",
         dest="set",
@@ -136,6 +147,7 @@ def drive_from(args: argparse.Namespace) -> "Drive":
         firmware=args.firmware,
         profile=args.profile,
         gdb=getattr(args, "gdb", None),
+        extensions=getattr(args, "extension", None),
     )
 
 
@@ -157,6 +169,11 @@ def start_in_gem5(drive: "Drive", image: str | None) -> dict[str, Any]:
     }
     return {
         **(firmware or {}),
+        **(
+            {"extensions": drive.extensions.sources}
+            if drive.extensions
+            else {}
+        ),
         "seed": drive.seed,
         "precondition": drive.precondition,
         "verify": drive.verify,

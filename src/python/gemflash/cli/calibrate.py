@@ -12,7 +12,13 @@ from pathlib import Path
 
 from ..support.errors import InputError
 from ..support.files import Failures
-from ._options import add_json_option, add_setting_option, settings_from, warn
+from ._options import (
+    add_extension_option,
+    add_json_option,
+    add_setting_option,
+    settings_from,
+    warn,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the drive to start from (default: tlc-nvme)",
     )
     add_setting_option(parser)
+    add_extension_option(parser)
     parser.add_argument(
         "--fit",
         action="append",
@@ -91,6 +98,7 @@ def _hold_out(given: list[str]) -> float | list[str]:
 
 
 def _output(args: argparse.Namespace) -> Path:
+    from ..extension.chosen import Extensions
     from ..studies.calibrate.outcome import SIGNATURE, check_output
 
     named = args.output is not None
@@ -98,7 +106,7 @@ def _output(args: argparse.Namespace) -> Path:
     stem = first.resolve().name if first.is_dir() else first.stem
     target = Path(args.output if named else f"{stem}.toml")
     inputs = first.iterdir() if first.is_dir() else args.measurements
-    check_output(target, args.drive, inputs)
+    check_output(target, args.drive, inputs, Extensions.of(args.extension))
     if not named and target.exists():
         with target.open("rb") as file:
             if file.read(len(SIGNATURE)) != SIGNATURE.encode():
@@ -127,6 +135,7 @@ def main(args: argparse.Namespace) -> int:
         precondition=args.precondition,
         seed=args.seed,
         progress=True,
+        extensions=args.extension,
     )
     failures = Failures()
     written = None

@@ -15,6 +15,7 @@ from ..support.errors import InputError
 from ..support.sizes import size_text
 from ..support.tables import table
 from ._options import (
+    add_extension_option,
     add_json_option,
     add_setting_option,
     add_shrink_option,
@@ -27,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="PRESET_OR_FILE")
     add_setting_option(parser)
     add_shrink_option(parser)
+    add_extension_option(parser)
     add_json_option(parser)
 
 
@@ -35,7 +37,12 @@ def main(args: argparse.Namespace) -> int:
     from ..settings.config import FORMAT, presets
 
     if args.name is not None:
-        drive = Drive(args.name, settings_from(args), shrink=args.shrink)
+        drive = Drive(
+            args.name,
+            settings_from(args),
+            shrink=args.shrink,
+            extensions=args.extension,
+        )
         described = drive.describe()
         for note in drive.settings.notes:
             warn(note)

@@ -184,6 +184,7 @@ def _sweep(args: argparse.Namespace) -> "Sweep":
         shrink=args.shrink,
         firmware=args.firmware,
         profile=args.profile,
+        extensions=args.extension,
         host=_host(args),
         prices=prices_from(args),
         metrics=args.metric,

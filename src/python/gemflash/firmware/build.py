@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..support.cache import cached, fingerprint
+from ..support.compiling import code_in, compile_in, digest_of
 from ..support.errors import InputError
 from ..support.paths import MODEL
 
@@ -99,21 +98,20 @@ def load(given: Named) -> Firmware:
         ) from None
 
 
+def is_firmware(folder: Path) -> bool:
+    return bool(code_in(folder, _SOURCES))
+
+
 def _compiled(folder: Path, source: str) -> Firmware:
-    code = [f for f in sorted(folder.iterdir()) if _counts(f, _SOURCES)]
+    code = code_in(folder, _SOURCES)
     if not code:
         raise InputError(
             f"firmware: {folder} has no .c file; `gemflash new firmware NAME` "
             "makes a folder to start from"
         )
     # Any of these may be included.
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if _counts(file, _SOURCES + _HEADERS)
-    ]
-    names = [ascii(str(file.relative_to(folder))) for file in files]
-    digest = fingerprint([*names, *files])
+    files = code_in(folder, _SOURCES + _HEADERS, "**/*")
+    digest = digest_of(folder, files)
     # The file remembers where its sources are, for gdb.
     key = fingerprint(
         [digest, ascii(str(folder)), *_FLAGS, *sorted(SDK.iterdir())]
@@ -128,33 +126,16 @@ def _compiled(folder: Path, source: str) -> Firmware:
     return Firmware(folder.name, source, elf, digest, tuple(map(str, files)))
 
 
-def _counts(file: Path, suffixes: tuple[str, ...]) -> bool:
-    """Editors and archivers leave hidden files beside the real ones."""
-    return file.suffix in suffixes and file.name[0] != "." and file.is_file()
-
-
 def _compile(folder: Path, code: list[Path], elf: Path) -> None:
     if not shutil.which(COMPILER):
         raise InputError(
             f"firmware: compiling it needs {COMPILER}; on Debian: apt-get "
             "install gcc-riscv64-unknown-elf"
         )
-    done = subprocess.run(
-        [
-            *(COMPILER, *_FLAGS, "-I", SDK, "-T", SDK / "firmware.ld"),
-            # A name that starts with - or @ would be taken for an option.
-            *(f"./{file.name}" for file in code),
-            *(SDK / "runtime.c", "-lgcc", "-o", elf),
-        ],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
+    compile_in(
+        folder,
+        "firmware",
+        [COMPILER, *_FLAGS, "-I", SDK, "-T", SDK / "firmware.ld"],
+        code,
+        [SDK / "runtime.c", "-lgcc", "-o", elf],
     )
-    if done.returncode != 0:
-        raise InputError(
-            f"firmware: {folder} does not compile:\n{done.stderr.rstrip()}"
-        )
-    print(done.stderr, end="", file=sys.stderr)

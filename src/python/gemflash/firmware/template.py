@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from ..support.compiling import make_new_folder
 from ..support.errors import InputError
 from .build import SDK, SHIPPED
 
@@ -28,13 +29,7 @@ def new(folder: Path) -> None:
         raise InputError(
             f"{folder}: the firmware that ships has that name; choose another"
         )
-    try:
-        folder.mkdir(parents=True)
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot make the folder: {error.strerror}; choose "
-            "another name"
-        ) from None
+    make_new_folder(folder)
     for file in SHIPPED["greedy"].iterdir():
         shutil.copyfile(file, folder / file.name)
     test = "test_firmware.py"

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..settings.config import resolve
+from m5.objects import FlashMemory
+
+from ..extension.chosen import Extensions
 from ..support.errors import InputError
-from .drive import wire
+from .drive import extension_options, resolved, wire
 
 
 def take_settings(front: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,6 +29,12 @@ def joined(
 ) -> Any:
     """Builds a drive as the `controller` child of `front`, and connects it."""
     front.controller = wire(texts, **start)
+    if isinstance(front, FlashMemory):
+        # Its cache has an eviction policy too.
+        front.policy_options = [
+            *(f"{k}={texts[k]}" for k in texts if k.startswith("eviction.")),
+            *extension_options(front.controller._extensions, texts),
+        ]
     front.drive_port = front.controller.host_port
     return front
 
@@ -37,8 +45,15 @@ def with_drive(
     settings: Mapping[str, Any] | None,
     start: Mapping[str, Any],
 ) -> Any:
-    rest = take_settings(front, settings or {})
-    return joined(front, resolve(drive, rest), start)
+    given = dict(settings or {})
+    # An extension's key may begin as the front's do.
+    theirs = {
+        setting.key: given.pop(setting.key)
+        for setting in Extensions.of(start.get("extensions")).settings
+        if setting.key in given
+    }
+    rest = take_settings(front, given) | theirs
+    return joined(front, resolved(drive, rest, start), start)
 
 
 def add_numbered(board: Any, stem: str, child: Any) -> None:

@@ -6,8 +6,7 @@ from typing import Any
 
 from m5.objects import NvmeSsd
 
-from ..settings.config import resolve
-from .drive import wire
+from .drive import resolved, wire
 from .platforms.x86.board import plug_in
 
 
@@ -39,4 +38,4 @@ def attach_nvme(
     The arguments are make_drive's, and its result is the `controller` child.
     `start` also takes `contents`, a raw disk image, and `write_through`.
     """
-    return attach_resolved(board, resolve(drive, settings or {}), **start)
+    return attach_resolved(board, resolved(drive, settings, start), **start)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..support.cache import cache_root, cached, fingerprint
+from ..support.compiling import compiler as compiler
 from ..support.errors import RunError
 from ..support.paths import INCLUDE, PACKAGE
 
@@ -34,10 +34,6 @@ class Group(NamedTuple):
     sources: Sequence[Path]
     flags: Sequence[str]
     precompile_libraries: bool = False
-
-
-def compiler() -> list[str]:
-    return shlex.split(os.environ.get("CXX") or "g++")
 
 
 def _failure(doing: str, output: str) -> RunError:

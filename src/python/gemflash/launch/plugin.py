@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+from ..support import compiling
 from ..support.cache import cached, fingerprint
 from ..support.errors import InputError
 from ..support.paths import INCLUDE, MODEL
@@ -13,8 +14,7 @@ from .binary import REMEDY, STARTUP, Gem5
 from .objects import Group, Unit, build, compiler, run_tool
 
 GENERATOR = STARTUP / "generate.py"
-# As the Python extension has them, so that both round numbers alike.
-MODEL_FLAGS = ["-std=c++17", "-O2", "-ffp-contract=off"]
+MODEL_FLAGS = [*compiling.MODEL_FLAGS, "-O2"]
 
 
 def _check_tools(gem5: Gem5) -> None:
@@ -88,7 +88,7 @@ def adapter_flags(gem5: Gem5) -> list[str]:
 
 def _build(gem5: Gem5, scratch: Path, output: Path) -> None:
     generated, flags = generated_code(gem5), adapter_flags(gem5)
-    model_flags = [*MODEL_FLAGS, "-fvisibility=hidden"]
+    model_flags = [*MODEL_FLAGS, *compiling.EXPORTING]
     build(
         "Compiling the gem5 plug-in (once)",
         scratch,

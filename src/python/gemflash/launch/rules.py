@@ -53,6 +53,9 @@ def environment(compiler: str | Sequence[str], flags: Sequence[str]) -> Any:
         CXXFLAGS=[*flags, "-fPIC"],
         CPPPATH=[str(INCLUDE)],
         SHLIBPREFIX="",
+        # Calls within the model go straight to it, though it exports them.
+        LINKFLAGS=["-Wl,-Bsymbolic-functions"],
+        LIBS=["dl"],
     )
 
 

@@ -76,13 +76,17 @@ def clear(folder: Path) -> None:
         ) from None
 
 
+# What a firmware or an extension has done wrong.
+_USERS_FAULT = r"fatal: \S+: (.*(?:firmware fault |\(of the extension ).*)"
+
+
 def outcome_of(folder: Path, status: int) -> dict[str, Any]:
     """What the script in gem5 wrote as its ENDING; raises if it failed."""
     if not (folder / files.ENDING).exists():
         log = folder / files.GEM5_LOG
         if refusal := REFUSAL.search(_text(log)):
             raise InputError(refusal[1])
-        if fault := re.search(r"fatal: .*?(firmware fault .*)", _text(log)):
+        if fault := re.search(_USERS_FAULT, _text(log)):
             raise RunError(fault[1])
         raise RunError(
             f"gem5 stopped with status {status}. {_ending('Its log', log)}"

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ..settings.schema import DRIVE_LAYERS, declared_in, options_in
+from ..support.compiling import model_headers
 from ..support.paths import MODEL, PACKAGE
 
 ADAPTERS = MODEL / "gem5"
@@ -62,4 +63,6 @@ def import_path_module() -> str:
     """A module that lets a gem5 built with EXTRAS import gemflash."""
     return (
         f"import sys\n__all__ = []\nsys.path.append({str(PACKAGE.parent)!r})\n"
+        # Extensions must be compiled with the same.
+        f"HEADERS = {model_headers()!r}\n"
     )

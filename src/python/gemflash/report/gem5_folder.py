@@ -2,10 +2,12 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..extension.chosen import as_shipped
 from ..launch.plan import ENDING
 from ..results.html.run import Run, value_text
 from ..results.result import Result
@@ -154,11 +156,15 @@ def _peers(objects: Objects, path: str, ports: str) -> list[str]:
     return [port.rpartition(".")[0] for port in objects[path][ports].split()]
 
 
+def _host(objects: Objects, drive: str) -> Mapping[str, str]:
+    port = objects[drive].get("host_port", "")
+    return objects.get(port.rpartition(".")[0], {})
+
+
 def _settings(objects: Objects, drive: str) -> config.Settings:
     """A drive's settings, from its controller and first channel and die."""
     channel = _peers(objects, drive, "channel_ports")[0]
-    host = objects[drive].get("host_port", "").rpartition(".")[0]
-    nvme = objects.get(host, {})
+    nvme = _host(objects, drive)
     owners = {
         "nand": objects[_peers(objects, channel, "die_ports")[0]],
         "channel": objects[channel],
@@ -174,7 +180,23 @@ def _settings(objects: Objects, drive: str) -> config.Settings:
         for option in owner.get("policy_options", "").split():
             key, _, value = option.partition("=")
             settings.put(key, value)
+    theirs = objects[drive].get("extension_options", "")
+    settings.update(re.findall(r"(?:^| )(\w+\.[\w.]+)=(\S*)", theirs))
     return settings
+
+
+def _extensions(controller: Mapping[str, str]) -> list[dict[str, str]]:
+    hashes = re.findall(
+        r"hash:(.+?)=(\w+)", controller.get("extension_options", "")
+    )
+    # The folder has only the path of a firmware's ELF file.
+    return [
+        {"kind": "firmware", "name": elf, "hash": ""}
+        for elf in filter(None, [controller.get("firmware")])
+    ] + [
+        {"kind": "extension", "name": name, "hash": digest}
+        for name, digest in hashes
+    ]
 
 
 def _readings(
@@ -220,7 +242,9 @@ def _run_of(folder: Path, objects: Objects, drive: str, dump: _Dump) -> Run:
     if kept := _ending(folder, readings):
         readings = kept
     else:
-        facts = core.Drive.facts(settings, objects[drive]["image"])
+        shipped = as_shipped(settings)
+        image = objects[drive]["image"] if shipped == settings else ""
+        facts = core.Drive.facts(shipped, image)
         readings |= {f"facts.{name}": value for name, value in facts.items()}
         notes.append(
             f"{STATS} has no history or histograms. For those, have the "
@@ -233,12 +257,7 @@ def _run_of(folder: Path, objects: Objects, drive: str, dump: _Dump) -> Run:
         seed=int(start["seed"]),
         precondition=start["precondition"],
         image=start["image"] or None,
-        # The folder has only the path of a firmware's ELF file.
-        extra={
-            "extensions": [
-                {"kind": "firmware", "name": elf, "hash": ""}
-                for elf in filter(None, [start.get("firmware")])
-            ]
-        },
+        extra={"extensions": _extensions(start)},
+        over_nvme=_host(objects, drive).get("type") == "NvmeSsd",
     )
     return Run(str(folder), result.to_dict(), str(folder), tuple(notes))

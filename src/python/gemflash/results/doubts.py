@@ -58,6 +58,8 @@ def _errors(stats: Tree) -> Iterator[str]:
             "addresses that hold nothing; they skip flash and flatter the "
             "result (--precondition fill maps every address)"
         )
+    if ftl.get("host_memory_bytes") == 0:
+        yield "ftl.host_memory changes nothing, as the host has lent none"
     if ftl.get("read_only"):
         yield "the drive ran out of spare blocks and is read-only"
     if lost := stats["ecc"]["uncorrectable_reads"]:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,19 @@ from ..settings import config
 from ..support.errors import InputError
 from ..support.sizes import MB, PS_PER_S
 from ..support.version import SCHEMA, __version__
-from . import bang, doubts, endurance, phases, profile, series, utilisation
+from . import (
+    bang,
+    doubts,
+    endurance,
+    phases,
+    profile,
+    series,
+    tenants,
+    utilisation,
+)
 from .capacity import describe
-from .series import PS_PER_US
+from .series import LATENCY_POINTS, PS_PER_US
 
-_LATENCY_POINTS = ("mean", "p50", "p99", "p999", "p9999", "max")
 _REQUEST_COUNTS = (
     *("submitted", "completed", "reads", "writes", "trims", "flushes"),
     *("fua_writes", "unmapped_reads", "failed", "bytes_read", "bytes_written"),
@@ -100,13 +109,18 @@ class Result:
         precondition: str,
         image: str | None = None,
         extra: Mapping[str, Any] | None = None,
+        over_nvme: bool = False,
     ) -> "Result":
         """`extra` is the host's own part, such as the workload's."""
         readings, functions = profile.taken_from(readings)
         stats = _tree(readings)
         facts = stats.pop("facts")
         jobs = [job["name"] for job in (extra or {}).get("jobs", [])]
-        tables = series.outputs(stats.pop("series", {}), stats["host"], jobs)
+        nvme = settings.get("nvme.tenants", "queue") if over_nvme else None
+        name_of = partial(tenants.name_of, jobs=jobs, nvme=nvme)
+        cells = stats.pop("series", {})
+        by_tenant = cells.pop("tenants", {})
+        tables = series.outputs(cells, stats["host"], name_of)
         document = {
             "schema": SCHEMA,
             "version": __version__,
@@ -124,9 +138,13 @@ class Result:
             "series": tables,
             "stats": stats,
         }
+        document["tenants"] = tenants.described(by_tenant, document, name_of)
+        if "jobs" in document:
+            document["jobs"] = tenants.jobs_with_waf(document)
         document["warnings"] = [
             *document.get("warnings", []),
             *doubts.about(document, facts, settings),
+            *tenants.doubts(document, settings),
         ]
         # A saved state brings its own stripes, and the result gives those.
         document["drive"]["ftl"] |= doubts.adopted_stripes(facts, settings)
@@ -157,7 +175,7 @@ def _performance(stats: Mapping[str, Any]) -> dict[str, Any]:
     moved = host["bytes_read"] + host["bytes_written"]
 
     def latency(points: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: points[name] / PS_PER_US for name in _LATENCY_POINTS}
+        return {name: points[name] / PS_PER_US for name in LATENCY_POINTS}
 
     return {
         "requests": {name: host[name] for name in _REQUEST_COUNTS},

@@ -4,7 +4,7 @@ Each is a dictionary of columns, which a data frame can be made from.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,17 +13,18 @@ from ..support.sizes import MB, PS_PER_S
 Table = dict[str, list[Any]]
 
 PS_PER_US = 1e6
+LATENCY_POINTS = ("mean", "p50", "p99", "p999", "p9999", "max")
 _MOST_BINS = 64
 
 
 def outputs(
     series: Mapping[str, Any],
     host: Mapping[str, Any],
-    jobs: Sequence[str] = (),
+    name_of: Callable[[int], str] = str,
 ) -> dict[str, Table]:
     """`series` has the model's cells by table, column and row.
 
-    `jobs` names the tenants. A host that has none is shown by their numbers.
+    `name_of` gives a tenant's name.
     """
     tables = {
         name: {column: list(cells.values()) for column, cells in table.items()}
@@ -36,7 +37,7 @@ def outputs(
         made["history"] = _history(tables["history"])
     if "intervals" in tables:
         made["history"] |= _details(tables)
-        if by_job := _job_history(tables, jobs):
+        if by_job := _job_history(tables, name_of):
             made["job_history"] = by_job
     if "wear" in tables:
         made["wear"] = tables["wear"]
@@ -130,7 +131,9 @@ def _details(tables: Mapping[str, Table]) -> Table:
     }
 
 
-def _job_history(tables: Mapping[str, Table], jobs: Sequence[str]) -> Table:
+def _job_history(
+    tables: Mapping[str, Table], name_of: Callable[[int], str]
+) -> Table:
     """A row for each job and interval; nothing for a run of one job."""
     tenants = {
         int(name.removeprefix("tenant_")): table
@@ -142,7 +145,7 @@ def _job_history(tables: Mapping[str, Table], jobs: Sequence[str]) -> Table:
     ends = tables["history"]["end"]
     rows = []
     for tenant, own in sorted(tenants.items()):
-        name = jobs[tenant] if tenant < len(jobs) else f"queue {tenant}"
+        name = name_of(tenant)
         places = {row: at for at, row in enumerate(own["row"])}
         for row, length in enumerate(_steps(ends)):
             at = places.get(row)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..support.sizes import size_text
 from ..support.tables import Row, table
-from . import profile
+from . import profile, tenants
 from .workload_summary import summary_rows
 
 
@@ -13,6 +13,8 @@ def summarise(document: Mapping[str, Any]) -> str:
     rows = list(_rows(document))
     if "workload" in document:
         rows += summary_rows(document)
+    if len(document.get("jobs", [])) < 2:
+        rows += tenants.summary_rows(document)
     if "instructions" in document["stats"].get("firmware", {}):
         rows += profile.summary_rows(document)
     return table(rows)
@@ -31,6 +33,9 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
     )
     if policy := document.get("victim_policy"):
         yield "Victims", f"chosen in Python, by {policy}"
+    for one in document.get("extensions", []):
+        if one["kind"] == "extension":
+            yield "Extension", f"{one['name']} ({one['hash']})"
     kinds = ("reads", "writes", "trims", "flushes", "failed")
     counts = ", ".join(f"{requests[k]:,} {k}" for k in kinds if requests[k])
     yield (

@@ -107,6 +107,8 @@ def summary_rows(result: Mapping[str, Any]) -> list[Row]:
             "{requests:,} requests, {iops:,.0f} IOPS, {mb_per_s:,.1f} MB/s, "
             "mean {mean:,.1f}, p99 {p99:,.1f} us"
         )
+        if job.get("waf") is not None:
+            text += ", amplification {waf:.3f}"
         rows.append(
             (f"Job {job['name']}", text.format(**job, **job["latency_us"]))
         )

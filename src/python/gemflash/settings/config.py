@@ -14,7 +14,7 @@ from typing import Any
 from ..support.errors import InputError, placed_by
 from ..support.paths import CONFIGS
 from .peers import translated
-from .schema import drive_settings
+from .schema import Setting, drive_settings
 
 DEFAULT_PRESET = "tlc-nvme"
 # The newest version of the drive file format. A file may state its own.
@@ -36,13 +36,21 @@ class Settings(dict[str, str]):
     preset: Mapping[str, str] = MappingProxyType({})
     # What was lost in reading another simulator's file.
     notes: tuple[str, ...] = ()
+    # Those that the drive's extensions declare.
+    added: tuple[Setting, ...] = ()
 
-    def __init__(self) -> None:
+    def __init__(self, added: Iterable[Setting] = ()) -> None:
+        self.added = tuple(added)
         super().__init__(
-            (key, setting.default) for key, setting in drive_settings().items()
+            (key, setting.default) for key, setting in self.declared.items()
         )
         self.origins: dict[str, str] = {}
         self.description = ""
+
+    @property
+    def declared(self) -> Mapping[str, Setting]:
+        added = {setting.key: setting for setting in self.added}
+        return drive_settings() | added if added else drive_settings()
 
     def __missing__(self, key: str) -> str:
         """Settings that an earlier release pickled lack the later keys."""
@@ -52,13 +60,13 @@ class Settings(dict[str, str]):
         place = f"{origin}: " if origin else ""
         if key not in self:
             raise InputError(
-                f"{place}{key}: no such setting; {_nearest_key(key)}"
+                f"{place}{key}: no such setting; {_nearest_key(key, self)}"
             )
         self[key] = _as_text(value, f"{place}{key}")
         self.origins[key] = place
 
     def differs_from_default(self, key: str) -> bool:
-        return self._differs(key, drive_settings()[key].default)
+        return self._differs(key, self.declared[key].default)
 
     def set_by_user(self, key: str) -> bool:
         """Whether it differs from both its default and its preset's value."""
@@ -68,7 +76,7 @@ class Settings(dict[str, str]):
 
     def _differs(self, key: str, text: str) -> bool:
         """By value, so that a result's 6.0 is the default's 6."""
-        kind = drive_settings()[key].kind
+        kind = self.declared[key].kind
         return self[key] != text and _typed(kind, self[key]) != _typed(
             kind, text
         )
@@ -85,16 +93,19 @@ def presets() -> dict[str, Path]:
 
 
 def resolve(
-    drive: DriveSource = None, overrides: Mapping[str, object] | None = None
+    drive: DriveSource = None,
+    overrides: Mapping[str, object] | None = None,
+    added: Iterable[Setting] = (),
 ) -> Settings:
     """Every setting of a preset or drive file, with `overrides` applied.
 
     `overrides` has dotted keys, or is nested as a result's `drive` is.
+    `added` are the settings that extensions declare.
     """
-    settings = Settings()
+    settings = Settings(added)
     name = DEFAULT_PRESET if drive is None else drive
     _apply_file(settings, _locate(name, Path(), ""), [])
-    given = dict(_flatten(overrides or {}))
+    given = dict(flatten(overrides or {}))
     if len(given) >= _SETTINGS_OF_FIRST_RELEASE:
         # A result's whole drive. What it lacks did not exist then, so that
         # must be off, whatever the preset has turned on since.
@@ -108,12 +119,15 @@ def resolve(
 def nested(settings: Mapping[str, str]) -> dict[str, Any]:
     """Checked settings as a tree of typed values, as in a drive file."""
     tree: dict[str, Any] = {}
+    declared = getattr(settings, "declared", drive_settings())
     for key, text in settings.items():
         *sections, name = key.split(".")
         table = tree
         for section in sections:
             table = table.setdefault(section, {})
-        table[name] = _typed(drive_settings()[key].kind, text)
+        table[name] = _typed(
+            declared[key].kind if key in declared else "words", text
+        )
     return tree
 
 
@@ -146,14 +160,14 @@ def _as_text(value: object, place: str) -> str:
     return text
 
 
-def _flatten(
+def flatten(
     table: Mapping[str, object], prefix: str = ""
 ) -> Iterator[tuple[str, object]]:
     for name, value in table.items():
         key = f"{prefix}{name}"
         deeper = key not in drive_settings() and key.count(".") < _MOST_DOTS
         if isinstance(value, Mapping) and deeper:
-            yield from _flatten(value, f"{key}.")
+            yield from flatten(value, f"{key}.")
         else:
             yield key, value
 
@@ -162,15 +176,18 @@ def _nearest(word: str, known: Iterable[str]) -> str | None:
     return next(iter(difflib.get_close_matches(word, known, 1, 0.5)), None)
 
 
-def _nearest_key(key: str) -> str:
-    keys = drive_settings()
+def _nearest_key(key: str, keys: Iterable[str]) -> str:
     last = key.rpartition(".")[2]
     same_name = [other for other in keys if other.endswith(f".{last}")]
     if guess := _nearest(key.lower(), same_name) or (
         same_name[0] if same_name else _nearest(key.lower(), keys)
     ):
-        return f"did you mean {guess}?"
-    return "`gemflash drives reference` lists them all"
+        advice = f"did you mean {guess}?"
+    else:
+        advice = "`gemflash drives reference` lists them all."
+    if any(other.startswith(key.partition(".")[0] + ".") for other in keys):
+        return advice.removesuffix(".")
+    return f"{advice} An extension's settings need --extension"
 
 
 def _locate(name: str | os.PathLike[str], folder: Path, place: str) -> Path:
@@ -264,7 +281,7 @@ def _apply_file(settings: Settings, path: Path, extending: list[Path]) -> None:
             )
         _apply_file(settings, base, chain)
     settings.description = str(table.get("description", ""))
-    for key, value in _flatten(table):
+    for key, value in flatten(table):
         if key.endswith(".extends"):
             raise InputError(
                 f"{origin(key)}: extends: move it above the first [section]"

@@ -27,8 +27,17 @@ class Rule(NamedTuple):
 
 _SET = r"(?!none$|0$|$).*"
 RULES = (
-    Rule(r"ftl\.map_cach(e|ing)", "ftl.mapping", "(?!page$|waf$|block$).*"),
-    Rule(r"ftl\.waf(_model)?", "ftl.mapping", "(?!page$|demand$|block$).*"),
+    Rule(
+        r"ftl\.(map_cach(e|ing)|host_memory)",
+        "ftl.mapping",
+        "(?!page$|waf$).*",
+    ),
+    Rule(r"ftl\.waf(_model)?", "ftl.mapping", "(?!page$|demand$).*"),
+    Rule(r"ftl\.hybrid\..*", "ftl.mapping", "hybrid"),
+    Rule(r"ftl\.hot_cold\..*", "ftl.separation", "hot-cold"),
+    Rule(r"controller\.fair\..*", "controller.scheduler", "fair"),
+    Rule(r"buffer\.hold_eviction", "buffer.hold", r"(?!0*\.?0*$).*"),
+    Rule(r"retry\.policy", "retry.levels", _SET),
     Rule(r"ftl\.waf_model", "ftl.waf", r"0\.?0*"),
     Rule(r"ftl\.d_choice\.d", "ftl.gc", "d-choice"),
     Rule(r"ftl\.wear_spread", "ftl.wear_leveling", "static"),
@@ -80,6 +89,7 @@ _REPLACED_BY_FIRMWARE = (
     r"ftl\.(?!(mapping_unit|over_provisioning|gc_free_blocks"
     r"|gc_threshold|steady_passes)$).*"
     r"|buffer\.(?!(size|policy|timeout)$).*|reclaim\..*"
+    r"|tenants\..*|eviction\..*"
     r"|firmware\.(\w+_cycles|\w+_latency|write_interval|trim_time)"
     r"|nand\.t_(read|prog)_slc|errors\.slc_factor"
 )
@@ -94,6 +104,7 @@ def warnings(settings: Settings, mode: Mode) -> Iterator[str]:
     ] + [
         (keys, why) for keys, (acts, why) in _BY_MODE.items() if not acts(mode)
     ]
+    reasons += _idle_eviction(settings)
     changed = list(filter(settings.set_by_user, settings))
     if mode.firmware:
         reasons.insert(0, (_REPLACED_BY_FIRMWARE, "real firmware runs"))
@@ -104,6 +115,42 @@ def warnings(settings: Settings, mode: Mode) -> Iterator[str]:
             changed = [key for key in changed if key not in unused]
             verb = "change" if unused[1:] else "changes"
             yield f"{', '.join(unused)} {verb} nothing, as {reason}"
+
+
+def _idle_eviction(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Several caches follow these settings, and any one of them will do."""
+
+    def is_on(key: str) -> bool:
+        return not re.fullmatch(r"0*\.?0*\D*", settings[key])
+
+    own = settings["buffer.hold_eviction"]
+    holds = is_on("buffer.hold") and is_on("buffer.size")
+    reads = is_on("buffer.read_cache") or is_on("buffer.read_ahead")
+    # An extension's FTL may have a cache of its own.
+    maps = settings["ftl.mapping"] not in ("page", "waf", "block", "hybrid")
+    if not (reads or maps or (holds and not own)):
+        yield (
+            r"buffer\.eviction|eviction\..*",
+            "there is no buffer.read_cache, buffer.hold or cached map",
+        )
+    if settings["buffer.eviction"] != "cflru":
+        yield r"eviction\.cflru\..*", "buffer.eviction is not cflru"
+    elif not maps:
+        yield (
+            r"eviction\.cflru\..*",
+            "only a cached map has both clean and dirty items",
+        )
+
+
+def passed_over(settings: Settings, keys: list[str]) -> Iterator[str]:
+    """A warning, if any of those that the FTL does not follow has been set."""
+    if changed := [
+        key
+        for key in keys
+        if key in settings.declared and settings.differs_from_default(key)
+    ]:
+        mapping = settings["ftl.mapping"]
+        yield f"ftl.mapping {mapping} does not follow {', '.join(changed)}"
 
 
 def unused_cores(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..support.paths import MODEL
 
 DRIVE_LAYERS = (
-    *("nand", "channel", "media", "ftl", "controller"),
+    *("nand", "channel", "media", "cache", "ftl", "controller"),
     *("firmware", "front/nvme", "drive"),
 )
 
@@ -33,7 +33,10 @@ class Setting(NamedTuple):
 
 def declared_in(file: Path) -> list[Setting]:
     settings = []
-    for kind, field, *literals in _DECLARATION.findall(file.read_text()):
+    # A user's comments may be in any encoding.
+    code = file.read_text("utf-8", errors="replace")
+    found = _DECLARATION.findall(code) if "GEMFLASH_SETTING" in code else []
+    for kind, field, *literals in found:
         key, default, limits, meaning = (
             "".join(re.findall(r'"([^"]*)"', text)) for text in literals
         )
@@ -58,7 +61,7 @@ def options_in(layer: str) -> list[Setting]:
     Each declares its own, so that adding one edits no other file. In gem5
     they have no parameter, and travel in `policy_options`.
     """
-    return _matching(layer, "policies/*.cc", "*/*.def")
+    return _matching(layer, "policies/*.cc", "*/*_ftl.cc", "*/*.def")
 
 
 @cache
@@ -69,3 +72,9 @@ def drive_settings() -> dict[str, Setting]:
         for layer in DRIVE_LAYERS
         for setting in [*_matching(layer, "*.def"), *options_in(layer)]
     }
+
+
+def all_keys() -> set[str]:
+    """A drive's, and those of the front ends that are not part of one."""
+    fronts = _matching("front", "*/*.def")
+    return {*drive_settings(), *(setting.key for setting in fronts)}

@@ -69,7 +69,7 @@ def play(
         player.stop()
     failures = Failures()
     partial = None
-    with failures.noted(), _csv_path(log) as path:
+    with failures.noted(), csv_path(log) as path:
         if path:
             player.log_to(path)
         expected = cap or _expected(parts)
@@ -221,7 +221,7 @@ def whole_runs_only() -> Iterator[None]:
 
 
 @contextmanager
-def _csv_path(log: str | os.PathLike[str] | None) -> Iterator[bytes | None]:
+def csv_path(log: str | os.PathLike[str] | None) -> Iterator[bytes | None]:
     if log is None:
         yield None
     else:

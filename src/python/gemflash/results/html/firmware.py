@@ -8,11 +8,12 @@ from .run import Run
 _COLUMNS = ("cycles", "instructions", "calls", "misses")
 
 
-def names(run: Run) -> list[str]:
+def names(run: Run, kind: str = "firmware") -> list[str]:
     extensions = run.items("extensions") if run.has("extensions") else []
     return [
         f"{run.text(f'{one}.name')} {run.text(f'{one}.hash')}".strip()
         for one in extensions
+        if run.text(f"{one}.kind") == kind
     ]
 
 

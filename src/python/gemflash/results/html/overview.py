@@ -85,8 +85,9 @@ def _inputs(run: Run) -> dict[str, str]:
         for key in ("requests", "warmup"):
             if (value := run.section("workload").get(key)) is not None:
                 inputs[key] = str(value)
-    if names := firmware.names(run):
-        inputs["firmware"] = ", ".join(names)
+    for kind in ("firmware", "extension"):
+        if names := firmware.names(run, kind):
+            inputs[kind] = ", ".join(names)
     return inputs | run.settings() | {"version": run.text("version")}
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 from ...drive import Drive
 from ...settings import config
@@ -21,6 +22,9 @@ from .search import STEPS, Changes, Search, search_bar
 from .sustained.fit import calibrate_folder
 from .trials import Trials, threads
 
+if TYPE_CHECKING:
+    from ...extension.chosen import Given
+
 # The reported errors come from runs this much longer than the search's.
 _LONGER = 5
 _MOST_COMBINATIONS = 256
@@ -38,6 +42,7 @@ def calibrate(
     precondition: str = "fill",
     seed: int = 1,
     progress: bool = False,
+    extensions: "Given" = None,
 ) -> Calibration:
     """Fits `drive`, changed by `settings`, to files, Points or one folder.
 
@@ -48,7 +53,13 @@ def calibrate(
     """
     if not isinstance(requests, int) or requests < 100:
         raise InputError(f"requests: cannot use {requests}; use 100 or more")
-    base = Drive(drive, settings, precondition=precondition, seed=seed)
+    base = Drive(
+        drive,
+        settings,
+        precondition=precondition,
+        seed=seed,
+        extensions=extensions,
+    )
     given = {
         key: base.settings[key]
         for key, origin in base.settings.origins.items()
@@ -64,6 +75,7 @@ def calibrate(
             hold_out=hold_out,
             seed=seed,
             progress=progress,
+            extensions=base.extensions,
         )
         if requests != _USUAL_REQUESTS:
             whole.warnings.append(
@@ -81,7 +93,11 @@ def calibrate(
 
     def build(changes: Changes) -> Drive:
         return Drive(
-            drive, given | dict(changes), precondition=precondition, seed=seed
+            drive,
+            given | dict(changes),
+            precondition=precondition,
+            seed=seed,
+            extensions=base.extensions,
         )
 
     with threads() as pool:
@@ -114,6 +130,7 @@ def calibrate(
         list(dict.fromkeys(warnings)),
         base.seed,
         precondition,
+        base.extensions,
     )
 
 

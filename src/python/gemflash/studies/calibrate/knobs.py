@@ -154,7 +154,7 @@ def knobs_for(wanted: Wanted, settings: Settings) -> Knobs:
     knobs = Knobs([], {})
     for key, limits in wanted.items():
         # This refuses an unknown key, and names the nearest.
-        Settings().put(key, "", "fit")
+        Settings(settings.added).put(key, "", "fit")
         if isinstance(limits, str) and ".." not in limits:
             limits = [part.strip() for part in limits.split(",")]
         if isinstance(limits, list | tuple | range):
@@ -163,7 +163,14 @@ def knobs_for(wanted: Wanted, settings: Settings) -> Knobs:
                     f"fit: {key}: give bounds as LOW..HIGH, or several values "
                     "to try"
                 )
-            knobs.switches[key] = [_as_given(key, one) for one in limits]
+            knobs.switches[key] = [
+                _as_given(key, one, settings) for one in limits
+            ]
+        elif key not in drive_settings():
+            raise InputError(
+                f"fit: {key}: an extension's setting is not searched; list "
+                f"values to try, as {key}=A,B"
+            )
         else:
             _add(knobs, key, limits, settings[key])
     if not knobs.dials and not knobs.switches:
@@ -171,8 +178,8 @@ def knobs_for(wanted: Wanted, settings: Settings) -> Knobs:
     return knobs
 
 
-def _as_given(key: str, value: object) -> str:
-    settings = Settings()
+def _as_given(key: str, value: object, base: Settings) -> str:
+    settings = Settings(base.added)
     settings.put(key, value, "fit")
     return settings[key]
 

@@ -4,11 +4,12 @@ import json
 import os
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...drive import Drive
+from ...extension.chosen import Extensions
 from ...settings import config
 from ...support.errors import InputError
 from ...support.files import PathLike, check_outputs, replacing
@@ -68,6 +69,7 @@ class Calibration:
     warnings: list[str]
     seed: int
     precondition: str
+    extensions: Extensions = field(default_factory=Extensions)
 
     def __post_init__(self) -> None:
         self.warnings = [*self.warnings, *self._poor_fits()]
@@ -108,6 +110,7 @@ class Calibration:
             self.changes,
             seed=self.seed,
             precondition=self.precondition,
+            extensions=self.extensions,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -117,6 +120,7 @@ class Calibration:
             "seed": self.seed,
             "precondition": self.precondition,
             "base": os.fspath(self.base or config.DEFAULT_PRESET),
+            "extensions": self.extensions.described(),
             "settings": self.settings,
             "fitted": self.fitted,
             "points": self.points,
@@ -172,7 +176,7 @@ class Calibration:
     def save(self, path: PathLike) -> None:
         """Writes a drive file that extends the base."""
         target = Path(path)
-        check_output(target, self.base)
+        check_output(target, self.base, extensions=self.extensions)
         text = "\n".join(self._lines(target.parent)) + "\n"
         with replacing(target) as partial:
             partial.write_text(text, "utf-8", "backslashreplace")
@@ -194,6 +198,8 @@ class Calibration:
         yield "# A setting that is not marked as fitted is assumed."
         for line in _columns(self._error_rows()).splitlines():
             yield f"#   {line}"
+        for each in self.extensions:
+            yield f"# It needs --extension {each.name} ({each.hash})."
         yield f"format = {config.FORMAT}"
         yield f"extends = {_toml(_reference(self.base, folder))}"
         yield ""
@@ -222,15 +228,19 @@ def _reference(base: config.DriveSource, folder: Path) -> str:
 
 
 def check_output(
-    target: Path, base: config.DriveSource, inputs: Iterable[PathLike] = ()
+    target: Path,
+    base: config.DriveSource,
+    inputs: Iterable[PathLike] = (),
+    extensions: Extensions | None = None,
 ) -> None:
     """Can be called before the fit, so that its work is not lost."""
-    bases = config.resolve(base).files
+    code = extensions or Extensions()
+    bases = config.resolve(base, added=code.settings).files
     if target.resolve() in {Path(file).resolve() for file in bases}:
         raise InputError(
             f"output: the fitted drive extends {target}; name another file"
         )
-    check_outputs({"output": target}, [*bases, *inputs])
+    check_outputs({"output": target}, [*bases, *inputs, *code.inputs])
 
 
 def _columns(rows: Iterator[list[str]]) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...drive import Drive
+from ...extension.chosen import Extensions
 from ...settings import config
 from ...settings.schema import drive_settings
 from ...support.cache import fingerprint
@@ -113,7 +114,10 @@ class Planner:
         """On an error, `blamed` holds the keys whose values may be wrong."""
         values = {key: each.value for key, each in choices.items()}
         blamed[:] = values.keys() & {"drive"}
-        config.resolve(values.get("drive", self.drive_options["drive"]))
+        config.resolve(
+            values.get("drive", self.drive_options["drive"]),
+            added=Extensions.of(self.drive_options.get("extensions")).settings,
+        )
         blamed[:] = self._load_keys
         checked = self._checked(point, values)
         blamed[:] = self._host_keys
@@ -131,7 +135,8 @@ class Planner:
         blamed[:] = values.keys() & {"image"}
         if drive.image is not None:
             files[drive.image] = self._digests.of(drive.image, folders=False)
-        for name in drive.firmware.inputs if drive.firmware else ():
+        code = drive.firmware.inputs if drive.firmware else ()
+        for name in (*code, *drive.extensions.inputs):
             files[name] = self._digests.of(name)
         blamed.clear()
         self._try(checked, drive)
@@ -155,6 +160,8 @@ class Planner:
                 "firmware": drive.firmware.source,
                 "profile": drive.profile,
             }
+        if drive.extensions:
+            point.order["start"]["extensions"] = drive.extensions.sources
         point.key = fingerprint([json.dumps(point.order, default=str)])
 
     def _drive(self, values: Mapping[str, Any]) -> Drive:
@@ -231,6 +238,7 @@ class Planner:
                 precondition="empty",
                 image=drive.image,
                 firmware=drive.firmware,
+                extensions=drive.extensions,
             )
             try:
                 result = run_whole(
@@ -242,7 +250,7 @@ class Planner:
             except InputError as error:
                 checked.refusals[shape] = str(error)
             except RunError:
-                # The firmware has a fault, which its own points will report.
+                # The user's code has a fault, which its points will report.
                 pass
             else:
                 self.sample = result.to_dict()

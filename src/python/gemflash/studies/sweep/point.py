@@ -116,6 +116,7 @@ def _linux(order: Mapping[str, Any], _: Load, scratch: Path) -> Any:
         else f"--precondition={start['precondition']}",
         "--verify" if start["verify"] else "--no-verify",
         *[f"--firmware={start.get('firmware')}"] * ("firmware" in start),
+        *(f"--extension={folder}" for folder in start.get("extensions", [])),
         *["--profile"] * start.get("profile", False),
         *host["words"],
     )

@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ...extension.chosen import Extensions
 from ...settings import config
 from ...support.amounts import whole_number
 from ...support.cache import cache_root, job_count
@@ -18,6 +19,9 @@ from .plan import Planner, Point
 from .results import Failure, Results, assemble
 from .store import Store
 from .summary import check_metrics, performance_sign
+
+if TYPE_CHECKING:
+    from ...extension.chosen import Given
 
 _MOST_WORKERS = 4096
 
@@ -49,6 +53,7 @@ class Sweep:
         shrink: float = 1,
         firmware: str | os.PathLike[str] | None = None,
         profile: bool = False,
+        extensions: "Given" = None,
         requests: int | None = None,
         warmup: int | str | None = None,
         host: Standalone | None = None,
@@ -77,6 +82,7 @@ class Sweep:
                 "shrink": shrink,
                 "firmware": firmware,
                 "profile": profile,
+                "extensions": Extensions.of(extensions),
             },
             settings=settings or {},
             host=self._host,

@@ -92,9 +92,10 @@ def _cost(document: Document) -> float:
     if "cost" in document:
         return float(document["cost"])
     from ...drive import Drive
+    from ...extension.chosen import as_shipped
     from ..designs import cost
 
-    return cost(Drive(settings=document["drive"]), {})
+    return cost(Drive(settings=as_shipped(document["drive"])), {})
 
 
 def run_rows(

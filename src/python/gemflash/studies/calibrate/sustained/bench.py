@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ....drive import Drive
+from ....extension.chosen import Extensions
 from ....settings import config
 from ....support.cache import fingerprint
 from ..search import Changes, Figures
@@ -28,7 +29,9 @@ class Bench:
         seed: int,
         pool: Executor,
         scratch: Path,
+        extensions: Extensions | None = None,
     ) -> None:
+        self.extensions = extensions or Extensions()
         self.settings = dict(settings)
         self.on_trial: Callable[[], object] = lambda: None
         self._base = base
@@ -39,7 +42,13 @@ class Bench:
 
     def drive(self, changes: Changes | None = None, **options: Any) -> Drive:
         settings = self.settings | dict(changes or {})
-        return Drive(self._base, settings, seed=self._seed, **options)
+        return Drive(
+            self._base,
+            settings,
+            seed=self._seed,
+            extensions=self.extensions,
+            **options,
+        )
 
     def most_shrink(self) -> float:
         return float(

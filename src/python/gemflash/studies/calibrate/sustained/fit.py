@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TypeVar
 
+from ....extension.chosen import Extensions
 from ....settings import config
 from ....support.errors import InputError
 from ..knobs import Wanted, amount, bound_doubts, knobs_for
@@ -43,7 +44,10 @@ _BY_READS = {
 }
 # As search.STEPS. Tails are too noisy for a finer one.
 _STEPS = (1 / 10, 1 / 12, 1 / 16, 1 / 20, 1 / 28)
-_POLICIES = ("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes")
+_POLICIES = (
+    *("ftl.gc", "ftl.d_choice.d", "ftl.steady_passes"),
+    *("ftl.separation", "ftl.hot_cold.young"),
+)
 # A first guess at the time to read a page, over that to program it.
 _USUAL_READ_COST = 0.25
 # And at a drive's sequential rate over its best steady one, if none is given.
@@ -67,6 +71,7 @@ def calibrate_folder(
     hold_out: float | str | Iterable[str],
     seed: int,
     progress: bool,
+    extensions: Extensions,
 ) -> WholeDrive:
     measured = read_folder(folder)
     if taken := [key for key in _FROM_CAPACITY if key in given]:
@@ -84,7 +89,7 @@ def calibrate_folder(
         tempfile.TemporaryDirectory() as scratch,
         search_bar(len(_STEPS) + 2, progress) as bar,
     ):
-        bench = Bench(base, assumed, seed, pool, Path(scratch))
+        bench = Bench(base, assumed, seed, pool, Path(scratch), extensions)
         bench.on_trial = bar.refresh
         fitting = _Fit(bench, measured, seen, given, fit, pool)
         for step in _STEPS:
@@ -108,6 +113,7 @@ def calibrate_folder(
         measured.notes + fitting.warnings,
         seed,
         "steady",
+        extensions,
     )
 
 
@@ -170,9 +176,16 @@ class _Fit:
         self._amplifications = Amplifications(
             self._steady,
             blueprint.GROUPS // USUAL_SHRINK,
-            {key: first.settings[key] for key in _POLICIES},
+            {
+                key: first.settings[key]
+                for key in (
+                    *_POLICIES,
+                    *(one.key for one in first.settings.added),
+                )
+            },
             first.seed,
             pool,
+            bench.extensions,
         )
         self._spare = self._fit_spare(_USUAL_READ_COST)
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
 from ....drive import Drive
+from ....extension.chosen import Extensions
 from ....settings.shrinking import PACED_GROUPS
 from .loads import SequentialWrites, SteadyWrites
 from .search import losses_of
@@ -59,6 +60,7 @@ class Amplifications:
         policies: dict[str, str],
         seed: int,
         pool: Executor,
+        extensions: Extensions | None = None,
     ) -> None:
         self._loads = loads
         uniform = SteadyWrites("uniform", "random", 1, "", {"iops": 1})
@@ -74,7 +76,11 @@ class Amplifications:
                 - 1,
             }
             drive = Drive(
-                "reference", settings, precondition="workload", seed=seed
+                "reference",
+                settings,
+                precondition="workload",
+                seed=seed,
+                extensions=extensions,
             )
             [job] = load.runs
             shallow = job.replace(iodepth=8, numjobs=1, requests=_REQUESTS)

@@ -1,4 +1,4 @@
-"""The cases that any firmware must pass, each a small drive under a load."""
+"""The cases that any FTL must pass, each a small drive under a load."""
 
 import os
 import shlex
@@ -6,17 +6,18 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ..drive import Drive
-from ..firmware import Firmware
-from ..results.result import Result
-from ..support.errors import RunError
-from ..support.paths import CONFIGS
-from ..workload.jobs.fio import read_fio
+from ...drive import Drive
+from ...firmware import Firmware
+from ...results.result import Result
+from ...support.errors import RunError
+from ...support.paths import CONFIGS
+from ...workload.jobs.fio import read_fio
 
-_JOBS = CONFIGS / "jobs/conformance.fio"
+JOBS = CONFIGS / "jobs/conformance.fio"
 # The default drive, at 60 MiB.
-_SMALL = {
+SMALL: dict[str, object] = {
     **{"geometry.channels": 2, "geometry.planes": 2, "geometry.blocks": 32},
     **{"geometry.pages": 24, "ftl.over_provisioning": 0.6},
     **{"buffer.size": "768KiB", "firmware.cores": 1},
@@ -30,6 +31,38 @@ class Case:
     flash_fails: bool = False
     """So requests may fail too, though none may return wrong data."""
     again_from_image: bool = False
+
+    def drive(self, **options: Any) -> Drive:
+        return Drive(
+            settings={**SMALL, **self.settings},
+            precondition=self.precondition,
+            **options,
+        )
+
+    def run(self, **options: Any) -> Result:
+        """Raises RunError if the drive, with those `options`, fails it."""
+        with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
+            image = Path(scratch, "image") if self.again_from_image else None
+            if image:
+                self.drive(**options).run(read_fio(JOBS), save_image=image)
+            result = self.drive(image=image, **options).run(read_fio(JOBS))
+        if (failed := result.requests.failed) and not self.flash_fails:
+            raise RunError(f"{failed} requests ended in an error")
+        return result
+
+    def command(self, *options: str) -> str:
+        """The same, as a command of the shell."""
+        words = ["gemflash", "run", *options, f"--job={JOBS}"]
+        words += [
+            f"--set={key}={value}"
+            for key, value in {**SMALL, **self.settings}.items()
+        ]
+        if not self.again_from_image:
+            return shlex.join([*words, f"--precondition={self.precondition}"])
+        runs = (
+            [*words, f"--{use}=check.image"] for use in ("save-image", "image")
+        )
+        return " && ".join(map(shlex.join, runs))
 
 
 CASES = {
@@ -61,39 +94,8 @@ CASES = {
 
 def run_case(firmware: str | os.PathLike[str] | Firmware, name: str) -> Result:
     """Raises RunError if the firmware fails it."""
-    case = CASES[name]
-
-    def run(image: Path | None, save: Path | None) -> Result:
-        drive = Drive(
-            settings={**_SMALL, **case.settings},
-            precondition=case.precondition,
-            image=image,
-            firmware=firmware,
-        )
-        return drive.run(read_fio(_JOBS), save_image=save)
-
-    if case.again_from_image:
-        with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
-            run(None, Path(scratch, "image"))
-            result = run(Path(scratch, "image"), None)
-    else:
-        result = run(None, None)
-    if result.requests.failed and not case.flash_fails:
-        raise RunError(f"{result.requests.failed} requests ended in an error")
-    return result
+    return CASES[name].run(firmware=firmware)
 
 
 def command_for(firmware: str, name: str) -> str:
-    """The same case, as a command of the shell."""
-    case = CASES[name]
-    words = ["gemflash", "run", f"--firmware={firmware}", f"--job={_JOBS}"]
-    words += [
-        f"--set={key}={value}"
-        for key, value in {**_SMALL, **case.settings}.items()
-    ]
-    if not case.again_from_image:
-        return shlex.join([*words, f"--precondition={case.precondition}"])
-    runs = (
-        [*words, f"--{use}=check.image"] for use in ("save-image", "image")
-    )
-    return " && ".join(map(shlex.join, runs))
+    return CASES[name].command(f"--firmware={firmware}")
