@@ -195,8 +195,9 @@ def each_ftl():
     """Changes to `random_settings`: none, then each FTL that it never draws.
 
     Tests take these from the registry, so a new FTL needs no edit to them.
+    Zones need jobs of their own, which tests/zones has.
     """
-    others = sorted(set(core.mappings()) - {"page", "demand", "waf"})
+    others = sorted(set(core.mappings()) - {"page", "demand", "waf", "zoned"})
     return [{}, *({"ftl.mapping": name} for name in others)]
 
 

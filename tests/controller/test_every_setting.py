@@ -260,6 +260,23 @@ TABLE_OF_CHANGES += [
     (FAIR, {"controller.fair.depth": 50}),
     (RETRY, {"retry.policy": "history"}),
 ]
+ZONED = {"ftl.mapping": "zoned"}
+PLACING = {"fdp.handles": 2, "geometry.blocks": 32}
+TABLE_OF_CHANGES += [
+    (
+        ZONED,
+        {
+            **{"zns.zone_dies": 1, "zns.zone_capacity": "128KiB"},
+            **{"zns.zone_size": "1MiB", "zns.conventional": "512KiB"},
+            **{"zns.max_open": 1, "zns.max_active": 1},
+            **{"zns.append_interval": "1ms", "zns.append_latency": "1us"},
+            **{"zns.command_latency": "1us", "zns.reset_latency": "9ms"},
+            **{"zns.reset_time": "9ms", "zns.reset_unfinished": "9ms"},
+            **{"zns.reset_waits": False},
+        },
+    ),
+    (PLACING, {"fdp.handles": 3, "fdp.persistent": "0", "fdp.groups": 2}),
+]
 # These rows run the firmware that ships.
 REAL = {"firmware": "greedy"}
 TABLE_OF_CHANGES += [
@@ -305,6 +322,9 @@ def outputs(changes):
     ]
     settings = BASE | changes
     firmware = settings.pop("firmware", None)
+    if settings.get("ftl.mapping") == "zoned" and not firmware:
+        zoned = {"zonemode": "zbd", "zone_reset_frequency": 0.1}
+        jobs = [jobs[0].replace(zone_append=True, **zoned)]
     drive = small(
         settings, precondition="steady", verify=False, firmware=firmware
     )

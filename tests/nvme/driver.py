@@ -19,6 +19,7 @@ CAP, VS, INTMS, INTMC, CC, CSTS = 0x00, 0x08, 0x0C, 0x10, 0x14, 0x1C
 AQA, ASQ, ACQ = 0x24, 0x28, 0x30
 DOORBELLS, MSIX_TABLE, MSIX_PENDING = 0x1000, 0x2000, 0x3000
 ENABLE, WEIGHTED, SHUT_DOWN = 0x460001, 1 << 11, 1 << 14
+ALL_SETS = 6 << 4
 MSI_ADDRESS = 0x1_FEE0_0000
 FUA = 1 << 30
 USES_SGL = 0x40
@@ -36,6 +37,10 @@ SMALL_DRIVE = {
     "ftl.over_provisioning": "0.25",
     "geometry.pages": "32",
 }
+# Zones of 256 KiB that hold 192 KiB.
+ZONED_DRIVE = {"ftl.mapping": "zoned", "geometry.pages": "6"}
+ZONED_DRIVE |= {"zns.max_open": "2", "zns.max_active": "3"}
+PLACING_DRIVE = {"fdp.handles": "3", "fdp.persistent": "2", "fdp.groups": "2"}
 
 
 class Admin(IntEnum):
@@ -59,6 +64,22 @@ class Io(IntEnum):
     COMPARE = 0x05
     WRITE_ZEROES = 0x08
     DATASET = 0x09
+
+
+class Zoned(IntEnum):
+    SEND = 0x79
+    RECEIVE = 0x7A
+    APPEND = 0x7D
+
+
+class Directive(IntEnum):
+    SEND = 0x19
+    RECEIVE = 0x1A
+
+
+class Management(IntEnum):
+    RECEIVE = 0x12
+    SEND = 0x1D
 
 
 class Status(IntEnum):
@@ -88,6 +109,14 @@ class Status(IntEnum):
     NOT_SAVEABLE = 0x10D
     NOT_CHANGEABLE = 0x10E
     READ_ONLY = 0x182
+    ZONE_BOUNDARY = 0x1B8
+    ZONE_FULL = 0x1B9
+    ZONE_READ_ONLY = 0x1BA
+    ZONE_OFFLINE = 0x1BB
+    NOT_AT_POINTER = 0x1BC
+    TOO_MANY_ACTIVE = 0x1BD
+    TOO_MANY_OPEN = 0x1BE
+    ZONE_TRANSITION = 0x1BF
     UNRECOVERED_READ = 0x281
     MISCOMPARE = 0x285
 

@@ -11,8 +11,11 @@ from nvme.driver import (
     USES_SGL,
     WEIGHTED,
     Admin,
+    Directive,
     Host,
     Io,
+    Management,
+    Zoned,
     descriptor,
     sgl,
 )
@@ -26,15 +29,16 @@ REGISTERS = [
 ]
 
 
-def any_host(seed, entries):
+def any_host(seed, entries, drive=None):
     """Its settings and arbitration follow from the seed's low bits."""
     host = Host(
         seed=seed,
         max_transfer="64KiB",
-        namespaces=1 + seed % 3,
+        namespaces=1 if drive else 1 + seed % 3,
         max_commands=(0, 1, 0, 3)[seed % 4],
         # On an ideal link a format takes no time, so nothing can overlap it.
-        drive={"host.link": "pcie3x4"} if seed % 5 < 2 else {},
+        drive=({"host.link": "pcie3x4"} if seed % 5 < 2 else {})
+        | (drive or {}),
     )
     if seed % 7 < 4:
         host.enable_msix()
@@ -77,9 +81,27 @@ def dword(dice):
     return high << 16 | dice.choice(HALVES)
 
 
+def for_zones_or_handles(dice, queue, dwords):
+    """Changes the dwords to some that reach those commands' work."""
+    if queue:
+        dwords[0] = dice.choice([0, 1, 1, 512, 1024, 0x10001, dwords[0]])
+        dwords[2] |= dice.choice([0, 2 << 20])
+        dwords[3] = dice.choice(
+            [*range(1, 6), 0x102, 0x104, 0x10000, dwords[3]]
+        )
+        return [*Zoned, *Management] * 2
+    dwords[0] = dice.choice(
+        [5, 0x1C, 0x1D, 0x1E, 0xFF0020, 0xFF0123, dwords[0]]
+    )
+    dwords[1] = dice.choice([1, 0x10000, 2 << 24, dwords[1]])
+    return [*Directive]
+
+
 def send_command(host, dice, queue):
     opcodes = [*(Io if queue else Admin), dice.getrandbits(8)]
     dwords = [dword(dice) if dice.random() < 0.6 else 0 for _ in range(4)]
+    if {"zns.max_open", "fdp.handles"} & host.options["drive"].keys():
+        opcodes += for_zones_or_handles(dice, queue, dwords)
     opcode = dice.choice(opcodes)
     if opcode == Admin.ABORT and not queue:
         dwords[0] = (host.next_id - dice.randrange(4)) % 0x10000 << 16

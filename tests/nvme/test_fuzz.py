@@ -5,13 +5,23 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nvme.driver import CC, CSTS, ENABLE, PAGE, Admin, Status, noise
+from nvme.driver import (
+    CC,
+    CSTS,
+    ENABLE,
+    PAGE,
+    PLACING_DRIVE,
+    ZONED_DRIVE,
+    Admin,
+    Status,
+    noise,
+)
 from nvme.fuzz import any_host, dawdle, misbehave, send_command
 
 
-def check_recovery(seed):
+def check_recovery(seed, drive):
     dice = random.Random(seed)
-    host = any_host(seed, 8)
+    host = any_host(seed, 8, drive)
     for _ in range(60):
         misbehave(host, dice)
         dawdle(host, dice)
@@ -21,14 +31,15 @@ def check_recovery(seed):
     assert host.get(CSTS) == 0
     host.warnings()
     host.start().admin(Admin.FORMAT, 0)
+    host.write(0, bytes(512))
     host.write(1, noise(PAGE))
     assert host.read(0, 9) == bytes(512) + noise(PAGE)
     assert host.warnings() == []
 
 
-def check_completions(seed):
+def check_completions(seed, drive):
     dice = random.Random(seed)
-    host = any_host(seed, 64)
+    host = any_host(seed, 64, drive)
     sent = []
     for _ in range(40):
         sent.append(send_command(host, dice, dice.choice([1, 2])))
@@ -41,17 +52,20 @@ def check_completions(seed):
 
 
 CHECKS = [check_recovery, check_completions]
+DRIVES = [None, ZONED_DRIVE, PLACING_DRIVE]
 
 
+@pytest.mark.parametrize("drive", DRIVES, ids=["plain", "zoned", "placing"])
 @pytest.mark.parametrize("check", CHECKS)
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(seed=st.integers(0, 2**32))
-def test_fuzz(check, seed):
-    check(seed)
+def test_fuzz(check, drive, seed):
+    check(seed, drive)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("check", CHECKS)
 def test_long_fuzz(check):
     for seed in range(5000):
-        check(seed)
+        check(seed, None)
+        check(seed, DRIVES[1 + seed % 2])

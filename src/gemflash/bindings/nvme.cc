@@ -26,9 +26,7 @@ class Tap : public BlockRelay, BlockClient
     void submit(const BlockCommand &command, BlockClient &from,
                 uint64_t cookie) override
     {
-        static constexpr const char *Names[] = {"read", "write", "trim",
-                                                "flush"};
-        commands.append(py::make_tuple(Names[int(command.op)],
+        commands.append(py::make_tuple(nameOf(command.asked()),
                                        command.first.value, command.sectors,
                                        command.fua));
         client = &from;

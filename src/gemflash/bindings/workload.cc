@@ -161,6 +161,7 @@ struct Player
 
     uint64_t submitted() const { return runner.submitted(); }
     uint64_t capacity() const { return drive.ssd().capacitySectors(); }
+    bool zoned() const { return drive.ssd().zones(); }
     bool warmingUp() const { return runner.warmingUp(); }
     auto lengths() const { return runner.lengths().counts(); }
 
@@ -227,6 +228,7 @@ bindWorkload(py::module_ &module)
         .def("finish", &Player::finish)
         .def("submitted", &Player::submitted)
         .def("capacity_sectors", &Player::capacity)
+        .def("zoned", &Player::zoned)
         .def("warming_up", &Player::warmingUp)
         .def("lengths", &Player::lengths)
         .def("jobs", &Player::jobs);

@@ -17,13 +17,22 @@ drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
     constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
     JobConfig job(texts);
     job.numjobs = 1;
+    ZoneLayout anyZones;
+    if (job.zonemode == "zbd") {
+        anyZones = {1, {}, AnyDriveSectors, AnyDriveSectors};
+        // Where its requests fall depends on a drive, but their lengths do
+        // not.
+        job.offset = job.offset_increment = "0";
+        job.size = job.io_size = job.files_at = job.zonesize =
+            job.zonecapacity = "";
+    }
     // On a drive so large, a map or a read-back would be past its limit.
     if (job.filesize.empty() && (job.size.empty() || job.size.back() == '%')) {
         job.norandommap = true;
         job.do_verify = false;
     }
     const auto source =
-        copiesOf(job, AnyDriveSectors, seed, 0, most)[0].source;
+        copiesOf(job, {AnyDriveSectors, anyZones}, seed, 0, most)[0].source;
     Lengths lengths;
     for (TimedCommand next; most > 0 && source->next(next);) {
         lengths.add(next.command);
@@ -53,6 +62,7 @@ layoutOf(const std::map<std::string, uint32_t> &numbers, std::string header)
     layout.device = get("device");
     layout.host = get("host");
     layout.fua = get("fua");
+    layout.handle = get("handle");
     layout.flush = get("flush");
     layout.stage = get("stage");
     layout.flushDevice = get("flushDevice");
@@ -123,6 +133,7 @@ describe(const TraceTotals &totals)
         {"unaligned", totals.unaligned},
         {"zero_length", totals.zeroLength},
         {"fua", totals.fua},
+        {"placed", totals.placed},
         {"first", totals.first},
         {"last", totals.last},
         {"longest_gap", totals.longestGap},

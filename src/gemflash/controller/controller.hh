@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gemflash/controller/client.hh"
+#include "gemflash/controller/zones/zone_table.hh"
 #include "gemflash/core/pool.hh"
 #include "gemflash/ftl/ftl.hh"
 
@@ -48,6 +49,12 @@ class Controller
 
     /** Only if its plan asks for host memory. */
     virtual void grantHostMemory(uint64_t /*bytes*/) {}
+
+    /** Null unless its plan has zones. */
+    virtual const ZoneTable *zones() const { return nullptr; }
+    // Only if its plan has placement handles, for the present reclaim unit.
+    virtual uint64_t unitsLeftFor(uint16_t /*placement*/) const { return 0; }
+    virtual void renewUnitOf(uint16_t /*placement*/) {}
 
     /** Ends a run: writes out what it holds, and starts no more own work. */
     virtual void windDown() = 0;

@@ -39,10 +39,33 @@ FtlController::FtlController(const Design &design,
                                *backend, *this, wiring.lookahead,
                                wiring.options, &wiring.hostMemory});
     backend->reportTo(*ftl);
+    if (plan.zones.count > 0) {
+        zoned.emplace(settings, geometry, plan.zones, *ftl, verify, stats,
+                      static_cast<ZoneServer::Observer &>(*this));
+        reads.alsoLookIn(zoned->buffer);
+    }
     stats.deriveBacklog([this] {
         return double(std::max(buffer.heldAtLastWrite, heldAtReset) -
-                      heldAtReset);
+                      heldAtReset + (zoned ? zoned->buffer.growth() : 0));
     });
+}
+
+void
+FtlController::precondition(const StartOptions &options)
+{
+    ftl->precondition(options);
+    if (zoned && options.precondition != "empty") {
+        zoned->table.startFull();
+    }
+}
+
+void
+FtlController::visitImage(Archive &archive)
+{
+    ftl->visit(archive);
+    if (zoned) {
+        archive(zoned->table);
+    }
 }
 
 void
@@ -53,6 +76,9 @@ FtlController::start(EventQueue &events)
     reads.start(*ftl, *client, verify);
     if (ftl->pacesWrites()) {
         gate.emplace(geometry, plan, buffer, *ftl, events);
+    }
+    if (zoned) {
+        zoned->start(events);
     }
 }
 
@@ -70,7 +96,9 @@ void
 FtlController::serve(Request &request)
 {
     const Op op = request.command.op;
-    if (op == Op::Flush) {
+    if (zoned && zoned->serve(request)) {
+        // It has gone to the zones.
+    } else if (op == Op::Flush) {
         buffer.flush(request);
     } else if (request.command.sectors == 0) {
         client->done(request);
@@ -147,6 +175,17 @@ FtlController::dieOf(Sector sector) const
     return slot == Unmapped ? NoIndex : geometry.dieOf(slot);
 }
 
+uint64_t
+FtlController::unitsLeftFor(uint16_t placement) const
+{
+    const uint64_t slots = ftl->slotsLeftFor(placement);
+    const uint64_t waiting = buffer.unsentFor(placement);
+    const uint64_t whole = plan.placement.unitBytes / geometry.unitBytes;
+    // What does not fit will begin the next reclaim unit.
+    return waiting < slots ? slots - waiting
+                           : whole - (waiting - slots) % whole;
+}
+
 void
 FtlController::refuseWrongRead(const Request &request, uint32_t offset)
 {
@@ -166,7 +205,7 @@ FtlController::refuseWrongRead(const Request &request, uint32_t offset)
 void
 FtlController::windDown()
 {
-    if (!woundDown() && heldAtReset > 0) {
+    if (!woundDown() && heldAtReset > 0 && !zoned) {
         const uint64_t taken = ftl->worker().stats.programmedBytes.value() +
                                buffer.unsent() * geometry.unitBytes;
         bytesDue = taken - std::min(taken, unsentAtReset * geometry.unitBytes);
@@ -208,6 +247,9 @@ FtlController::visitCheckpoint(Archive &archive)
     ftl->visitCheckpoint(archive);
     archive(buffer, cache, reads, hardware.fabric, hardware.ecc);
     requests.visitOrder(archive);
+    if (zoned) {
+        zoned->visitCheckpoint(archive);
+    }
     if (archive.version() >= 2) {
         archive.section(gate ? "paced" : "", [this](Archive &part) {
             if (gate) {
@@ -234,6 +276,9 @@ FtlController::readStats(Readings &into) const
 {
     stats.read(into, "buffer.");
     ftl->worker().stats.read(into, "ftl.");
+    if (zoned) {
+        zoned->readStats(into);
+    }
     hardware.readStats(into);
     hardware.readServingTimes(into);
 }
@@ -247,6 +292,9 @@ FtlController::resetStats()
     buffer.heldAtLastWrite = 0;
     stats.reset();
     ftl->worker().stats.reset();
+    if (zoned) {
+        zoned->resetStats();
+    }
     hardware.resetStats();
 }
 

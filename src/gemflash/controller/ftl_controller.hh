@@ -8,6 +8,7 @@
 #include "gemflash/controller/read_path.hh"
 #include "gemflash/controller/sector_reads.hh"
 #include "gemflash/controller/write_gate.hh"
+#include "gemflash/controller/zones/zone_server.hh"
 
 namespace gemflash
 {
@@ -20,6 +21,7 @@ namespace gemflash
 class FtlController final : public Controller,
                             private FtlClient,
                             private WriteBuffer::Observer,
+                            private ZoneServer::Observer,
                             private HostStages::Server
 {
   public:
@@ -35,11 +37,8 @@ class FtlController final : public Controller,
 
     FtlController(const Design &design, const ControllerWiring &wiring);
 
-    void precondition(const StartOptions &options) override
-    {
-        ftl->precondition(options);
-    }
-    void visitImage(Archive &archive) override { ftl->visit(archive); }
+    void precondition(const StartOptions &options) override;
+    void visitImage(Archive &archive) override;
     void start(EventQueue &events) override;
 
     void age(AgeingLoad &load) override { ftl->age(load); }
@@ -51,11 +50,21 @@ class FtlController final : public Controller,
     uint32_t dieOf(Sector sector) const override;
     bool writesWait() const override
     {
-        return buffer.writesWait() || (gate && gate->anyWaits());
+        return buffer.writesWait() || (gate && gate->anyWaits()) ||
+               (zoned && zoned->buffer.writesWait());
     }
     void grantHostMemory(uint64_t bytes) override
     {
         ftl->grantHostMemory(bytes);
+    }
+    const ZoneTable *zones() const override
+    {
+        return zoned ? &zoned->table : nullptr;
+    }
+    uint64_t unitsLeftFor(uint16_t placement) const override;
+    void renewUnitOf(uint16_t placement) override
+    {
+        ftl->renewUnitOf(placement);
     }
     void windDown() override;
     void holdOnceStored() override;
@@ -99,6 +108,13 @@ class FtlController final : public Controller,
     void unitStored(Unit unit, const std::vector<Tag> &tags) override;
     void requestDone(Request &request) override { client->done(request); }
 
+    // From the zones.
+    void zonesFlushed(Request &request) override { buffer.flush(request); }
+    void unitsDropped(Unit first, Unit end) override
+    {
+        cache.invalidate(first, end);
+    }
+
     const Geometry &geometry;
     const FtlPlan &plan;
     Hardware hardware;
@@ -116,6 +132,7 @@ class FtlController final : public Controller,
     std::unique_ptr<Ftl> ftl;
     /** Absent unless the FTL paces writes. */
     std::optional<WriteGate> gate;
+    std::optional<ZoneServer> zoned;
 
     bool holdsOnceStored = false;
     // The buffer's units when the statistics were reset, as after a warm-up.

@@ -32,6 +32,7 @@ class FtlControllerPlan final : public ControllerPlan
         hostMemory = ftl.hostMemory;
         knownData = ftl.movesRealUnits ? KnownData::All : KnownData::Written;
         planTenants();
+        planPlacement();
         spansDies = type->spansDies();
         hostUnits = ftl.hostUnits;
         mappedUnits = ftl.units;
@@ -45,6 +46,16 @@ class FtlControllerPlan final : public ControllerPlan
             std::string order = ftlSettings.allocation_order;
             imageSettings.emplace_back("ftl.allocation_order",
                                        order.erase(order.find('P'), 1) + 'P');
+        }
+        zones = ftl.zones;
+        if (zones.count > 0) {
+            for (const auto &[key, sectors] :
+                 {std::pair("zns.zone_size", zones.size),
+                  {"zns.zone_capacity", zones.capacity},
+                  {"zns.conventional", zones.first.value}}) {
+                imageSettings.emplace_back(key,
+                                           sizeText(sectors * SectorBytes));
+            }
         }
         checkpointSettings = {
             {"buffer.size", sizeText(settings.buffer_size)},
@@ -69,6 +80,17 @@ class FtlControllerPlan final : public ControllerPlan
     }
 
   private:
+    void planPlacement()
+    {
+        placement = ftl.placement;
+        if (ftlSettings.fdp_handles > 0 &&
+            (placement.handles == 0 || ftl.zones.count > 0)) {
+            refuseSetting("fdp.handles",
+                          "ftl.mapping " + ftlSettings.mapping +
+                              " places no data; use page, or 0");
+        }
+    }
+
     void planTenants()
     {
         if (ftlSettings.tenant_dies.empty()) {
@@ -114,10 +136,7 @@ ControllerPlan::of(const ControllerSettings &settings, const FtlSettings &ftl,
                       "a code is decoded in whole mapping units; turn this "
                       "off, or set ecc.type to none");
     }
-    const StripeLayout striping =
-        FtlType::named(ftl)->spansDies()
-            ? StripeLayout{ftl.stripe_dies, ftl.parity}
-            : StripeLayout{};
+    const StripeLayout striping = FtlType::named(ftl)->striping(ftl);
     const Geometry geometry({ftl.channels, ftl.mapping_unit, ftl.slc_blocks,
                              settings.writesBack(), striping,
                              ftl.allocation_order},

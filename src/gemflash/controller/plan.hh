@@ -4,6 +4,7 @@
 #include "gemflash/controller/hardware/memory.hh"
 #include "gemflash/controller/settings.hh"
 #include "gemflash/ftl/host_memory.hh"
+#include "gemflash/ftl/placement_layout.hh"
 #include "gemflash/ftl/settings.hh"
 #include "gemflash/media/flash_path.hh"
 #include "gemflash/media/geometry.hh"
@@ -81,6 +82,8 @@ class ControllerPlan
     uint64_t hostMemory = 0;
     /** With tenants.dies, where each tenant's addresses end. */
     std::vector<Sector> tenantEnds;
+    ZoneLayout zones;
+    PlacementLayout placement;
     KnownData knownData = KnownData::None;
     /** It follows ftl.stripe_dies. */
     bool spansDies = false;

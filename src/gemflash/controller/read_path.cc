@@ -82,6 +82,9 @@ ReadPath::readUnit(Request &request, Unit unit)
     if (ftl->read(unit, readToken(Reader::Request, request.id),
                   request.command.issuer)) {
         ++request.pending;
+    } else if (zones && zones->holds(unit)) {
+        ++stats.readHits;
+        deliver(request, piece(), zones->tagsOf(unit), Origin::Buffer);
     } else {
         request.unmapped = true;
         deliver(request, piece(), nullptr, Origin::Nowhere);

@@ -4,6 +4,7 @@
 #include "gemflash/controller/buffer/write_buffer.hh"
 #include "gemflash/controller/client.hh"
 #include "gemflash/controller/read_streams.hh"
+#include "gemflash/controller/zones/zone_buffer.hh"
 
 namespace gemflash
 {
@@ -20,6 +21,7 @@ class ReadPath
              BufferStats &counters);
 
     void start(Ftl &below, ControllerClient &above, bool verifying);
+    void alsoLookIn(ZoneBuffer &more) { zones = &more; }
     void read(Request &request);
 
     // What the FTL reports, by who asked for the read.
@@ -43,6 +45,7 @@ class ReadPath
     void endRead(Request &request);
 
     const Geometry &geometry;
+    ZoneBuffer *zones = nullptr;
     ReadStreams streams;
     /** The cache holds only what was read ahead, on its way to the host. */
     bool aheadOnly;

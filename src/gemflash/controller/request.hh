@@ -15,14 +15,31 @@ enum class Op : uint8_t
     Read,
     Write,
     Trim,
-    Flush
+    Flush,
+    /** A BlockCommand holds it as a write that `appends`. */
+    Append,
+    // These manage the zone in which the command's first sector lies.
+    Reset,
+    Finish,
+    Open,
+    Close,
+    Offline
 };
+
+inline constexpr std::array OpNames{
+    "read",       "write",       "trim",      "flush",      "zone_append",
+    "zone_reset", "zone_finish", "zone_open", "zone_close", "zone_offline"};
 
 constexpr const char *
 nameOf(Op op)
 {
-    constexpr std::array Names{"read", "write", "trim", "flush"};
-    return Names[size_t(op)];
+    return OpNames[size_t(op)];
+}
+
+constexpr bool
+movesData(Op op)
+{
+    return op <= Op::Write || op == Op::Append;
 }
 
 enum class Outcome : uint8_t
@@ -31,21 +48,51 @@ enum class Outcome : uint8_t
     /** The data could not be corrected. */
     MediaError,
     /** The drive has run out of spare blocks. */
-    ReadOnly
+    ReadOnly,
+    // These are in the order of NVMe's statuses for zones.
+    ZoneBoundary,
+    ZoneFull,
+    ZoneReadOnly,
+    ZoneOffline,
+    OffPointer,
+    TooManyActive,
+    TooManyOpen,
+    BadTransition,
+    /** A trim of a zone, or a zone's command where there is none. */
+    Unsuitable
 };
+
+inline constexpr std::array OutcomeNames{"ok",
+                                         "media_error",
+                                         "read_only",
+                                         "zone_boundary",
+                                         "zone_full",
+                                         "zone_read_only",
+                                         "zone_offline",
+                                         "off_pointer",
+                                         "too_many_active",
+                                         "too_many_open",
+                                         "bad_transition",
+                                         "unsuitable"};
 
 /** What the host asks. It must lie within the drive. */
 struct BlockCommand
 {
     BlockCommand() = default;
     BlockCommand(Op what, bool forced, Sector from, uint64_t length)
-        : op(what), fua(forced), first(from), sectors(length)
+        : op(what == Op::Append ? Op::Write : what), fua(forced),
+          appends(what == Op::Append), first(from), sectors(length)
     {}
+
+    /** As the constructor was given it. */
+    Op asked() const { return appends ? Op::Append : op; }
 
     Op op = Op::Read;
     /** Force unit access: a write completes only once it is in flash. */
     bool fua = false;
     Issuer issuer;
+    /** The drive moves `first` to the write pointer of its zone. */
+    bool appends = false;
     Sector first;
     /** 0 for a flush. A read or write of 0 sectors touches no flash. */
     uint64_t sectors = 0;

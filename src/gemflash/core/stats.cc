@@ -1,5 +1,6 @@
 #include "gemflash/core/stats.hh"
 
+#include <algorithm>
 #include <set>
 
 #include "gemflash/core/errors.hh"
@@ -51,11 +52,30 @@ StatGroup::read(Readings &into, const std::string &prefix) const
             {prefix + entry.name, entry.unit, entry.meaning,
              entry.counter ? double(*entry.counter) : entry.compute()});
     }
+    if (!absorbed) {
+        return;
+    }
+    Readings more;
+    absorbed->read(more, prefix);
+    for (const Reading &one : more) {
+        const auto same =
+            std::find_if(into.begin(), into.end(), [&](const Reading &other) {
+                return other.name == one.name;
+            });
+        if (same == into.end()) {
+            into.push_back(one);
+        } else {
+            same->value += one.value;
+        }
+    }
 }
 
 void
 StatGroup::reset()
 {
+    if (absorbed) {
+        absorbed->reset();
+    }
     for (const Entry &entry : entries) {
         if (entry.counter) {
             *entry.counter = 0;

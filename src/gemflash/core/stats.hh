@@ -45,6 +45,8 @@ class StatGroup
                 std::function<double()> compute);
     /** Adds all that `part` has by now, each as PREFIX.NAME. */
     void include(const std::string &prefix, const StatGroup &part);
+    /** From now on, `part`'s are added to those that have the same names. */
+    void absorb(StatGroup &part) { absorbed = &part; }
     /** Throws InputError if a name would not do for a result or for gem5. */
     void checkNames(const std::string &owner) const;
     /** Appends every statistic, always in one order, under `prefix`. */
@@ -64,6 +66,7 @@ class StatGroup
     };
 
     std::vector<Entry> entries;
+    StatGroup *absorbed = nullptr;
 };
 
 /** A statistic that is counted. Counting costs only an integer addition. */

@@ -6,6 +6,9 @@
 namespace gemflash
 {
 
+class Placement;
+class ZoneTable;
+
 constexpr uint64_t MaxTransferSectors = (1U << 30) / SectorBytes;
 
 struct Completion
@@ -45,6 +48,11 @@ class BlockDevice
     /** Where each tenant's addresses end, if they have dies of their own. */
     virtual std::vector<Sector> tenantEnds() const { return {}; }
 
+    /** Null unless it is zoned. */
+    virtual const ZoneTable *zones() const { return nullptr; }
+    /** Null unless it has placement handles. */
+    virtual Placement *placement() { return nullptr; }
+
     /** The bytes that it asks for. It has them until the host says not. */
     virtual uint64_t hostMemoryWanted() const { return 0; }
     virtual void grantHostMemory(uint64_t /*bytes*/) {}
@@ -56,6 +64,10 @@ class BlockDevice
     virtual void submit(const BlockCommand &command, BlockClient &client,
                         uint64_t cookie) = 0;
 };
+
+/** Throws InputError if the drive is zoned. `host` writes wherever it likes.
+ */
+void refuseZones(const BlockDevice &drive, const std::string &host);
 
 /** The base of one that stands before another, and sees its commands pass. */
 class BlockRelay : public BlockDevice
@@ -75,6 +87,8 @@ class BlockRelay : public BlockDevice
     {
         return drive.tenantEnds();
     }
+    const ZoneTable *zones() const override { return drive.zones(); }
+    Placement *placement() override { return drive.placement(); }
     uint64_t hostMemoryWanted() const override
     {
         return drive.hostMemoryWanted();

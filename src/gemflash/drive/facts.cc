@@ -72,6 +72,18 @@ driveFacts(const ControllerPlan &plan, const DriveSettings &settings,
     whole("rated_cycles", ratedCycles(controller, die, geometry.unitBytes));
     real("wear_ratio", controller.rating_wear_ratio);
     real("writes_per_day", controller.rating_writes_per_day);
+    if (const ZoneLayout &zones = plan.zones; zones.count > 0) {
+        whole("zones", zones.count);
+        whole("zone_bytes", zones.size * SectorBytes);
+        whole("zone_capacity_bytes", zones.capacity * SectorBytes);
+        whole("conventional_bytes", zones.first.value * SectorBytes);
+        whole("max_open_zones", zones.maxOpen);
+        whole("max_active_zones", zones.maxActive);
+    }
+    if (plan.placement.handles > 0) {
+        whole("reclaim_groups", plan.placement.groups);
+        whole("reclaim_unit_bytes", plan.placement.unitBytes);
+    }
     return facts;
 }
 

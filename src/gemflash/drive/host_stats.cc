@@ -55,7 +55,7 @@ HostStats::end(const Request &request, Time latency, Time now)
     failed += !good;
     timing.last = now;
     timing.bands.add(latency, request.clock);
-    timing.history.latencies.add(command, command.op == Op::Trim ? 0 : bytes,
+    timing.history.latencies.add(command, command.op >= Op::Trim ? 0 : bytes,
                                  latency);
     if (command.op == Op::Read) {
         ++reads;
@@ -68,7 +68,8 @@ HostStats::end(const Request &request, Time latency, Time now)
         bytesWritten += bytes;
         timing.write.add(latency);
     } else {
-        ++(command.op == Op::Trim ? trims : flushes);
+        trims += command.op == Op::Trim;
+        flushes += command.op == Op::Flush;
         timing.other.add(latency);
     }
 }

@@ -9,8 +9,9 @@ namespace gemflash
 {
 
 /**
- * A "change" is a write or a trim. Changes are numbered from 1 in order of
- * submission, and 0 stands for the drive's starting contents.
+ * A "change" is a write or a trim, and a reset is a trim of its zone. Changes
+ * are numbered from 1 in order of submission, and 0 stands for the drive's
+ * starting contents.
  */
 struct Oracle::History
 {
@@ -29,8 +30,18 @@ struct Oracle::History
         std::vector<uint32_t> floors;
     };
 
-    void note(Trims &trims, const BlockCommand &command, uint32_t number) const
+    bool empties(const BlockCommand &command) const
     {
+        return command.op == Op::Trim ||
+               (command.op == Op::Reset && zones.covers(command.first));
+    }
+
+    void note(Trims &trims, BlockCommand command, uint32_t number) const
+    {
+        if (command.op == Op::Reset) {
+            command.first = zones.startOf(zones.zoneOf(command.first));
+            command.sectors = zones.size;
+        }
         const uint64_t from = divideUp(command.first.value, unitSectors);
         const uint64_t to =
             (command.first.value + command.sectors) / unitSectors;
@@ -51,7 +62,8 @@ struct Oracle::History
     {
         if (tag == EmptyTag) {
             const uint32_t trim = trimsBegun(sector.value / unitSectors);
-            return (trim > 0 || start != Start::Filled) &&
+            return (trim > 0 || start != Start::Filled ||
+                    zones.isGap(sector)) &&
                    floor <= endedAfter[trim];
         }
         const uint32_t write = writeOf(tag);
@@ -76,6 +88,7 @@ struct Oracle::History
 
     Start start;
     uint32_t unitSectors;
+    ZoneLayout zones;
     /**
      * By change: the number of the newest change when this one completed, or
      * NoIndex until it does. Only a change with a higher number is sure to
@@ -89,8 +102,8 @@ struct Oracle::History
     std::vector<Flight> flights = {};
 };
 
-Oracle::Oracle(Start start, uint32_t unitSectors)
-    : history(new History{start, unitSectors})
+Oracle::Oracle(Start start, uint32_t unitSectors, const ZoneLayout &zones)
+    : history(new History{start, unitSectors, zones})
 {}
 
 Oracle::~Oracle() = default;
@@ -120,7 +133,7 @@ Oracle::submitted(Request &request)
     }
     flight.number = history->endedAfter.size();
     history->endedAfter.push_back(NoIndex);
-    if (command.op == Op::Trim) {
+    if (history->empties(command)) {
         history->note(history->trimsBegun, command, flight.number);
     } else if (command.op == Op::Write) {
         request.tags.resize(command.sectors);
@@ -142,11 +155,10 @@ Oracle::completed(const Request &request, Controller &controller)
     if (command.op != Op::Read) {
         history->endedAfter[flight.number] = history->endedAfter.size() - 1;
     }
-    if (command.op == Op::Trim) {
+    if (history->empties(command)) {
         history->note(history->trimsDone, command, flight.number);
-        return;
     }
-    for (uint32_t i = 0; i < command.sectors; ++i) {
+    for (uint32_t i = 0; command.op <= Op::Write && i < command.sectors; ++i) {
         const Sector sector = command.first + i;
         if (command.op == Op::Write) {
             const uint32_t *done = history->writesDone.find(sector.value);

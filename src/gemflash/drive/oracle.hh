@@ -25,7 +25,7 @@ class Oracle
         Either
     };
 
-    Oracle(Start start, uint32_t unitSectors);
+    Oracle(Start start, uint32_t unitSectors, const ZoneLayout &zones);
     ~Oracle();
 
     /** Notes a new request. For a write, also fills in its sectors' tags. */

@@ -6,6 +6,7 @@
 #include "gemflash/drive/facts.hh"
 #include "gemflash/drive/memory_check.hh"
 #include "gemflash/drive/saved_drive.hh"
+#include "gemflash/drive/zone_series.hh"
 #include "gemflash/firmware/plan.hh"
 #include "gemflash/firmware/settings.hh"
 
@@ -92,6 +93,12 @@ Ssd::start(EventQueue &events, const StartOptions &options)
     controller->setLog(log);
     tenants.start(*planned);
     scheduled.start(planned->geometry, path, *controller, link.slots());
+    if (planned->zones.count > 0) {
+        zoneOrder.emplace(planned->zones);
+    }
+    if (planned->placement.handles > 0) {
+        placing.emplace(*planned, *controller, path);
+    }
     join(events);
     clock = &events;
     statsSince = now();
@@ -102,7 +109,7 @@ Ssd::start(EventQueue &events, const StartOptions &options)
             : unaged || !options.image.empty() ? Oracle::Start::Either
             : options.precondition == "empty"  ? Oracle::Start::Empty
                                                : Oracle::Start::Filled,
-            unitSectors());
+            unitSectors(), planned->zones);
     }
 }
 
@@ -149,6 +156,9 @@ Ssd::submit(const BlockCommand &command, BlockClient &client, uint64_t cookie)
                  nameOf(command.op), command.sectors, command.first.value);
     stats.begin(now());
     tenants.begin(command);
+    if (placing && command.op == Op::Write) {
+        placing->begin(request.command);
+    }
     if (oracle) {
         oracle->submitted(request);
     }
@@ -184,9 +194,26 @@ Ssd::letInScheduled()
     }
 }
 
+/** The request has a slot of the link. */
+inline void
+Ssd::cross(Request &request)
+{
+    if (zoneOrder) {
+        if (zoneOrder->enter(request)) {
+            send(request);
+        }
+    } else if (request.command.asked() > Op::Flush) {
+        request.outcome = Outcome::Unsuitable;
+        request.clock.charge(Stage::HostQueue, now());
+        done(request);
+    } else {
+        send(request);
+    }
+}
+
 /** Sends the command, and a write's data, over the link. */
 void
-Ssd::cross(Request &request)
+Ssd::send(Request &request)
 {
     if (!link.takesTime()) {
         controller->submit(request);
@@ -256,7 +283,16 @@ Ssd::complete(Request &request)
     if (oracle) {
         oracle->completed(request, *controller);
     }
+    if (placing && request.command.op == Op::Write) {
+        placing->end(request);
+    }
     controller->requests.give(request);
+    if (zoneOrder) {
+        zoneOrder->leave(completion.command, [this](Request &next) {
+            next.clock.charge(Stage::HostQueue, now());
+            send(next);
+        });
+    }
     if (scheduled.enabled()) {
         scheduled.completed(request, now());
         letInScheduled();
@@ -384,6 +420,11 @@ Ssd::visitCheckpoint(Archive &archive, const std::string &file)
     archive(link);
     if (archive.version() >= 2) {
         archive(tenants, scheduled);
+        archive.section(placing ? "placement" : "", [this](Archive &part) {
+            if (placing) {
+                part(*placing);
+            }
+        });
     }
     if (oracle) {
         archive(*oracle);
@@ -422,6 +463,9 @@ Ssd::ownReadings(const Wear &wear) const
     stats.read(all, "host.");
     link.stats.read(all, "link.");
     controller->readStats(all);
+    if (placing) {
+        placing->readStats(all);
+    }
     wear.readSummary(all);
     return all;
 }
@@ -443,6 +487,12 @@ Ssd::readings() const
                    double(stats.outside(statsSince, busyUntil, now()))});
     stats.readSeries(all);
     tenants.readSeries(all);
+    if (zones()) {
+        readZoneSeries(*zones(), all);
+    }
+    if (placing) {
+        placing->readSeries(all);
+    }
     wear.readSeries(all);
     controller->readProfile(all);
     const Readings fixed = facts(*planned, path.all().front()->settings(),
@@ -460,6 +510,9 @@ Ssd::resetStats()
     measured.clear();
     stats.restart(now(), outstanding());
     tenants.reset();
+    if (placing) {
+        placing->resetStats();
+    }
     statsSince = now();
     eventsSince = clock->eventsRun();
     link.stats.reset();

@@ -7,9 +7,11 @@
 #include "gemflash/drive/host_stats.hh"
 #include "gemflash/drive/link.hh"
 #include "gemflash/drive/oracle.hh"
+#include "gemflash/drive/placement.hh"
 #include "gemflash/drive/tenant_queues.hh"
 #include "gemflash/drive/tenant_stats.hh"
 #include "gemflash/drive/wear.hh"
+#include "gemflash/drive/zone_order.hh"
 #include "gemflash/ftl/lookahead.hh"
 
 namespace gemflash
@@ -63,6 +65,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     {
         return planned->tenantEnds;
     }
+    const ZoneTable *zones() const override { return controller->zones(); }
+    Placement *placement() override { return placing ? &*placing : nullptr; }
     uint64_t hostMemoryWanted() const override { return planned->hostMemory; }
     void grantHostMemory(uint64_t bytes) override;
     void submit(const BlockCommand &command, BlockClient &client,
@@ -144,6 +148,7 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     void endMeasuring();
     void letInScheduled();
     void cross(Request &request);
+    void send(Request &request);
     void complete(Request &request);
     void visitCheckpoint(Archive &archive, const std::string &file);
     Readings ownReadings(const Wear &wear) const;
@@ -172,6 +177,8 @@ class Ssd final : public BlockDevice, private Process, private ControllerClient
     std::unique_ptr<ControllerPlan> planned;
     std::unique_ptr<Controller> controller;
     std::optional<Oracle> oracle;
+    std::optional<ZoneOrder> zoneOrder;
+    std::optional<Placement> placing;
     /** By request id. */
     std::vector<Ticket> tickets;
     /** Requests for which the link has no slot yet. */

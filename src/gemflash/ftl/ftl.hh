@@ -13,6 +13,7 @@ namespace gemflash
 {
 
 class EventQueue;
+class ZoneStore;
 
 /** Real firmware, in place of the built-in controller and FTL. */
 struct FirmwareOptions
@@ -141,6 +142,12 @@ class Ftl : public TransactionSink
     }
     /** The host lends so much of its plan's `hostMemory`, from now on. */
     virtual void grantHostMemory(uint64_t /*bytes*/) {}
+
+    /** Only if its plan has zones. Their writes do not come to write(). */
+    virtual ZoneStore *zoneStore() { return nullptr; }
+    // Only if its plan has placement handles, for the present reclaim unit.
+    virtual uint64_t slotsLeftFor(uint16_t /*placement*/) const { return 0; }
+    virtual void renewUnitOf(uint16_t /*placement*/) {}
 
     virtual void trim(Unit unit) = 0;
     /** Optional, for speed: as trim() for each unit until `end`. */

@@ -3,7 +3,9 @@
 #include "gemflash/ftl/die_sets.hh"
 #include "gemflash/ftl/ftl.hh"
 #include "gemflash/ftl/host_memory.hh"
+#include "gemflash/ftl/placement_layout.hh"
 #include "gemflash/ftl/settings.hh"
+#include "gemflash/ftl/zone_store.hh"
 #include "gemflash/media/backend.hh"
 #include "gemflash/media/geometry.hh"
 
@@ -11,6 +13,7 @@ namespace gemflash
 {
 
 class Lookahead;
+struct FtlPart;
 
 /** What an FTL is planned from. */
 struct FtlSetup
@@ -33,10 +36,14 @@ struct MapCost
 /** What an FTL makes of a drive's flash. */
 struct FtlPlan
 {
-    /** The streams that the client keeps apart: each set has the host's. */
+    /**
+     * The streams that the client keeps apart. Each set has the host's, and so
+     * has each choice of a reclaim group.
+     */
     uint32_t streams() const
     {
-        return hostStreams * std::max<uint32_t>(sets.size(), 1);
+        return hostStreams *
+               std::max<uint32_t>(sets.size(), placement.groupChoices());
     }
 
     /** The drive's capacity. */
@@ -57,6 +64,10 @@ struct FtlPlan
     uint32_t movingStreams = 1;
     /** The dies of each tenant; none or one, if all share them all. */
     std::vector<DieSet> sets;
+    PlacementLayout placement;
+    ZoneLayout zones;
+    /** The FTL of the addresses before the zones, if there are any. */
+    std::shared_ptr<const FtlPart> conventional;
     /** The units that it moves are the host's, and not made up. */
     bool movesRealUnits = true;
     /** The bytes that it asks the host to lend. */
@@ -97,6 +108,12 @@ class FtlType
     virtual ~FtlType() = default;
     /** If not, its groups have one die each, whatever the settings say. */
     virtual bool spansDies() const { return false; }
+    virtual StripeLayout striping(const FtlSettings &settings) const
+    {
+        return spansDies()
+                   ? StripeLayout{settings.stripe_dies, settings.parity}
+                   : StripeLayout{};
+    }
 
     /** Throws InputError for settings that cannot work. */
     virtual FtlPlan plan(const FtlSetup &setup) const = 0;
@@ -109,6 +126,15 @@ class FtlType
     virtual uint64_t memoryBytes(const Geometry &geometry, const FtlPlan &plan,
                                  uint64_t writes,
                                  uint64_t distinctUnits) const;
+};
+
+/** An FTL that has the first groups of each domain, beside another. */
+struct FtlPart
+{
+    FtlSettings settings;
+    Geometry geometry;
+    std::unique_ptr<FtlType> type = {};
+    FtlPlan plan = {};
 };
 
 /** Refuses a wrong value of a setting that all FTLs share, used or not. */

@@ -23,8 +23,8 @@ BlockTable::BlockTable(const Geometry &shape, const Backend &backend)
                     .cells();
             cells.makeDense();
             uint32_t group = domain * geometry.groupsPerDomain;
-            for (uint32_t block = 0; block < geometry.blocksPerPlane;
-                 ++block) {
+            const uint32_t end = group + geometry.groupsPerDomain;
+            for (uint32_t block = 0; group < end; ++block) {
                 if (!cells.block({lane % geometry.planes, block, 0})
                          .factoryBad) {
                     blockOf(group++, lane) = block;

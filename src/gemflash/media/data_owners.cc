@@ -22,9 +22,9 @@ shiftFor(uint64_t units, uint64_t most)
 } // namespace
 
 DataOwners::DataOwners(const Geometry &shape, uint64_t hostUnits,
-                       bool countsMoves)
-    : geometry(shape), units(hostUnits),
-      moves(countsMoves), regions{shiftFor(units, MostRegions)},
+                       bool countsMoves, bool byHandle)
+    : geometry(shape), units(hostUnits), moves(countsMoves),
+      handles(byHandle), regions{shiftFor(units, MostRegions)},
       places{shiftFor(units, MostPlaces)}
 {}
 
@@ -45,6 +45,9 @@ DataOwners::charge(const FlashOp &program)
         double(geometry.shapeOf(program.group).wordLine) * geometry.unitBytes;
     for (const FlashOp::Member &member : program.members) {
         uint16_t tenant = member.issuer.tenant;
+        if (handles && tenant != Issuer::NoTenant) {
+            tenant = uint8_t(member.issuer.placement);
+        }
         if (tenant == Issuer::NoTenant && moves && member.unit.value < units) {
             tenant = places.of(member.unit);
             tenant =

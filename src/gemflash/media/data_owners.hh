@@ -13,8 +13,12 @@ namespace gemflash
 class DataOwners
 {
   public:
-    /** With no `countsMoves`, only the host's own writes are charged. */
-    DataOwners(const Geometry &shape, uint64_t hostUnits, bool countsMoves);
+    /**
+     * With no `countsMoves`, only the host's own writes are charged. With
+     * `byHandle`, placement handles stand in for the tenants.
+     */
+    DataOwners(const Geometry &shape, uint64_t hostUnits, bool countsMoves,
+               bool byHandle = false);
 
     /**
      * Starts to follow programs. So far one tenant has had all the `bytes`,
@@ -59,6 +63,7 @@ class DataOwners
     const Geometry &geometry;
     uint64_t units;
     bool moves;
+    bool handles;
     Writers regions;
     /** Single units, unless the drive has more than four million. */
     Writers places;

@@ -75,7 +75,9 @@ FlashPath::showTo(FlashObserver &one)
 void
 FlashPath::chargeTo(DataOwners &those)
 {
-    owners = &those;
+    if (std::find(owners.begin(), owners.end(), &those) == owners.end()) {
+        owners.push_back(&those);
+    }
     watched = true;
 }
 
@@ -145,9 +147,11 @@ FlashPath::note(const FlashOp &op)
     if (observer) {
         observer->enqueued(op);
     }
-    if (owners && (op.kind == Transaction::Kind::Program ||
-                   op.kind == Transaction::Kind::Copyback)) {
-        owners->charge(op);
+    if (op.kind == Transaction::Kind::Program ||
+        op.kind == Transaction::Kind::Copyback) {
+        for (DataOwners *each : owners) {
+            each->charge(op);
+        }
     }
     if (!loads.empty()) {
         ++loadAt(op);

@@ -65,7 +65,7 @@ class FlashPath : public Backend, private TransactionSink
     std::vector<Channel *> channels;
     TransactionSink *sink = nullptr;
     FlashObserver *observer = nullptr;
-    DataOwners *owners = nullptr;
+    std::vector<DataOwners *> owners;
     std::vector<uint32_t> loads;
     /** Any of those three is in use. */
     bool watched = false;

@@ -29,7 +29,7 @@ checkedStripe(StripeLayout striping, uint32_t dies)
 {
     const uint32_t stripe = striping.dies == 0 ? dies : striping.dies;
     if (dies % stripe != 0) {
-        refuseSetting("ftl.stripe_dies",
+        refuseSetting(striping.key,
                       format("%u dies do not divide into stripes of %u; use a "
                              "number that divides them, or 0 for all",
                              dies, stripe));
@@ -62,7 +62,7 @@ Geometry::Geometry(const GeometryChoices &choices,
 {
     if (isStriped() &&
         double(lanes) * pagesPerBlock * slotsPerPage >= 0x1p31) {
-        refuseSetting("ftl.stripe_dies",
+        refuseSetting(choices.striping.key,
                       "a group holds under 2^31 mapping units; span fewer "
                       "dies, or use smaller blocks");
     }

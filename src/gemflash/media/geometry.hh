@@ -54,6 +54,8 @@ struct StripeLayout
     uint32_t dies = 1;
     /** The dies' worth of them that holds parity. */
     uint32_t parity = 0;
+    /** The setting that gave `dies`, for messages. */
+    const char *key = "ftl.stripe_dies";
 };
 
 /** What the drive's settings add to those of its channels and dies. */

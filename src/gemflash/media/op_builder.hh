@@ -89,6 +89,10 @@ class OpBuilder
     bool beingRead(uint32_t group) const;
     /** The operations queued or running in the domain. */
     uint32_t load(uint32_t domain) const { return loads[domain]; }
+    bool made(const FlashOp &op) const
+    {
+        return op.id < pool.size() && &pool[op.id] == &op;
+    }
     size_t inFlight() const { return pool.inUse(); }
 
     const Geometry &geometry;

@@ -94,7 +94,8 @@ StartingState::offerTags(const UnitAt &unitAt, uint32_t domain,
 {
     const uint32_t planes = geometry.planes;
     // By block, then plane.
-    std::vector<uint32_t> groupOf(size_t(geometry.blocksPerPlane) * planes);
+    std::vector<uint32_t> groupOf(size_t(geometry.blocksPerPlane) * planes,
+                                  NoIndex);
     for (uint32_t i = 0; i < geometry.groupsPerDomain * planes; ++i) {
         const uint32_t group = domain * geometry.groupsPerDomain + i / planes;
         if (slotsUsed(group) > 0) {
@@ -103,12 +104,17 @@ StartingState::offerTags(const UnitAt &unitAt, uint32_t domain,
             groupOf[at.block * planes + at.plane] = group;
         }
     }
-    cellsOf(domain, member)
-        .setStartingContents([&shape = geometry, unitAt, groupOf,
-                              member](PageAddress at, uint8_t *into) {
-            writeStartingTags(shape, unitAt,
-                              groupOf[at.block * shape.planes + at.plane],
-                              member, at, into);
+    CellArray &cells = cellsOf(domain, member);
+    // The die's other blocks may be those of another FTL.
+    cells.setStartingContents(
+        [&shape = geometry, unitAt, groupOf, member,
+         others = cells.startingSource()](PageAddress at, uint8_t *into) {
+            const uint32_t group = groupOf[at.block * shape.planes + at.plane];
+            if (group != NoIndex) {
+                writeStartingTags(shape, unitAt, group, member, at, into);
+            } else if (others) {
+                others(at, into);
+            }
         });
 }
 

@@ -75,6 +75,7 @@ class CellArray
     /** The same for many dies of one geometry, which share one table. */
     static void makeDense(const std::vector<CellArray *> &dies);
     void setStartingContents(StartingContents source);
+    const StartingContents &startingSource() const { return startingContents; }
 
     /** How many bytes the die stores for `bytes` of a page's data. */
     size_t kept(size_t bytes) const

@@ -57,14 +57,17 @@ ClosedLoop::submit(uint32_t number, Op op, int64_t offset, int64_t bytes,
         throw InputError(format("submit: cannot %s %ld bytes at %ld; %s",
                                 nameOf(op), bytes, offset, remedy.c_str()));
     };
-    if (op == Op::Flush ? (offset | bytes) != 0 : bytes <= 0) {
+    const bool manages = op > Op::Append;
+    if (op > Op::Flush && !ssd.zones()) {
+        refuse("the drive has no zones; set ftl.mapping to zoned");
+    } else if (op == Op::Flush ? (offset | bytes) != 0 : bytes < !manages) {
         refuse(op == Op::Flush ? "give a flush no offset or size"
                                : "give a size");
     } else if ((offset | bytes) % SectorBytes != 0) {
         refuse("use multiples of 512");
-    } else if (offset < 0 || offset > capacity - bytes) {
+    } else if (offset < 0 || offset > capacity - std::max<int64_t>(bytes, 1)) {
         refuse(format("keep within the drive's %ld", capacity));
-    } else if (op != Op::Trim &&
+    } else if (movesData(op) &&
                uint64_t(bytes) > MaxTransferSectors * SectorBytes) {
         refuse("use at most 1 GiB");
     }
@@ -78,6 +81,17 @@ ClosedLoop::submit(uint32_t number, Op op, int64_t offset, int64_t bytes,
     } else {
         ssd.submit(command, port, cookie);
     }
+}
+
+const ZoneTable &
+ClosedLoop::zones(uint32_t number)
+{
+    const ZoneTable *table = opened(number).drive->ssd().zones();
+    if (!table) {
+        throw InputError(
+            "zone: the drive has no zones; set ftl.mapping to zoned");
+    }
+    return *table;
 }
 
 ClosedLoop::Port *

@@ -31,6 +31,8 @@ class ClosedLoop
     std::optional<Completion> wait(uint32_t number, Time timeout);
     void advance(Time length);
 
+    /** Throws InputError if the drive has none. */
+    const ZoneTable &zones(uint32_t number);
     const Lengths &lengths(uint32_t number) const
     {
         return ports.at(number).lengths;

@@ -25,7 +25,9 @@ Fitter::place(const Record &record)
         sectors = std::min(sectors, capacity);
         first = std::min(first % capacity, capacity - sectors);
     }
-    return {record.op, record.fua, {first}, sectors};
+    BlockCommand command(record.op, record.fua, {first}, sectors);
+    command.issuer.placement = record.handle;
+    return command;
 }
 
 bool

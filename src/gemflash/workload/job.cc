@@ -52,7 +52,43 @@ extent(const char *key, const std::string &text)
     if (!text.empty() && text.back() == '%') {
         return {0, percent(key, text.substr(0, text.size() - 1)) / 100};
     }
+    if (!text.empty() && (text.back() == 'z' || text.back() == 'Z')) {
+        return {
+            0, 0,
+            setting::count({text.substr(0, text.size() - 1), key, "0..1e9"})};
+    }
     return {fioAmount(key, text), 0};
+}
+
+/** Refuses keys that would do nothing, for lack of the one that they need. */
+void
+checkCompanions(const JobConfig &job)
+{
+    const auto inZones = [](const std::string &text) {
+        return !text.empty() && (text.back() == 'z' || text.back() == 'Z');
+    };
+    const std::pair<const char *, bool> ofZones[] = {
+        {"offset", inZones(job.offset)},
+        {"offset_increment", inZones(job.offset_increment)},
+        {"size", inZones(job.size)},
+        {"io_size", inZones(job.io_size)},
+        {"zonesize", !job.zonesize.empty()},
+        {"zonecapacity", !job.zonecapacity.empty()},
+        {"max_open_zones", job.max_open_zones > 0},
+        {"job_max_open_zones", job.job_max_open_zones > 0},
+        {"read_beyond_wp", job.read_beyond_wp},
+        {"zone_reset_threshold", job.zone_reset_threshold > 0},
+        {"zone_reset_frequency", job.zone_reset_frequency > 0},
+        {"zone_append", job.zone_append}};
+    for (const auto &[key, isSet] : ofZones) {
+        if (isSet && job.zonemode != "zbd") {
+            refuseSetting(key, "this needs zones; add zonemode=zbd");
+        }
+    }
+    if (!job.fdp && !(job.fdp_pli + job.plids).empty()) {
+        refuseSetting(job.plids.empty() ? "fdp_pli" : "plids",
+                      "this needs placement; add fdp=1");
+    }
 }
 
 /**
@@ -274,6 +310,7 @@ JobShape::JobShape(const JobConfig &config)
       offset(extent("offset", config.offset)),
       increment(extent("offset_increment", config.offset_increment))
 {
+    checkCompanions(config);
     const std::string action = config.rw.substr(random ? 4 : 0);
     if (action == "read") {
         readShare = 1;

@@ -92,11 +92,13 @@ struct JobShape
         bool limited() const { return requestsPerSecond || bytesPerSecond; }
     };
 
-    /** A size or offset, given in bytes or as a share of the drive. */
+    /** A size or offset, given in bytes, in zones or as a share of the drive.
+     */
     struct Extent
     {
         uint64_t bytes = 0;
         double share = 0;
+        uint64_t zones = 0;
     };
 
     explicit JobShape(const JobConfig &config);

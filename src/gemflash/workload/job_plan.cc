@@ -2,6 +2,7 @@
 
 #include "gemflash/workload/fio/fio_generator.hh"
 #include "gemflash/workload/generator.hh"
+#include "gemflash/workload/placed_source.hh"
 
 namespace gemflash
 {
@@ -36,29 +37,60 @@ planOf(const JobConfig &job, const FioRules *fio, uint32_t copy)
     return plan;
 }
 
+/** On a zoned drive, a job without zones has the conventional namespace. */
+uint64_t
+plainCapacityFor(const JobConfig &job, const JobTarget &drive)
+{
+    if (drive.zones.count == 0 || job.zonemode == "zbd") {
+        return drive.capacitySectors;
+    }
+    if (drive.zones.first.value > 0) {
+        return drive.zones.first.value;
+    }
+    if (JobShape(job).readShare < 1) {
+        refuseSetting("rw", job.rw + " cannot go anywhere it likes on a zoned "
+                                     "drive; add zonemode=zbd");
+    }
+    return drive.capacitySectors;
+}
+
 } // namespace
 
 std::vector<PlannedSource>
-copiesOf(const JobConfig &job, uint64_t capacitySectors, uint64_t seed,
+copiesOf(const JobConfig &job, const JobTarget &drive, uint64_t seed,
          uint32_t stream, uint64_t runLimit)
 {
     const auto fio =
         followsFio(job) ? std::make_shared<const FioRules>(job) : nullptr;
+    const uint64_t capacitySectors = plainCapacityFor(job, drive);
     const uint64_t largest = JobShape(job).largestTransfer();
     std::vector<PlannedSource> copies(job.numjobs);
     for (uint32_t copy = 0; copy < job.numjobs; ++copy) {
-        auto &[source, plan] = copies[copy];
+        auto &[source, plan, zoned] = copies[copy];
         plan = planOf(job, fio.get(), copy);
         plan.largestTransfer = largest;
+        if (job.zonemode == "zbd") {
+            zoned.emplace(job, copy, drive.zones, capacitySectors);
+        }
         if (fio) {
-            const auto generator = std::make_shared<FioGenerator>(
-                fio, capacitySectors, seed, stream + copy, copy);
+            const auto generator =
+                zoned ? std::make_shared<FioGenerator>(
+                            std::make_shared<const FioRules>(zoned->plain),
+                            zoned->plainSectors(), seed, stream + copy)
+                      : std::make_shared<FioGenerator>(
+                            fio, capacitySectors, seed, stream + copy, copy);
             generator->checkReadBack(
                 std::min(plan.requests, runLimit / job.numjobs));
             source = generator;
         } else {
             source = std::make_shared<Generator>(job, capacitySectors, seed,
                                                  stream + copy, copy);
+        }
+        if (job.fdp) {
+            source = std::make_shared<PlacedSource>(
+                source, job, drive.placement,
+                Random(seed, Purpose::Workload, stream + copy, job.randseed,
+                       1));
         }
     }
     return copies;
@@ -71,7 +103,8 @@ resumesByCount(const JobConfig &job)
         return !job.ramp_time;
     }
     const FioRules rules(job);
-    return !job.thinktime && rules.refillDepth + 1 == job.iodepth &&
+    return !job.thinktime && job.zonemode == "none" &&
+           rules.refillDepth + 1 == job.iodepth &&
            !(rules.mixed() && RateLimits(rules).any());
 }
 

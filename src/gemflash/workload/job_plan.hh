@@ -1,7 +1,8 @@
 #pragma once
 
-#include "gemflash/workload/job.hh"
+#include "gemflash/ftl/placement_layout.hh"
 #include "gemflash/workload/source.hh"
+#include "gemflash/workload/zones/zone_rules.hh"
 
 namespace gemflash
 {
@@ -51,6 +52,16 @@ struct PlannedSource
 {
     std::shared_ptr<Source> source;
     Plan plan;
+    /** Set if its commands need a ZonedHost. */
+    std::optional<ZoneRules> zoned;
+};
+
+/** What a job must know of its drive. */
+struct JobTarget
+{
+    uint64_t capacitySectors;
+    ZoneLayout zones = {};
+    PlacementLayout placement = {};
 };
 
 /**
@@ -58,7 +69,7 @@ struct PlannedSource
  * and `runLimit` the cap on all the run's requests.
  */
 std::vector<PlannedSource> copiesOf(const JobConfig &job,
-                                    uint64_t capacitySectors, uint64_t seed,
+                                    const JobTarget &drive, uint64_t seed,
                                     uint32_t stream, uint64_t runLimit);
 
 /** Whether a checkpoint's count of its commands says where the job stands. */

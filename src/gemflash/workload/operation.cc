@@ -49,15 +49,23 @@ bool
 readOperation(std::string_view text, Operation &into)
 {
     static constexpr std::pair<std::string_view, Op> Words[] = {
-        {"read", Op::Read},      {"write", Op::Write},
-        {"trim", Op::Trim},      {"discard", Op::Trim},
-        {"unmap", Op::Trim},     {"flush", Op::Flush},
-        {"sync", Op::Flush},     {"fsync", Op::Flush},
-        {"datasync", Op::Flush}, {"diskread", Op::Read},
-        {"diskwrite", Op::Write}};
+        {"read", Op::Read},       {"write", Op::Write},
+        {"trim", Op::Trim},       {"discard", Op::Trim},
+        {"unmap", Op::Trim},      {"flush", Op::Flush},
+        {"sync", Op::Flush},      {"fsync", Op::Flush},
+        {"datasync", Op::Flush},  {"diskread", Op::Read},
+        {"diskwrite", Op::Write}, {"append", Op::Append},
+        {"reset", Op::Reset},     {"finish", Op::Finish}};
     for (const auto &[word, op] : Words) {
         if (sameWord(text, word)) {
             into = {op};
+            return true;
+        }
+    }
+    for (auto at = size_t(Op::Append); text.size() > 8 && at < OpNames.size();
+         ++at) {
+        if (sameWord(text, OpNames[at])) {
+            into = {Op(at)};
             return true;
         }
     }

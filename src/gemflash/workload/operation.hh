@@ -16,6 +16,7 @@ struct Operation
     bool fua = false;
     /** A flush goes before it. */
     bool preflush = false;
+    uint16_t handle = 0;
 };
 
 /** Reads a word, or blktrace's letters. */

@@ -124,13 +124,13 @@ RecordCollector::findDevice(std::string_view host, std::string_view name,
 
 const char *
 RecordCollector::add(Wide picoseconds, uint32_t device, Op op, bool fua,
-                     Wide offset, Wide bytes)
+                     Wide offset, Wide bytes, uint16_t handle)
 {
     constexpr Wide LastAddress = uint64_t(1) << 62;
     if (op == Op::Flush) {
         offset = bytes = 0;
     }
-    if (op != Op::Trim &&
+    if (movesData(op) &&
         offset % SectorBytes + bytes > MaxTransferSectors * SectorBytes) {
         return "its size is over the limit of 1 GiB";
     }
@@ -150,7 +150,9 @@ RecordCollector::add(Wide picoseconds, uint32_t device, Op op, bool fua,
     record.bytes = uint64_t(bytes);
     record.device = device;
     record.op = op;
-    record.fua = fua && op == Op::Write;
+    const bool writes = op == Op::Write || op == Op::Append;
+    record.fua = fua && writes;
+    record.handle = writes ? handle : 0;
     return nullptr;
 }
 

@@ -11,7 +11,7 @@ namespace gemflash
 {
 
 /** A command that moves none of the drive's data. It is only counted. */
-constexpr Op PassedThrough = Op(4);
+constexpr Op PassedThrough = Op(OpNames.size());
 
 /** One request of a trace. RECORD in records.py has the same layout. */
 struct Record
@@ -26,9 +26,11 @@ struct Record
     uint16_t picoseconds;
     Op op;
     bool fua;
+    /** A write's placement handle. */
+    uint16_t handle;
 };
 
-static_assert(sizeof(Record) == 32);
+static_assert(sizeof(Record) == 40);
 
 /** Whether the records' times never decrease. */
 bool inOrder(const Record *records, size_t count);
@@ -70,7 +72,7 @@ class RecordCollector
     const char *findDevice(std::string_view host, std::string_view name,
                            uint32_t &index);
     const char *add(Wide picoseconds, uint32_t device, Op op, bool fua,
-                    Wide offset, Wide bytes);
+                    Wide offset, Wide bytes, uint16_t handle = 0);
 
     /** The caller takes these, and then clears both them and `afresh`. */
     std::vector<Record> records;

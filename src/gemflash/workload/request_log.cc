@@ -15,7 +15,7 @@ RequestLog::RequestLog(BlockDevice &behind, const std::string &name)
         throw InputError(path + ": cannot write the request log (" +
                          std::strerror(errno) + "); name another file");
     }
-    file << "submit_ps,complete_ps,op,offset,bytes,fua,outcome,job,log_"
+    file << "submit_ps,complete_ps,op,offset,bytes,fua,outcome,handle,job,log_"
             "version\n";
 }
 
@@ -48,13 +48,9 @@ RequestLog::completed(const Completion &completion)
 void
 RequestLog::write(const Completion &completion)
 {
-    static constexpr std::array<std::string_view, 4> Ops{"read,", "write,",
-                                                         "trim,", "flush,"};
-    static constexpr std::array<std::string_view, 3> Outcomes{
-        "ok,", "media_error,", "read_only,"};
     constexpr size_t MostDigits = 20;
 
-    std::array<char, 160> row;
+    std::array<char, 192> row;
     char *end = row.data();
     const auto number = [&end](uint64_t value) {
         end = std::to_chars(end, end + MostDigits, value).ptr;
@@ -62,17 +58,20 @@ RequestLog::write(const Completion &completion)
     };
     const auto word = [&end](std::string_view text) {
         end += text.copy(end, text.size());
+        *end++ = ',';
     };
     const BlockCommand &command = completion.command;
     number(completion.submitted);
     number(completion.completed);
-    word(Ops[size_t(command.op)]);
+    word(nameOf(command.asked()));
     number(command.first.value * SectorBytes);
     number(command.sectors * SectorBytes);
     number(command.fua);
-    word(Outcomes[size_t(completion.outcome)]);
+    word(OutcomeNames[size_t(completion.outcome)]);
+    number(command.issuer.placement);
     number(command.issuer.tenant);
-    word("2\n");
+    word("2");
+    end[-1] = '\n';
     file.write(row.data(), end - row.data());
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gemflash/drive/placement.hh"
 #include "gemflash/ftl/lookahead.hh"
 
 namespace gemflash
@@ -28,7 +29,9 @@ count(JobStats &stats, const Completion &completion)
 {
     const BlockCommand &command = completion.command;
     ++stats.requests[size_t(command.op)];
-    stats.sectors[size_t(command.op)] += command.sectors;
+    // What a zone refuses has moved nothing.
+    stats.sectors[size_t(command.op)] +=
+        completion.outcome < Outcome::ZoneBoundary ? command.sectors : 0;
     stats.lastCompleted = completion.completed;
     stats.latencies[std::min<size_t>(size_t(command.op), 2)].add(
         completion.completed - completion.submitted);
@@ -45,10 +48,20 @@ Runner::Runner(EventQueue &queue, BlockDevice &drive, const Lookahead *ahead)
 void
 Runner::add(const JobConfig &job, uint64_t seed)
 {
-    for (auto &[source, plan] :
-         copiesOf(job, device->capacitySectors(), seed, uint32_t(lanes.size()),
-                  requestLimit)) {
+    JobTarget target{device->capacitySectors()};
+    if (const ZoneTable *zones = device->zones()) {
+        target.zones = zones->layout;
+    }
+    if (const Placement *placement = device->placement()) {
+        target.placement = placement->layout;
+    }
+    for (auto &[source, plan, zoned] :
+         copiesOf(job, target, seed, uint32_t(lanes.size()), requestLimit)) {
         add(std::move(source), plan);
+        if (zoned) {
+            lanes.back().zoned = true;
+            zonedHost.add(lanes.size() - 1, *zoned);
+        }
     }
 }
 
@@ -93,6 +106,10 @@ Runner::writing() const
 JobMix
 Runner::mix(uint64_t seed) const
 {
+    if (zonedHost.imitates()) {
+        refuseSetting("precondition", "workload cannot age a drive with "
+                                      "imitated zones; use a warm-up");
+    }
     JobMix all(seed);
     for (const Lane &lane : lanes) {
         all.add(lane.source->rehearsal(),
@@ -328,7 +345,8 @@ Runner::submit(Lane &lane, uint32_t job, Time due)
     }
     BlockCommand &command = lane.next().command;
     lane.lastOp = command.op;
-    lane.sectors += transferred(command);
+    // A ZonedHost may change a request's length.
+    lane.sectors += lane.zoned ? 0 : transferred(command);
     if (!lane.plan.keepsTenants) {
         command.issuer.tenant = Issuer::tenantFor(job);
     }
@@ -336,7 +354,11 @@ Runner::submit(Lane &lane, uint32_t job, Time due)
     ++lane.used;
     ++lane.outstanding;
     ++outstanding;
-    device->submit(command, *this, job);
+    if (lane.zoned) {
+        zonedHost.submit(job, command);
+    } else {
+        device->submit(command, *this, job);
+    }
     if (++_submitted >= requestLimit && !warming && !lane.closing) {
         reachLimit();
     }
@@ -352,7 +374,7 @@ Runner::completed(const Completion &completion)
     }
     lane.instant = lane.instantAt == now() ? lane.instant + 1 : 0;
     lane.instantAt = now();
-    lane.sectors -= transferred(completion.command);
+    lane.sectors -= lane.zoned ? 0 : transferred(completion.command);
     --lane.outstanding;
     --outstanding;
 

@@ -9,6 +9,7 @@
 #include "gemflash/workload/job_mix.hh"
 #include "gemflash/workload/lengths.hh"
 #include "gemflash/workload/load_limits.hh"
+#include "gemflash/workload/zones/zoned_host.hh"
 
 namespace gemflash
 {
@@ -19,8 +20,8 @@ struct JobStats
 {
     uint64_t submitted = 0;
     /** Both by Op, for completed requests. */
-    std::array<uint64_t, 4> requests{};
-    std::array<uint64_t, 4> sectors{};
+    std::array<uint64_t, OpNames.size()> requests{};
+    std::array<uint64_t, OpNames.size()> sectors{};
     /** Submitted after their time, because the queue was full. */
     uint64_t late = 0;
     Time firstSubmitted = 0;
@@ -102,6 +103,7 @@ class Runner : public Process, private BlockClient
         State state = State::Waiting;
         bool asleep = false;
         bool watchesClock = false;
+        bool zoned = false;
         /** Its source now gives only the closing flushes. */
         bool closing = false;
         /** The kind of its last request. A new lane has nothing to flush. */
@@ -143,6 +145,7 @@ class Runner : public Process, private BlockClient
 
     EventQueue &events;
     BlockDevice *device;
+    ZonedHost zonedHost{device, *this};
     const Lookahead *lookahead;
     std::vector<Lane> lanes;
     LoadLimits limits;

@@ -28,7 +28,7 @@ later(Time time, double picoseconds)
  * No command for the drive: the job waits until its queue is empty, and then
  * for the TimedCommand's `time` more.
  */
-constexpr Op Pause = Op(5);
+constexpr Op Pause = Op(OpNames.size() + 1);
 
 struct TimedCommand
 {

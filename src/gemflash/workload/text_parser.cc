@@ -23,7 +23,7 @@ TextParser::TextParser(LineLayout form, RecordCollector &into)
     }
     if (layout.grammar == LineLayout::Grammar::Columns && layout.lead == 0 &&
         layout.fua == NoIndex && layout.flush == NoIndex &&
-        layout.stage == NoIndex &&
+        layout.stage == NoIndex && layout.handle == NoIndex &&
         std::max({layout.op, layout.offset, layout.size}) != NoIndex) {
         // An absent column is NoIndex, and NoIndex + 1 wraps round to 0.
         plainFields =

@@ -47,7 +47,7 @@ TraceLine::emit(std::string_view device, const Operation &operation)
     }
     if (!found && (bytes > 0 || !operation.preflush)) {
         found = collector.add(time, index, operation.op, operation.fua, offset,
-                              bytes);
+                              bytes, operation.handle);
     }
     if (found) {
         collector.records.resize(before);

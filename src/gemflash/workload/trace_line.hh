@@ -44,6 +44,7 @@ struct LineLayout
     uint32_t device = NoIndex;
     uint32_t host = NoIndex;
     uint32_t fua = NoIndex;
+    uint32_t handle = NoIndex;
     /** True if a flush goes before the request. */
     uint32_t flush = NoIndex;
     /** Which of a request's several events the line is. */

@@ -40,9 +40,11 @@ TraceTotals::addRequest(const Record &record)
     const uint64_t end = record.offset + record.bytes;
     bytes[size_t(record.op)] += record.bytes;
     unaligned += (record.offset | record.bytes) % SectorBytes != 0;
-    zeroLength += record.bytes == 0 && record.op != Op::Flush;
+    zeroLength += record.bytes == 0 &&
+                  (record.op <= Op::Trim || record.op == Op::Append);
     fua += record.fua;
-    if (record.op <= Op::Write) {
+    placed += record.handle != 0;
+    if (movesData(record.op)) {
         lengths.add(record.bytes);
         endAddress = std::max(endAddress, end);
         sequential += record.offset == previousEnd;

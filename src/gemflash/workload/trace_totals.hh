@@ -19,8 +19,8 @@ struct TraceTotals
     void add(const Record *records, size_t count, bool opensFile);
 
     /** Both by Op, with PassedThrough last. */
-    std::array<uint64_t, 5> counts{};
-    std::array<Wide, 5> bytes{};
+    std::array<uint64_t, OpNames.size() + 1> counts{};
+    std::array<Wide, OpNames.size() + 1> bytes{};
     Lengths lengths;
     std::vector<Device> devices;
     /**
@@ -32,6 +32,8 @@ struct TraceTotals
     uint64_t unaligned = 0;
     uint64_t zeroLength = 0;
     uint64_t fua = 0;
+    /** Writes with a handle other than 0. */
+    uint64_t placed = 0;
 
     Wide first = ~Wide(0);
     Wide last = 0;

@@ -387,7 +387,8 @@ class Drive:
     def shaping(self) -> list[str]:
         """All that decides its steady state. A sweep of timings shares one."""
         keys: tuple[str, ...] = (
-            *("geometry.", "ftl.", "wear.pe_cycles"),
+            *("geometry.", "ftl.", "fdp.", "wear.pe_cycles"),
+            *("zns.zone_", "zns.conventional"),
             *("nand.cell", "nand.one_shot", "nand.bad_blocks", "tenants.dies"),
             *(setting.key for setting in self.settings.added),
         )

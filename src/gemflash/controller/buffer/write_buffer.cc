@@ -559,6 +559,17 @@ WriteBuffer::failAll()
     flushes.clear();
 }
 
+size_t
+WriteBuffer::unsentFor(uint16_t placement) const
+{
+    size_t count = 0;
+    for (uint32_t id = 0; id < entries.size(); ++id) {
+        count += entries[id].state != Entry::State::Programming &&
+                 entries[id].issuer.placement == placement;
+    }
+    return count;
+}
+
 std::string
 WriteBuffer::describe() const
 {

@@ -136,6 +136,8 @@ class WriteBuffer : private Process
     /** The units that are not yet in flash, and those not yet on their way. */
     size_t held() const { return entries.inUse(); }
     size_t unsent() const { return dirty + filling + ready; }
+    /** Of the latter, those with that placement. It visits every entry. */
+    size_t unsentFor(uint16_t placement) const;
     /** How much of the issuer's room, beyond buffer.hold, waits for flash. */
     double backlog(Issuer issuer) const
     {

@@ -19,11 +19,15 @@ class FirmwareCosts
     {}
 
     /** A fixed delay after a command is accepted, which holds no core. */
-    Time latency(Op op) const
+    Time latency(const BlockCommand &command) const
     {
-        return op == Op::Read    ? settings.read_latency
-               : op == Op::Write ? settings.write_latency
-                                 : 0;
+        const Op op = command.op;
+        return op == Op::Read ? settings.read_latency
+               : op == Op::Write
+                   ? settings.write_latency +
+                         command.appends * settings.append_latency
+               : op > Op::Flush ? settings.zone_latency
+                                : 0;
     }
 
     // Each books a core, and returns when the step ends.

@@ -14,11 +14,11 @@ HostStages::HostStages(const Geometry &shape, Hardware &parts,
     join(events);
 }
 
-/** A trim names a range, which costs the cores the same at any length. */
+/** A range that moves no data costs the cores the same at any length. */
 uint64_t
 HostStages::unitsOf(const BlockCommand &command) const
 {
-    if (command.sectors == 0 || command.op == Op::Trim) {
+    if (command.sectors == 0 || command.op >= Op::Trim) {
         return 0;
     }
     return unitsTouched(command, geometry.unitSectors);
@@ -44,7 +44,7 @@ HostStages::submit(Request &request)
     const Time accepted = hardware.firmware.accept(now(), unitsOf(command));
     continueAt(request, Accepted,
                hardware.steps.passCommand(accepted, command) +
-                   hardware.firmware.latency(command.op));
+                   hardware.firmware.latency(command));
 }
 
 void
@@ -172,7 +172,9 @@ HostStages::done(Request &request)
 {
     Progress &own = progress[request.id];
     own.served = true;
-    if (own.room > 0 && request.command.op == Op::Write) {
+    // A read gives back its room with its data, unless a zone has refused it.
+    if (own.room > 0 && (request.command.op == Op::Write ||
+                         request.outcome == Outcome::ZoneOffline)) {
         freeRoom(own, own.room);
     }
     completeIfReady(request);

@@ -30,7 +30,9 @@ class HostStages : public ControllerClient,
     {
         return settings.firmware_cores > 0 || hardware.fabric.takesTime() ||
                hardware.staging.limited() || hardware.steps.delayCommands() ||
-               settings.read_latency + settings.write_latency > 0;
+               settings.read_latency + settings.write_latency +
+                       settings.append_latency + settings.zone_latency >
+                   0;
     }
 
     HostStages(const Geometry &shape, Hardware &parts, Pool<Request> &pool,

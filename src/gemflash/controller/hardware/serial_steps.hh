@@ -18,8 +18,8 @@ class SerialSteps
 
     bool delayCommands() const
     {
-        return settings.write_interval + settings.trim_latency +
-                   settings.trim_time >
+        return settings.write_interval + settings.append_interval +
+                   settings.trim_latency + settings.trim_time >
                0;
     }
 
@@ -29,7 +29,9 @@ class SerialSteps
     Time passCommand(Time now, const BlockCommand &command)
     {
         if (command.op == Op::Write) {
-            return book(writes, stats.writes, now, settings.write_interval);
+            return book(writes, stats.writes, now,
+                        settings.write_interval +
+                            command.appends * settings.append_interval);
         }
         if (command.op != Op::Trim) {
             return now;

@@ -44,6 +44,7 @@ FileSystem::FileSystem(const FileSettings &given, BlockDevice &device)
       blocks(device.capacitySectors() * SectorBytes / blockBytes), map(blocks),
       cache(tasks, shapeOf(given, blockBytes))
 {
+    refuseZones(device, "the folder's file system");
     stats.derive("used_bytes", StatUnit::Byte, "In the files' blocks",
                  [this] { return double(map.usedBlocks() * blockBytes); });
 }

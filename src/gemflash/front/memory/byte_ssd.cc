@@ -39,6 +39,7 @@ ByteSsd::ByteSsd(const ByteSsdSettings &given, uint64_t bytes,
     : settings(given), tasks(drive), device(drive), client(owner),
       pages(divideUp(bytes, given.page_size)), cache(tasks, shapeOf(given))
 {
+    refuseZones(drive, "flash as memory");
     const uint64_t fit =
         drive.capacitySectors() * SectorBytes / given.page_size;
     if (pages > fit) {

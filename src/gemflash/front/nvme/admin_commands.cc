@@ -10,6 +10,7 @@ namespace
 {
 
 constexpr uint8_t EventRequest = 0x0C;
+constexpr uint32_t EffectsLog = 0x05;
 
 uint16_t
 queueId(const Job &job)
@@ -98,6 +99,29 @@ checkLog(Subsystem &parts, Job &job)
                : Status::InvalidNamespace;
 }
 
+/** Which commands exist. Linux shows no zones without it. */
+Bytes
+effectsLog(bool zoned)
+{
+    constexpr uint32_t Supported = 1;
+    constexpr uint32_t ChangesBlocks = 2;
+    Bytes log(PageBytes);
+    for (const CommandKind &kind : adminCommands()) {
+        put(log, {{4U * kind.opcode, 4, Supported}});
+    }
+    for (const auto *table :
+         {&ioCommands(), zoned ? &zoneCommands() : &ioCommands()}) {
+        for (const CommandKind &kind : *table) {
+            constexpr uint8_t Flush = 0x00, Compare = 0x05;
+            const bool changes = !kind.sends() && kind.opcode != Flush &&
+                                 kind.opcode != Compare;
+            put(log, {{1024 + 4U * kind.opcode, 4,
+                       Supported | changes * ChangesBlocks}});
+        }
+    }
+    return log;
+}
+
 Status
 getLog(Subsystem &parts, Job &job)
 {
@@ -116,6 +140,13 @@ getLog(Subsystem &parts, Job &job)
         // The list is always empty. Only a format changes a namespace, and the
         // controller that ran the format is not notified.
         log.resize(PageBytes);
+    } else if (uint32_t(id) == EffectsLog && parts.medium.drive().zones()) {
+        log = effectsLog(bits(command.cdw14, 31, 24) == ZonedCommandSet);
+    } else if (parts.placer.hasLog(uint32_t(id))) {
+        if (const Status status = parts.placer.readLog(command, log);
+            status != Status::Success) {
+            return status;
+        }
     } else {
         return Status::InvalidLogPage;
     }
@@ -205,19 +236,25 @@ abortSeen(Subsystem &parts, Job &job)
 Status
 setFeatures(Subsystem &parts, Job &job)
 {
-    return parts.features.set(job);
+    return parts.placer.hasFeature(job.command) ? parts.placer.setFeature(job)
+                                                : parts.features.set(job);
 }
 
 Status
 checkFeature(Subsystem &parts, Job &job)
 {
-    return parts.features.checkGet(job);
+    if (parts.placer.hasFeature(job.command)) {
+        job.bytes = parts.placer.featureBytes(job.command);
+        return Status::Success;
+    }
+    return job.kind->sends() ? parts.features.checkGet(job) : Status::Success;
 }
 
 Status
 getFeatures(Subsystem &parts, Job &job)
 {
-    return parts.features.get(job);
+    return parts.placer.hasFeature(job.command) ? parts.placer.getFeature(job)
+                                                : parts.features.get(job);
 }
 
 Status
@@ -253,7 +290,7 @@ formatNamespace(Subsystem &parts, Job &job)
     }
     const bool all = job.command.nsid == AllNamespaces;
     const uint32_t first = all ? 1 : job.command.nsid;
-    const uint32_t last = all ? parts.settings.namespaces : first;
+    const uint32_t last = all ? parts.medium.count() : first;
     for (uint32_t nsid = first; nsid <= last; ++nsid) {
         if (parts.medium.find(nsid)->formatting()) {
             return Status::FormatInProgress;
@@ -284,7 +321,7 @@ adminCommands()
         {0x05, "Create I/O CQ", checkRing, createCompletion, nullptr},
         {0x06, "Identify", onePage, identify, nullptr},
         {0x08, "Abort", limitAborts, abort, abortSeen},
-        {0x09, "Set Features", nullptr, setFeatures, nullptr},
+        {0x09, "Set Features", checkFeature, setFeatures, nullptr},
         {0x0A, "Get Features", checkFeature, getFeatures, nullptr},
         {EventRequest, "Event Request", limitEventRequests, nullptr,
          reportEvent},

@@ -61,6 +61,9 @@ visit(nvme::Subsystem &parts, Archive &archive, const std::string &file)
     parts.features.visit(archive);
     parts.health.visit(archive);
     parts.executor.visit(archive);
+    if (archive.version() >= 2) {
+        archive(parts.placer);
+    }
 }
 
 } // namespace

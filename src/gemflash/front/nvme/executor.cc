@@ -11,15 +11,24 @@ namespace
 {
 
 const CommandKind *
-kindOf(const Job &job)
+kindOf(const Subsystem &parts, const Job &job)
 {
-    for (const CommandKind &kind :
-         job.queue == AdminQueue ? adminCommands() : ioCommands()) {
-        if (kind.opcode == job.command.opcode) {
-            return &kind;
-        }
+    const auto findIn = [&job](const std::vector<CommandKind> &table) {
+        const auto found = std::find_if(
+            table.begin(), table.end(), [&](const CommandKind &kind) {
+                return kind.opcode == job.command.opcode;
+            });
+        return found == table.end() ? nullptr : &*found;
+    };
+    const bool isAdmin = job.queue == AdminQueue;
+    const Namespace *space = parts.medium.find(job.command.nsid);
+    const CommandKind *kind =
+        !isAdmin && space && space->zoned ? findIn(zoneCommands()) : nullptr;
+    kind = kind ? kind : findIn(isAdmin ? adminCommands() : ioCommands());
+    if (!kind && parts.medium.placement()) {
+        kind = findIn(isAdmin ? directiveCommands() : managementCommands());
     }
-    return nullptr;
+    return kind;
 }
 
 std::string
@@ -42,10 +51,11 @@ Executor::open(uint16_t queue, const Command &command)
     jobsMade = std::max(jobsMade, job.id + 1);
     job.queue = queue;
     job.command = command;
-    job.kind = kindOf(job);
+    job.kind = kindOf(parts, job);
     job.step = Job::Step::Check;
     job.status = Status::Success;
-    job.result = 0;
+    job.result = job.resultHigh = 0;
+    job.serial = fetched++;
     job.bytes = 0;
     job.failedBlock = 0;
     return job;
@@ -99,7 +109,7 @@ Executor::visit(Archive &archive)
         }
         Job &job = jobs[held[index]];
         archive(job.command, job.step, job.status, job.result);
-        job.kind = kindOf(job);
+        job.kind = kindOf(parts, job);
     }
 }
 
@@ -207,8 +217,8 @@ Executor::complete(Job &job)
     if (isMistake(status)) {
         parts.warn(label(job) + ": " + describe(status));
     }
-    parts.queues.complete(
-        {job.result, 0, 0, job.queue, job.command.id, statusField(status)});
+    parts.queues.complete({job.result, job.resultHigh, 0, job.queue,
+                           job.command.id, statusField(status)});
     job.step = Job::Step::Free;
     jobs.give(job);
 }

@@ -48,6 +48,7 @@ class Executor
     Subsystem &parts;
     Pool<Job> jobs;
     uint32_t jobsMade = 0;
+    uint64_t fetched = 0;
     std::vector<uint32_t> held;
     std::vector<uint32_t> retrying;
 };

@@ -43,6 +43,10 @@ describeController(const Subsystem &parts, Bytes &page)
     const uint32_t lists = parts.settings.sgl ? 1 | 1 << 16 | 1 << 18 : 0;
     const uint64_t hostPages =
         parts.medium.drive().hostMemoryWanted() / PageBytes;
+    const bool zoned = parts.medium.drive().zones();
+    const bool places = parts.medium.placement();
+    // CTRATT: endurance groups, and Flexible Data Placement.
+    const uint32_t attributes = places ? 1 << 4 | 1 << 19 : 0;
     // clang-format off
     put(page, {
         {0, 2, NvmeController::VendorId},       // VID
@@ -51,19 +55,21 @@ describeController(const Subsystem &parts, Bytes &page)
         {77, 1, transferShift},                 // MDTS
         {80, 4, Version},                       // VER
         {92, 4, 1 << 8},                        // OAES: namespace notices
+        {96, 4, attributes},                    // CTRATT
         {111, 1, 1},                            // CNTRLTYPE: I/O
-        {256, 2, 1 << 1},                       // OACS: Format NVM
+        {256, 2, 1U << 1 | places << 5},        // OACS: Format, directives
         {258, 1, MaxAborts - 1},                // ACL
         {259, 1, Health::MaxEventRequests - 1}, // AERL
         {260, 1, 0x03},                         // FRMW: one read-only slot
-        {261, 1, 0x05},                         // LPA: SMART by NSID, offsets
+        {261, 1, 0x05U | zoned << 1},           // LPA: NSID, effects, offsets
         {262, 1, Health::ErrorEntries - 1},     // ELPE
         {266, 2, Health::WarningTemperature},   // WCTEMP
         {268, 2, Health::CriticalTemperature},  // CCTEMP
         {272, 4, hostPages},                    // HMPRE; any less is of use
+        {340, 2, places},                       // ENDGIDMAX
         {512, 1, 0x66},                         // SQES: 64 bytes
         {513, 1, 0x44},                         // CQES: 16 bytes
-        {516, 4, parts.settings.namespaces},    // NN
+        {516, 4, parts.medium.count()},         // NN
         {520, 2, 0b1101},                       // ONCS: Zeroes, DSM, Compare
         {525, 1, 0x06U | cached},               // VWC: Flush takes any NSID
         {536, 4, lists},                        // SGLS
@@ -101,7 +107,23 @@ describeNamespace(const Subsystem &parts, uint32_t nsid, Bytes &page)
         {134, 1, FormatShifts[1]},            // LBAF1.LBADS
     });
     // clang-format on
+    if (parts.medium.placement()) {
+        put(page, {{102, 2, Placer::EnduranceGroup}});
+    }
     putGuid(page, 104, parts.identity, nsid);
+}
+
+void
+describeZones(const ZoneLayout &zones, Bytes &page)
+{
+    // The limits count from 0, so that no limit becomes all ones.
+    put(page, {{2, 2, 1}, // OZCS: reads may cross zones
+               {4, 4, zones.maxActive - 1},
+               {8, 4, zones.maxOpen - 1}});
+    for (uint32_t index = 0; index < std::size(FormatShifts); ++index) {
+        put(page, {{2816 + 16 * index, 8,
+                    zones.size * SectorBytes >> FormatShifts[index]}});
+    }
 }
 
 void
@@ -123,7 +145,8 @@ enum Structure : uint8_t
      * zeros says that nothing more is offered.
      */
     CommandSetNamespace = 5,
-    CommandSetController = 6
+    CommandSetController = 6,
+    CommandSets = 0x1C
 };
 
 } // namespace
@@ -138,6 +161,8 @@ identify(Subsystem &parts, Job &job)
         !parts.medium.find(nsid)) {
         return Status::InvalidNamespace;
     }
+    const ZoneTable *zones = parts.medium.drive().zones();
+    const uint32_t set = bits(job.command.cdw11, 31, 24);
     switch (structure) {
         case OneNamespace:
             describeNamespace(parts, nsid, job.data);
@@ -154,11 +179,26 @@ identify(Subsystem &parts, Job &job)
         case Descriptors:
             put(job.data, {{0, 1, 2}, {1, 1, 16}}); // an NGUID, of 16 bytes
             putGuid(job.data, 4, parts.identity, nsid);
+            if (zones) {
+                const bool zoned = parts.medium.find(nsid)->zoned;
+                put(job.data, {{20, 1, 4},
+                               {21, 1, 1}, // a CSI, of one byte
+                               {24, 1, zoned ? ZonedCommandSet : 0}});
+            }
             return Status::Success;
         case CommandSetNamespace:
+            if (set == ZonedCommandSet && parts.medium.find(nsid)->zoned) {
+                describeZones(zones->layout, job.data);
+                return Status::Success;
+            }
+            return set == 0 ? Status::Success : Status::InvalidField;
         case CommandSetController:
-            return bits(job.command.cdw11, 31, 24) == 0 ? Status::Success
-                                                        : Status::InvalidField;
+            return set == 0 || (set == ZonedCommandSet && zones)
+                       ? Status::Success
+                       : Status::InvalidField;
+        case CommandSets:
+            put(job.data, {{0, 8, 1 | 1 << ZonedCommandSet}});
+            return zones ? Status::Success : Status::InvalidField;
         default:
             return Status::InvalidField;
     }

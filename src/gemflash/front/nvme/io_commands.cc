@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "gemflash/front/nvme/io_checks.hh"
 #include "gemflash/front/nvme/subsystem.hh"
 
 namespace gemflash::nvme
@@ -17,62 +18,11 @@ struct Range
 };
 static_assert(sizeof(Range) == 16);
 
-uint32_t
-blockCount(const Job &job)
-{
-    return bits(job.command.cdw12, 15, 0) + 1;
-}
-
-bool
-writesThrough(const Subsystem &parts, const Job &job)
-{
-    return bit(job.command.cdw12, 30) || !parts.features.writeCacheEnabled();
-}
-
-Status
-checkNamespace(Subsystem &parts, Job &job)
-{
-    const Namespace *space = parts.medium.find(job.command.nsid);
-    if (!space) {
-        return Status::InvalidNamespace;
-    }
-    return space->formatting() ? Status::FormatInProgress : Status::Success;
-}
-
-/** The job's namespace. Call it only after checkNamespace() has passed. */
-const Namespace &
-namespaceOf(const Subsystem &parts, const Job &job)
-{
-    return *parts.medium.find(job.command.nsid);
-}
-
 Status
 checkFlush(Subsystem &parts, Job &job)
 {
     return job.command.nsid == AllNamespaces ? Status::Success
                                              : checkNamespace(parts, job);
-}
-
-Status
-checkBlocks(Subsystem &parts, Job &job)
-{
-    job.failedBlock = job.firstBlock();
-    const Status status = checkNamespace(parts, job);
-    if (status == Status::Success &&
-        !namespaceOf(parts, job).holds(job.firstBlock(), blockCount(job))) {
-        return Status::LbaOutOfRange;
-    }
-    return status;
-}
-
-Status
-checkTransfer(Subsystem &parts, Job &job)
-{
-    const Status status = checkBlocks(parts, job);
-    if (status == Status::Success) {
-        job.bytes = blockCount(job) * namespaceOf(parts, job).blockBytes();
-    }
-    return status;
 }
 
 Status
@@ -124,9 +74,11 @@ manageDataset(Subsystem &parts, Job &job)
             return Status::LbaOutOfRange;
         }
     }
-    // The attributes other than Deallocate are hints.
+    // The attributes other than Deallocate are hints, and to a zone that is
+    // too.
     for (const Range &range : ranges) {
-        if (range.blocks > 0 && bit(job.command.cdw11, 2)) {
+        if (range.blocks > 0 && bit(job.command.cdw11, 2) &&
+            !namespaceOf(parts, job).zoned) {
             parts.medium.deallocate(job, range.first, range.blocks);
         }
     }

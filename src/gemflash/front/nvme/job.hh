@@ -30,6 +30,11 @@ struct CommandKind
 
 const std::vector<CommandKind> &adminCommands();
 const std::vector<CommandKind> &ioCommands();
+/** On a zoned namespace, these add to the I/O commands and replace some. */
+const std::vector<CommandKind> &zoneCommands();
+// With placement handles, these add to the admin and the I/O commands.
+const std::vector<CommandKind> &directiveCommands();
+const std::vector<CommandKind> &managementCommands();
 
 /** A command between its fetch and its completion. */
 struct Job
@@ -54,8 +59,11 @@ struct Job
     /** Transfers and drive commands under way. */
     uint32_t pending = 0;
     Status status = Status::Success;
-    /** Dword 0 of the completion. */
+    /** Dwords 0 and 1 of the completion. */
     uint32_t result = 0;
+    uint32_t resultHigh = 0;
+    /** Jobs are numbered in the order in which they were fetched. */
+    uint64_t serial = 0;
     uint32_t bytes = 0;
     /** For the error log: the first block at fault, if any is known. */
     uint64_t failedBlock = 0;

@@ -13,6 +13,36 @@ Medium::attach(BlockDevice &drive)
 {
     device = &drive;
     byNamespace = parts.settings.tenants == "namespace";
+    if (const ZoneTable *zones = drive.zones()) {
+        layOutZones(zones->layout);
+    } else {
+        layOutEqually();
+    }
+    // Until the host enables its memory buffer, the drive has none.
+    drive.grantHostMemory(0);
+}
+
+void
+Medium::layOutZones(const ZoneLayout &zones)
+{
+    if (parts.settings.namespaces > 1) {
+        refuseSetting("nvme.namespaces",
+                      "the zones are one namespace; use 1, and "
+                      "zns.conventional for a second");
+    }
+    const auto blockSectors =
+        uint32_t(parts.settings.block_size / SectorBytes);
+    if (zones.first.value > 0) {
+        spaces.push_back({{}, zones.first.value, blockSectors});
+    }
+    spaces.push_back({zones.first, zones.count * zones.size, blockSectors, 0,
+                      /*zoned=*/true});
+}
+
+void
+Medium::layOutEqually()
+{
+    const BlockDevice &drive = *device;
     const uint32_t count = parts.settings.namespaces;
     uint64_t sectors = drive.capacitySectors() / count;
     if (count > 1) {
@@ -38,13 +68,15 @@ Medium::attach(BlockDevice &drive)
                           uint32_t(parts.settings.block_size / SectorBytes)});
         first = end;
     }
-    // Until the host enables its memory buffer, the drive has none.
-    drive.grantHostMemory(0);
 }
 
 void
 Medium::useImage(const std::string &path, bool writeThrough)
 {
+    if (spaces[0].zoned) {
+        throw InputError(path + ": zones cannot start from a disk image; add "
+                                "zns.conventional to hold it");
+    }
     contents.useImage(path, writeThrough, spaces[0].sectors * SectorBytes);
 }
 
@@ -84,6 +116,18 @@ Medium::writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua)
 }
 
 void
+Medium::append(Job &job, uint64_t first, uint64_t count, bool fua)
+{
+    submit(&job, inSectors(job, Op::Append, first, count, fua));
+}
+
+void
+Medium::manageZone(Job &job, uint32_t zone, Op action)
+{
+    submit(&job, {action, false, device->zones()->layout.startOf(zone), 0});
+}
+
+void
 Medium::deallocate(Job &job, uint64_t first, uint64_t count)
 {
     submit(&job, inSectors(job, Op::Trim, first, count));
@@ -94,7 +138,17 @@ Medium::format(Job &job, uint32_t nsid, uint32_t newBlockBytes)
 {
     Namespace &space = spaces[nsid - 1];
     space.formatSectors = newBlockBytes / SectorBytes;
-    submit(&job, {Op::Trim, false, space.first, space.sectors});
+    const ZoneTable *zones = device->zones();
+    for (uint32_t id = 0; space.zoned && id < zones->layout.count; ++id) {
+        if ((*zones)[id].state != ZoneState::Empty &&
+            !(*zones)[id].hasFailed()) {
+            manageZone(job, id, Op::Reset);
+        }
+    }
+    // The trim's end is the format's. Later writes wait for their zones'
+    // resets.
+    submit(&job,
+           {Op::Trim, false, space.first, space.zoned ? 0 : space.sectors});
 }
 
 void
@@ -139,6 +193,9 @@ Medium::submit(Job *job, BlockCommand command)
     if (job) {
         ++job->pending;
         command.issuer.tenant = tenantOf(*job);
+        if (command.op == Op::Write && job->kind->receives()) {
+            command.issuer.placement = parts.placer.placementFor(job->command);
+        }
     }
     device->submit(command, *this, job ? job->id : NoIndex);
 }
@@ -166,6 +223,11 @@ Medium::completed(const Completion &completion)
                          : Status::WriteToReadOnly);
         } else if (completion.outcome == Outcome::MediaError) {
             job.note(Status::UnrecoveredRead);
+        } else if (completion.outcome != Outcome::Success) {
+            GEMFLASH_CHECK(completion.outcome <= Outcome::BadTransition);
+            job.note(Status(uint32_t(Status::ZoneBoundary) +
+                            uint32_t(completion.outcome) -
+                            uint32_t(Outcome::ZoneBoundary)));
         }
         parts.executor.resume(job.id);
     }
@@ -206,6 +268,15 @@ Medium::apply(const BlockCommand &command, Job &job)
             contents.write(offset, bytes, job.data.data());
         }
         parts.health.countWrite(command.sectors);
+        if (command.appends) {
+            const Namespace &space = *find(job.command.nsid);
+            const uint64_t block =
+                (command.first - space.first) / space.blockSectors;
+            job.result = uint32_t(block);
+            job.resultHigh = block >> 32;
+        }
+    } else if (command.op == Op::Reset) {
+        contents.zero(offset, device->zones()->layout.capacity * SectorBytes);
     } else if (command.op == Op::Trim) {
         const BlockCommand freed = wholeUnits(command);
         contents.zero(freed.first.value * SectorBytes,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemflash/controller/zones/zone_table.hh"
 #include "gemflash/drive/block_device.hh"
 #include "gemflash/front/nvme/contents.hh"
 #include "gemflash/front/nvme/job.hh"
@@ -15,6 +16,7 @@ struct Namespace
     uint32_t blockSectors;
     /** During a Format NVM, the new block size in sectors. Otherwise 0. */
     uint32_t formatSectors = 0;
+    bool zoned = false;
 
     uint32_t blockBytes() const { return blockSectors * SectorBytes; }
     uint64_t blocks() const { return sectors / blockSectors; }
@@ -39,6 +41,8 @@ class Medium final : public BlockClient
 
     const BlockDevice &drive() const { return *device; }
     void grantHostMemory(uint64_t bytes) { device->grantHostMemory(bytes); }
+    Placement *placement() const { return device->placement(); }
+    uint32_t count() const { return spaces.size(); }
     /** Null if there is no such namespace. */
     const Namespace *find(uint32_t nsid) const
     {
@@ -52,6 +56,8 @@ class Medium final : public BlockClient
     void read(Job &job, uint64_t first, uint64_t count);
     void write(Job &job, uint64_t first, uint64_t count, bool fua);
     void writeZeroes(Job &job, uint64_t first, uint64_t count, bool fua);
+    void append(Job &job, uint64_t first, uint64_t count, bool fua);
+    void manageZone(Job &job, uint32_t zone, Op action);
     void deallocate(Job &job, uint64_t first, uint64_t count);
     void format(Job &job, uint32_t nsid, uint32_t newBlockBytes);
     /** `job` is null for the flush of a shutdown. */
@@ -62,6 +68,8 @@ class Medium final : public BlockClient
     void visit(Archive &archive, const std::string &checkpoint);
 
   private:
+    void layOutZones(const ZoneLayout &zones);
+    void layOutEqually();
     BlockCommand inSectors(const Job &job, Op op, uint64_t first,
                            uint64_t count, bool fua = false) const;
     /** The part of a command that covers mapping units whole. */

@@ -137,7 +137,9 @@ Registers::capabilities() const
            | 1U << 16                         // CQR: contiguous queues
            | 1U << 17                         // AMS: weighted round robin
            | 120U << 24                       // TO: 60 s
-           | uint64_t(1) << 37;               // CSS: the NVM command set
+           | uint64_t(1) << 37                // CSS: the NVM command set
+           |
+           uint64_t(parts.medium.drive().zones() != nullptr) << 43; // and more
 }
 
 uint32_t
@@ -186,8 +188,13 @@ Registers::enable()
     const Ring submission = ringAt(1, bits(admin[0], 11, 0));
     const Ring completion = ringAt(3, bits(admin[0], 27, 16));
     const char *mistake = nullptr;
-    if (bits(configuration, 10, 4) != 0 || bits(configuration, 13, 11) > 1) {
-        mistake = "CC.CSS and CC.MPS must be 0, and CC.AMS 0 or 1";
+    constexpr uint32_t AllCommandSets = 6;
+    const uint32_t sets = bits(configuration, 10, 4);
+    if ((sets != 0 &&
+         (sets != AllCommandSets || !parts.medium.drive().zones())) ||
+        bits(configuration, 13, 11) > 1) {
+        mistake = "CC.CSS and CC.MPS must be 0, and CC.AMS 0 or 1; only with "
+                  "zones may CC.CSS be 6";
     } else if (submission.size < 2 || completion.size < 2) {
         mistake = "AQA must give each admin queue two entries or more";
     }

@@ -39,6 +39,14 @@ describe(Status status)
       case Status::FeatureNotSaveable: return "feature not saveable";
       case Status::FeatureNotChangeable: return "feature not changeable";
       case Status::WriteToReadOnly: return "the drive is read-only";
+      case Status::ZoneBoundary: return "zone boundary error";
+      case Status::ZoneFull: return "the zone is full";
+      case Status::ZoneReadOnly: return "the zone is read-only";
+      case Status::ZoneOffline: return "the zone is offline";
+      case Status::ZoneInvalidWrite: return "not at the zone's write pointer";
+      case Status::TooManyActiveZones: return "too many active zones";
+      case Status::TooManyOpenZones: return "too many open zones";
+      case Status::InvalidZoneTransition: return "invalid zone transition";
       case Status::UnrecoveredRead: return "unrecovered read error";
       case Status::CompareFailure: return "compare failure";
     }
@@ -52,6 +60,7 @@ isMistake(Status status)
     return status != Status::Success && status != Status::AbortRequested &&
            status != Status::WriteProtected &&
            status != Status::WriteToReadOnly &&
+           status != Status::ZoneReadOnly && status != Status::ZoneOffline &&
            status != Status::UnrecoveredRead &&
            status != Status::CompareFailure;
 }

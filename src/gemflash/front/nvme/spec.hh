@@ -23,6 +23,9 @@ constexpr uint16_t AdminQueue = 0;
 constexpr uint32_t MaxQueues = 128;
 constexpr uint32_t AllNamespaces = 0xFFFFFFFF;
 
+/** The command set identifier (CSI) of zoned namespaces. NVM's is 0. */
+constexpr uint32_t ZonedCommandSet = 2;
+
 using Bytes = std::vector<uint8_t>;
 
 /** Bits `high` down to `low`, as the specification numbers them. */
@@ -67,6 +70,14 @@ enum class Status : uint16_t
     FeatureNotSaveable = 0x10D,
     FeatureNotChangeable = 0x10E,
     WriteToReadOnly = 0x182,
+    ZoneBoundary = 0x1B8,
+    ZoneFull = 0x1B9,
+    ZoneReadOnly = 0x1BA,
+    ZoneOffline = 0x1BB,
+    ZoneInvalidWrite = 0x1BC,
+    TooManyActiveZones = 0x1BD,
+    TooManyOpenZones = 0x1BE,
+    InvalidZoneTransition = 0x1BF,
     UnrecoveredRead = 0x281,
     CompareFailure = 0x285
 };
@@ -104,7 +115,7 @@ static_assert(sizeof(Command) == 64);
 struct CompletionEntry
 {
     uint32_t result;
-    uint32_t reserved;
+    uint32_t resultHigh;
     uint16_t queueHead;
     uint16_t queue;
     uint16_t commandId;
@@ -113,7 +124,7 @@ struct CompletionEntry
 
     void visit(Archive &archive)
     {
-        archive(result, reserved, queueHead, queue, commandId, status);
+        archive(result, resultHigh, queueHead, queue, commandId, status);
     }
 };
 static_assert(sizeof(CompletionEntry) == 16);

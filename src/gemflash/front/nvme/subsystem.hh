@@ -6,6 +6,7 @@
 #include "gemflash/front/nvme/features.hh"
 #include "gemflash/front/nvme/health.hh"
 #include "gemflash/front/nvme/medium.hh"
+#include "gemflash/front/nvme/placer.hh"
 #include "gemflash/front/nvme/queues.hh"
 #include "gemflash/front/nvme/registers.hh"
 
@@ -49,6 +50,7 @@ struct Subsystem : Context
     Medium medium{*this};
     Features features{*this};
     Health health{*this};
+    Placer placer{*this};
 };
 
 } // namespace gemflash::nvme

@@ -236,6 +236,40 @@ PageFtl::admit(uint32_t set, uint64_t units, double backlog)
                : tables.pacer.admit(set, now(), units, backlog);
 }
 
+const DieSet &
+PageFtl::diesFor(uint16_t placement) const
+{
+    return writer.rotation.diesOf(PlacementLayout::groupChoiceOf(placement) *
+                                  plan.hostStreams);
+}
+
+uint64_t
+PageFtl::slotsLeftFor(uint16_t placement) const
+{
+    const DieSet &dies = diesFor(placement);
+    const uint32_t point =
+        tables.separator.pointOf(PlacementLayout::handleOf(placement));
+    uint64_t slots = 0;
+    for (uint32_t domain = dies.firstDomain; domain < dies.endDomain;
+         ++domain) {
+        slots += geometry.normal.slots -
+                 tables.allocator.peek(domain, point).offset;
+    }
+    return slots;
+}
+
+void
+PageFtl::renewUnitOf(uint16_t placement)
+{
+    const DieSet &dies = diesFor(placement);
+    for (uint32_t domain = dies.firstDomain; domain < dies.endDomain;
+         ++domain) {
+        tables.allocator.closeEarly(
+            domain,
+            tables.separator.pointOf(PlacementLayout::handleOf(placement)));
+    }
+}
+
 void
 PageFtl::trim(Unit unit)
 {

@@ -55,6 +55,8 @@ class PageFtl final : public BasicFtl,
     {
         demandMap->grantHostMemory(bytes);
     }
+    uint64_t slotsLeftFor(uint16_t placement) const override;
+    void renewUnitOf(uint16_t placement) override;
     void trim(Unit unit) override;
     void trimRange(Unit first, Unit end) override;
     void finished(Transaction &transaction) override;
@@ -78,6 +80,7 @@ class PageFtl final : public BasicFtl,
     void handle(uint8_t kind, uint32_t argument) override;
     StartingState::UnitAt startingUnits() const;
     void offerStartingTags() const override;
+    const DieSet &diesFor(uint16_t placement) const;
     void markAged();
     void takeUpTables();
     void unitMoved(Unit unit) override;

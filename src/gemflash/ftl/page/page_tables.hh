@@ -27,7 +27,16 @@ struct PageTables
     uint32_t streamOf(Unit unit, Issuer issuer)
     {
         const FtlPlan &plan = separator.plan;
-        return setOf(plan.sets, unit) * plan.hostStreams +
+        if (plan.placement.handles > 0 &&
+            !plan.placement.knows(issuer.placement)) {
+            issuer.placement = 0;
+        }
+        // A drive has several sets or several reclaim groups, but not both.
+        const uint32_t dies =
+            plan.placement.groups > 1
+                ? PlacementLayout::groupChoiceOf(issuer.placement)
+                : setOf(plan.sets, unit);
+        return dies * plan.hostStreams +
                (separator.sortsHostData()
                     ? separator.streamForHost(unit, issuer)
                     : 0);

@@ -175,7 +175,7 @@ Allocator::closeEarly(uint32_t domain, uint32_t point)
 {
     if (const uint32_t group = openGroup(domain, point); group != NoIndex) {
         seal(group);
-        close(group);
+        programmed(group, 0);
     }
 }
 

@@ -62,7 +62,8 @@ class Allocator
             close(group);
         }
     }
-    /** Closes the write point's group, if any, in which no program runs. */
+    /** Closes the write point's group, if any, once its programs have ended.
+     */
     void closeEarly(uint32_t domain, uint32_t point);
     /** The group takes no more data. This comes before programmed(). */
     void programFailed(uint32_t group, uint32_t lane);

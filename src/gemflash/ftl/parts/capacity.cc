@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "gemflash/ftl/pacing_policy.hh"
+#include "gemflash/ftl/parts/handle_separation.hh"
 #include "gemflash/ftl/parts/separator.hh"
 #include "gemflash/nand/page_times.hh"
 
@@ -195,7 +196,11 @@ planForCollection(const FtlSetup &setup, uint32_t entriesPerMapUnit)
                                           geometry.domains * set.domains();
                            });
     };
-    Separator::planStreams(setup.settings, plan);
+    if (setup.settings.fdp_handles > 0) {
+        HandleSeparation::plan(setup, plan);
+    } else {
+        Separator::planStreams(setup.settings, plan);
+    }
     plan.reserve = reserveOf(setup);
     plan.hostUnits = hostUnitsFor(setup, holds);
     holds(plan.hostUnits);

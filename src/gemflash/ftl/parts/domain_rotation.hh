@@ -20,12 +20,18 @@ class DomainRotation final : private Destinations
     DomainRotation(const FtlSettings &settings, const OpBuilder &builder,
                    const Allocator &space, const Pacer &pace,
                    const Separator &separator, FtlStats &stats)
-        : order(builder.geometry, settings.allocation_order), ops(builder),
-          allocator(space), pacer(pace), cached(settings.slc_blocks > 0),
+        : order(builder.geometry, settings.allocation_order),
+          plan(separator.plan), ops(builder), allocator(space), pacer(pace),
+          cached(settings.slc_blocks > 0),
           policy("ftl.allocation", settings.allocation, settings.texts())
     {
-        for (const DieSet &set : separator.plan.sets) {
-            for (uint32_t i = 0; i < separator.plan.hostStreams; ++i) {
+        std::vector<DieSet> sets = plan.sets;
+        const uint32_t each = ops.geometry.domains / plan.placement.groups;
+        for (uint32_t i = 1; i < plan.placement.groupChoices(); ++i) {
+            sets.push_back({(i - 1) * each, i * each, {}, {}});
+        }
+        for (const DieSet &set : sets) {
+            for (uint32_t i = 0; i < plan.hostStreams; ++i) {
                 streams.push_back({set, separator.pointOf(i)});
             }
         }
@@ -43,7 +49,9 @@ class DomainRotation final : private Destinations
         for (; !hasRoom(order.domainAt(at)); at = turnAfter(at)) {
             if (++passed == size()) {
                 if (!std::exchange(sparesLaggards, false)) {
-                    return NoIndex;
+                    return spills(stream)
+                               ? nextDomain(stream % plan.hostStreams)
+                               : NoIndex;
                 }
                 passed = 0;
             }
@@ -63,6 +71,8 @@ class DomainRotation final : private Destinations
         present->turn = turnAfter(at);
         return order.domainAt(at);
     }
+
+    const DieSet &diesOf(uint32_t stream) const { return streams[stream].set; }
 
     /** The stream's next write goes to the SLC cache, so needs no pacing. */
     bool nextIsCached(uint32_t stream) const
@@ -90,9 +100,10 @@ class DomainRotation final : private Destinations
             archive(count);
         }
         for (uint32_t stream = 0; stream < count; ++stream) {
-            archive(streams.at(stream).turn);
-            // The number of turns follows from settings that may have changed.
-            streams[stream].turn %= size();
+            // Both counts follow from settings that may have changed.
+            uint32_t &turn = streams[stream % streams.size()].turn;
+            archive(turn);
+            turn %= size();
         }
     }
 
@@ -106,6 +117,22 @@ class DomainRotation final : private Destinations
         uint32_t point;
         uint32_t turn = 0;
     };
+
+    /** A reclaim group that is too full to collect hands its writes on. */
+    bool spills(uint32_t stream)
+    {
+        if (plan.placement.groups == 1 || stream < plan.hostStreams) {
+            return false;
+        }
+        const DieSet &set = streams[stream].set;
+        for (uint32_t domain = set.firstDomain; domain < set.endDomain;
+             ++domain) {
+            if (!pacer.isOverfull(domain)) {
+                return false;
+            }
+        }
+        return true;
+    }
 
     bool cacheHasRoom(uint32_t domain) const
     {
@@ -139,6 +166,7 @@ class DomainRotation final : private Destinations
     }
 
     WriteOrder order;
+    const FtlPlan &plan;
     const OpBuilder &ops;
     const Allocator &allocator;
     const Pacer &pacer;

@@ -112,6 +112,15 @@ Pacer::lags(uint32_t domain) const
                PacingMargin * geometry.normal.slots / 32;
 }
 
+bool
+Pacer::isOverfull(uint32_t domain) const
+{
+    const Domain &own = domains[domain];
+    const double fullness = double(plan.units) / double(plan.workingSlots);
+    return own.victim == NoIndex ||
+           own.validWhenTaken > fullness * geometry.normal.slots;
+}
+
 Pressure
 Pacer::pressure(uint32_t set) const
 {

@@ -55,6 +55,9 @@ class Pacer
     bool wantsCollection(uint32_t domain, double extra = 0);
     /** It is so much shorter of room than the rest that writes should pass. */
     bool lags(uint32_t domain) const;
+    /** For one with no room: it has no victim, or one fuller than the drive.
+     */
+    bool isOverfull(uint32_t domain) const;
     /** The mean of the set's domains, as they were last measured. */
     Pressure pressure(uint32_t set = 0) const;
     /** See PacingPolicy::admit(). */

@@ -1,5 +1,7 @@
 #include "gemflash/ftl/parts/separator.hh"
 
+#include "gemflash/ftl/parts/handle_separation.hh"
+
 namespace gemflash
 {
 
@@ -40,6 +42,9 @@ Separator::Separator(const FtlContext &context, const Mapping &maps,
             points.push_back(streams.size());
             streams.push_back(stream);
         }
+    }
+    if (plan.placement.handles > 0) {
+        policy.replaceWith(std::make_shared<HandleSeparation>(plan.placement));
     }
     policy.showStats(stats, "separation");
     policy.ask<&SeparationPolicy::start>(plan.units);
@@ -133,11 +138,13 @@ Separator::visit(Archive &archive)
     // Streams can be added, but the open groups of any would be orphaned.
     if (host + moving > 2 &&
         (host != plan.hostStreams || moving != plan.movingStreams)) {
-        refuseSetting("ftl.separation",
-                      format("the saved state has %u streams for the host and "
-                             "%u for collection; use the policy that it was "
-                             "saved with",
-                             host, moving));
+        refuseSetting(
+            plan.placement.handles > 0 ? "fdp.handles" : "ftl.separation",
+            format(
+                "the saved state has %u streams for the host and "
+                "%u for collection; use the ftl.separation and fdp settings "
+                "that it was saved with",
+                host, moving));
     }
     policy.visitState(archive);
 }

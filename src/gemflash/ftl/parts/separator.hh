@@ -36,7 +36,7 @@ class Separator
     /** Leaves only the candidates that the policy finds ripe. */
     void narrow(Candidates &candidates)
     {
-        if (points.size() > 2) {
+        if (points.size() > 2 && plan.placement.handles == 0) {
             keepRipe(candidates);
         }
     }

@@ -200,7 +200,8 @@ FlashJob::serialize(CheckpointOut &cp) const
     fatal_if(
         params().timed_ticks.empty() &&
             !gemflash::resumesByCount(gemflash::JobConfig(textsOf(params()))),
-        "%s: a job with a thinktime, batches, a rate that decides its mix or "
+        "%s: a job with zones, a thinktime, batches, a rate that decides its "
+        "mix or "
         "a ramp_time cannot be saved in a checkpoint; remove that, and use "
         "m5.stats.reset() to leave out its start",
         name());

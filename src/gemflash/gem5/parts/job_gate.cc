@@ -6,8 +6,8 @@
 namespace gem5::flash
 {
 
-JobGate::JobGate(gemflash::EventQueue &events, gemflash::BlockDevice &drive)
-    : drive(drive)
+JobGate::JobGate(gemflash::EventQueue &events, gemflash::BlockDevice &behind)
+    : BlockRelay(behind)
 {
     join(events);
 }

@@ -15,7 +15,7 @@ namespace gem5::flash
  * only their count: a restore plays the job again, with the gate in place of
  * the drive.
  */
-class JobGate : public gemflash::BlockDevice, private gemflash::Process
+class JobGate : public gemflash::BlockRelay, private gemflash::Process
 {
   public:
     /**
@@ -31,14 +31,8 @@ class JobGate : public gemflash::BlockDevice, private gemflash::Process
         std::vector<uint64_t> held;
     };
 
-    JobGate(gemflash::EventQueue &events, gemflash::BlockDevice &drive);
+    JobGate(gemflash::EventQueue &events, gemflash::BlockDevice &behind);
 
-    uint64_t capacitySectors() const override
-    {
-        return drive.capacitySectors();
-    }
-    uint32_t unitSectors() const override { return drive.unitSectors(); }
-    bool hasVolatileCache() const override { return drive.hasVolatileCache(); }
     void submit(const gemflash::BlockCommand &command,
                 gemflash::BlockClient &client, uint64_t lane) override;
 
@@ -65,7 +59,6 @@ class JobGate : public gemflash::BlockDevice, private gemflash::Process
     void handle(uint8_t kind, uint32_t lane) override;
     void replayOne(const gemflash::BlockCommand &command, uint64_t lane);
 
-    gemflash::BlockDevice &drive;
     gemflash::BlockClient *runner = nullptr;
     Progress soFar;
     bool closed = false;

@@ -63,9 +63,20 @@ readRequest(TraceLine &line, Operation &operation)
     LineProblem found = layout.time == NoIndex
                             ? nullptr
                             : line.readTime(line.field(layout.time));
-    if (!found && operation.op < Op::Flush) {
-        found = line.readExtent(line.field(layout.offset),
-                                line.field(layout.size));
+    if (!found && operation.op != Op::Flush && operation.op != PassedThrough) {
+        // A zone's management needs no size.
+        const std::string_view size = line.field(layout.size);
+        found = line.readExtent(
+            line.field(layout.offset),
+            size.empty() && operation.op > Op::Append ? "0" : size);
+    }
+    // Whatever is no number of a handle becomes one that no drive has.
+    if (const std::string_view text = line.field(layout.handle);
+        !text.empty()) {
+        uint64_t handle = 0;
+        operation.handle = readWhole(text, handle)
+                               ? std::min<uint64_t>(handle, 0xffff)
+                               : 0xffff;
     }
     if (!readTruth(line.field(layout.fua), operation.fua)) {
         return "its fua is neither 0 nor 1";

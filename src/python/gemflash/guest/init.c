@@ -29,6 +29,26 @@ openWhenReady(const char *device)
            device);
 }
 
+/* With its default of none, Linux 6.1 may reorder the writes of a zone. */
+static void
+orderWritesIfZoned(int drive, int space)
+{
+    char path[64];
+    char model = 0;
+    sprintf(path, "/sys/block/nvme%dn%d/queue/zoned", drive, space);
+    const int zoned = open(path, O_RDONLY | O_CLOEXEC);
+    /* It is "host-managed" or "none". */
+    if (read(zoned, &model, 1) == 1 && model == 'h') {
+        sprintf(path, "/sys/block/nvme%dn%d/queue/scheduler", drive, space);
+        const int scheduler = open(path, O_WRONLY | O_CLOEXEC);
+        if (dprintf(scheduler, "mq-deadline") < 0) {
+            giveUp("zones need a kernel with MQ_IOSCHED_DEADLINE built in");
+        }
+        close(scheduler);
+    }
+    close(zoned);
+}
+
 static void
 awaitNamespaces(int drive)
 {
@@ -49,6 +69,7 @@ awaitNamespaces(int drive)
         sprintf(device, "/dev/nvme%dn%d", drive, index + 1);
         /* Opening it waits for the scan of its partitions. */
         close(openWhenReady(device));
+        orderWritesIfZoned(drive, index + 1);
     }
 }
 

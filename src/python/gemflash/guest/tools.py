@@ -9,8 +9,8 @@ from ..support.cache import cached, fingerprint, job_count, run_step
 from ..support.errors import RunError
 from .debian import Archive
 
-PACKAGES = ["busybox", "e2fsprogs", "nvme-cli"]
-PROGRAMS = ["busybox", "mke2fs", "e2fsck", "nvme"]
+PACKAGES = ["busybox", "e2fsprogs", "nvme-cli", "util-linux", "btrfs-progs"]
+PROGRAMS = ["busybox", "mke2fs", "e2fsck", "nvme", "blkzone", "mkfs.btrfs"]
 MKE2FS_NAMES = ["mkfs.ext2", "mkfs.ext3", "mkfs.ext4"]
 LIBRARIES = "lib/x86_64-linux-gnu"
 LOADER = "ld-linux-x86-64.so.2"

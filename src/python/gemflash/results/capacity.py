@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..support.sizes import MB, PS_PER_S
+from . import zones
 
 
 def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
@@ -12,6 +13,7 @@ def describe(facts: Mapping[str, Any]) -> dict[str, Any]:
     pages_per_program = facts["planes_per_command"] * facts["word_line_pages"]
     return {
         "capacity_bytes": facts["capacity_bytes"],
+        **({"zones": zones.shape(facts)} if "zones" in facts else {}),
         "physical_bytes": facts["physical_bytes"],
         "program_unit_bytes": facts["program_unit_bytes"],
         "dram_bytes": facts["dram_bytes"],

@@ -53,10 +53,15 @@ def adopted_stripes(
 def _errors(stats: Tree) -> Iterator[str]:
     host, ftl = stats["host"], stats["ftl"]
     if host["unmapped_reads"]:
+        remedy = (
+            "zonemode=zbd keeps a job to what its zones hold"
+            if "zones" in stats
+            else "--precondition fill maps every address"
+        )
         yield (
             f"{host['unmapped_reads']:,} of {host['reads']:,} reads were of "
             "addresses that hold nothing; they skip flash and flatter the "
-            "result (--precondition fill maps every address)"
+            f"result ({remedy})"
         )
     if ftl.get("host_memory_bytes") == 0:
         yield "ftl.host_memory changes nothing, as the host has lent none"

@@ -18,6 +18,9 @@ def years(written: float, capacity: float, writes_per_day: float) -> float:
 def rating(facts: Mapping[str, Any], waf: float | None) -> dict[str, Any]:
     """The rating at a run's write amplification; None if it wrote nothing."""
     cycles, capacity = facts["rated_cycles"], facts["capacity_bytes"]
+    if "zones" in facts:
+        # The addresses past each zone's capacity hold nothing.
+        capacity = facts["mapped_bytes"]
     if not waf:
         return {"cycles": cycles, "bytes": None, "years": None}
     written = bytes_written(capacity, cycles, waf, facts["wear_ratio"])

@@ -18,10 +18,12 @@ from . import (
     doubts,
     endurance,
     phases,
+    placement,
     profile,
     series,
     tenants,
     utilisation,
+    zones,
 )
 from .capacity import describe
 from .series import LATENCY_POINTS, PS_PER_US
@@ -120,6 +122,11 @@ class Result:
         name_of = partial(tenants.name_of, jobs=jobs, nvme=nvme)
         cells = stats.pop("series", {})
         by_tenant = cells.pop("tenants", {})
+        own = {}
+        if table := cells.pop("zones", None):
+            own["zones"] = zones.described(table, facts, stats["zones"])
+        if table := cells.pop("handles", None):
+            own["fdp"] = placement.described(table, facts, stats)
         tables = series.outputs(cells, stats["host"], name_of)
         document = {
             "schema": SCHEMA,
@@ -132,6 +139,7 @@ class Result:
             **_performance(stats),
             **_flash_work(facts, stats),
             **utilisation.outputs(facts, stats),
+            **own,
             "extensions": [],
             **({"profile": functions} if functions else {}),
             **(extra or {}),
@@ -145,6 +153,8 @@ class Result:
             *document.get("warnings", []),
             *doubts.about(document, facts, settings),
             *tenants.doubts(document, settings),
+            *placement.doubts(document),
+            *(zones.doubts(own["zones"]) if "zones" in own else ()),
         ]
         # A saved state brings its own stripes, and the result gives those.
         document["drive"]["ftl"] |= doubts.adopted_stripes(facts, settings)
@@ -215,6 +225,8 @@ def _flash_work(
         share = max(0.0, 1 - outside / idle)
         energy["idle"] *= share
         idle *= share
+    # A zone's tail waits for the rest of its row, and counts as programmed.
+    programmed += stats.get("zones", {}).get("unsent_bytes", 0)
     waf = programmed / written if written else None
     return {
         "waf": waf,

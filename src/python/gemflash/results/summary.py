@@ -5,7 +5,7 @@ from typing import Any
 
 from ..support.sizes import size_text
 from ..support.tables import Row, table
-from . import profile, tenants
+from . import placement, profile, tenants, zones
 from .workload_summary import summary_rows
 
 
@@ -62,10 +62,15 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
         yield "Slowest 1%", stages
     if document["waf"] is not None:
         collections = document["stats"]["ftl"]["collections"]
+        what = "groups erased" if "zones" in document else "collections"
         yield (
             "Amplification",
-            f"{document['waf']:.3f}, with {collections:,} collections",
+            f"{document['waf']:.3f}, with {collections:,} {what}",
         )
+    if "zones" in document:
+        yield from zones.summary_rows(document["zones"])
+    if "fdp" in document:
+        yield from placement.summary_rows(document["fdp"])
     yield "Flash energy", f"{document['energy_j']:.4g} J"
     # A result that an earlier release saved has none of what follows.
     if "bottleneck" in document:

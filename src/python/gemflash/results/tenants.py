@@ -31,6 +31,7 @@ def described(
     # What is nobody's, such as parity, is shared out in the same proportions.
     charged = sum(row["programmed"] for row in writers)
     programmed = document["stats"]["ftl"]["programmed_bytes"]
+    programmed += document["stats"].get("zones", {}).get("unsent_bytes", 0)
 
     def waf(row: Tree) -> float | None:
         if not row["bytes_written"]:

@@ -38,6 +38,8 @@ def _oddities(trace: dict[str, Any]) -> str:
         "trims": "trims",
         "flushes": "flushes",
         "fua": "FUA",
+        "zone_commands": "for zones",
+        "placed": "with a handle",
         "unaligned": "unaligned",
         "zero_length": "of zero length",
         "out_of_order": "out of order",

@@ -25,6 +25,7 @@ class Rule(NamedTuple):
     values: str
 
 
+_WITHOUT_CACHE = ("page", "waf", "block", "hybrid", "zoned")
 _SET = r"(?!none$|0$|$).*"
 RULES = (
     Rule(
@@ -34,6 +35,8 @@ RULES = (
     ),
     Rule(r"ftl\.waf(_model)?", "ftl.mapping", "(?!page$|demand$).*"),
     Rule(r"ftl\.hybrid\..*", "ftl.mapping", "hybrid"),
+    Rule(r"zns\..*", "ftl.mapping", "zoned"),
+    Rule(r"fdp\.(groups|persistent)", "fdp.handles", _SET),
     Rule(r"ftl\.hot_cold\..*", "ftl.separation", "hot-cold"),
     Rule(r"controller\.fair\..*", "controller.scheduler", "fair"),
     Rule(r"buffer\.hold_eviction", "buffer.hold", r"(?!0*\.?0*$).*"),
@@ -89,7 +92,7 @@ _REPLACED_BY_FIRMWARE = (
     r"ftl\.(?!(mapping_unit|over_provisioning|gc_free_blocks"
     r"|gc_threshold|steady_passes)$).*"
     r"|buffer\.(?!(size|policy|timeout)$).*|reclaim\..*"
-    r"|tenants\..*|eviction\..*"
+    r"|(tenants|eviction|zns|fdp)\..*"
     r"|firmware\.(\w+_cycles|\w+_latency|write_interval|trim_time)"
     r"|nand\.t_(read|prog)_slc|errors\.slc_factor"
 )
@@ -127,7 +130,7 @@ def _idle_eviction(settings: Settings) -> Iterator[tuple[str, str]]:
     holds = is_on("buffer.hold") and is_on("buffer.size")
     reads = is_on("buffer.read_cache") or is_on("buffer.read_ahead")
     # An extension's FTL may have a cache of its own.
-    maps = settings["ftl.mapping"] not in ("page", "waf", "block", "hybrid")
+    maps = settings["ftl.mapping"] not in _WITHOUT_CACHE
     if not (reads or maps or (holds and not own)):
         yield (
             r"buffer\.eviction|eviction\..*",

@@ -9,14 +9,18 @@ from typing import Any, NamedTuple
 
 from ..results.lengths import length_statistics
 from ..results.result import Result
+from ..results.zones import STATES
 from ..support.errors import InputError
 from ..support.native import core
 from .player import csv_path
 
-_OPS = ("read", "write", "trim", "flush")
-_NUMBER_OF_OP = {name: number for number, name in enumerate(_OPS)}
 # As the request log has them.
-_OUTCOMES = ("ok", "media_error", "read_only")
+_OPS, _OUTCOMES = core.OPS, core.OUTCOMES
+_NUMBER_OF_OP = {
+    name: number
+    for number, whole in enumerate(_OPS)
+    for name in (whole, whole.removeprefix("zone_"))
+}
 _PS_PER_US = 1e6
 
 
@@ -25,8 +29,17 @@ class Completion(NamedTuple):
     """As it was given to submit()."""
     op: str
     outcome: str
-    """One of "ok", "media_error" and "read_only"."""
+    """Either "ok" or an error, as the request log names it."""
     latency_us: float
+    offset: int
+    """For an append, where the drive put it."""
+
+
+class Zone(NamedTuple):
+    state: str
+    start: int
+    capacity: int
+    write_pointer: int
 
 
 @lru_cache(maxsize=1024)
@@ -63,12 +76,13 @@ class Clock:
         )
         if done is None:
             return None
-        cookie, op, outcome, latency = done
+        cookie, op, outcome, latency, offset = done
         return Completion(
             self._tokens.pop(cookie),
             _OPS[op],
             _OUTCOMES[outcome],
             latency / _PS_PER_US,
+            offset,
         )
 
 
@@ -104,7 +118,9 @@ class OpenDrive:
     ) -> None:
         """Starts a "read", "write", "trim" or "flush" now, in bytes.
 
-        `hint` is for the separation policy.
+        A zoned drive also takes "append", "reset", "finish", "open", "close"
+        and "offline", for the zone that `offset` lies in. `hint` is a write's
+        placement handle, which a separation policy sees too.
         """
         clock = self.clock
         cookie = next(clock._cookies)
@@ -130,6 +146,13 @@ class OpenDrive:
                 "two from 0 to 65535"
             ) from None
         clock._tokens[cookie] = token
+
+    def zone(self, number: int) -> Zone:
+        """Its state now. Addresses and lengths are in bytes."""
+        if not isinstance(number, int) or not 0 <= number < 2**32:
+            raise InputError(f"zone: cannot use {number!r}; they count from 0")
+        state, *extent = self.clock._loop.zone(self._number, number)
+        return Zone(STATES[state], *extent)
 
     def wait(self, timeout: str | None = None) -> Completion | None:
         """This drive's next completion; None if `timeout` passes first."""

@@ -124,6 +124,11 @@ def _add(
         else:
             from .traces.replay import Replay
 
+            if (count := part.scan().totals.for_zones) and not player.zoned():
+                raise InputError(
+                    f"{part.name}: {count:,} of its requests are for zones, "
+                    "and the drive has none; set ftl.mapping to zoned"
+                )
             replay = Replay(part, player.capacity_sectors())
             player.add_list(
                 replay.next_batch,

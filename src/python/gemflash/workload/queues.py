@@ -24,7 +24,7 @@ def _in_microseconds(points: dict[str, float]) -> dict[str, float]:
 
 
 def _job(queue: Queue, stats: dict[str, Any]) -> dict[str, Any]:
-    reads, writes, trims, flushes = stats["requests"]
+    reads, writes, trims, flushes = stats["requests"][:4]
     bytes_read, bytes_written = (512 * n for n in stats["sectors"][:2])
     requests = sum(stats["requests"])
     seconds = (stats["last_completed"] - stats["first_submitted"]) / _SECOND

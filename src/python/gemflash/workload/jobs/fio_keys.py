@@ -12,6 +12,7 @@ ALIASES = {
     "timeout": "runtime",
     "wait_for_previous": "stonewall",
     "nr_files": "nrfiles",
+    "plid_select": "fdp_pli_select",
     "ratemin": "rate_min",
     "ratecycle": "rate_cycle",
     "iodepth_batch": "iodepth_batch_submit",
@@ -20,6 +21,7 @@ ALIASES = {
 SIZES = {
     *("bs", "bssplit", "bsrange", "blockalign", "size", "io_size", "filesize"),
     *("offset", "offset_increment", "rate", "rate_iops"),
+    *("zonesize", "zonecapacity"),
 }
 COUNTS = {
     *("iodepth", "numjobs", "loops", "number_ios", "randseed", "nrfiles"),
@@ -55,23 +57,16 @@ OTHER_ENGINES = re.compile(
     "|(file|dir)(create|stat|delete)"
 )
 # These would change the I/O, but not at the values given here.
-HARMLESS = {
-    "zonemode": ("none",),
-    **dict.fromkeys(
-        (
-            *("verify_backlog", "trim_percentage", "pre_read"),
-            *("bs_unaligned", "bs_is_seq_rand", "zoneskip", "flow"),
-            *("latency_target", "verify_only", "create_only", "file_append"),
-            *(
-                "thinktime_iotime",
-                "rate_ignore_thinktime",
-                "serialize_overlap",
-            ),
-            *("experimental_verify", "verify_state_load"),
-        ),
-        ("0",),
+HARMLESS = dict.fromkeys(
+    (
+        *("verify_backlog", "trim_percentage", "pre_read", "bs_unaligned"),
+        *("bs_is_seq_rand", "zoneskip", "ignore_zone_limits", "flow"),
+        *("latency_target", "verify_only", "create_only", "file_append"),
+        *("thinktime_iotime", "rate_ignore_thinktime", "serialize_overlap"),
+        *("experimental_verify", "verify_state_load"),
     ),
-}
+    ("0",),
+)
 # fio gives up on a job that breaks one of these; until then they do nothing.
 UNENFORCED = {"rate_min", "rate_iops_min", "rate_cycle", "max_latency"}
 # These concern the host, the data's contents or fio's reports.

@@ -29,7 +29,7 @@ def amounts(text: str, kb_base: str) -> str:
     """Rewrites each amount of a list such as 4k/50:1MiB/50,8k."""
 
     def rewritten(word: re.Match[str]) -> str:
-        if re.fullmatch(r"[0-9]{1,3}%", word[0]):
+        if re.fullmatch(r"[0-9]{1,3}%|[0-9]{1,9}[zZ]", word[0]):
             return word[0]
         match = _AMOUNT.fullmatch(word[0])
         if not match:

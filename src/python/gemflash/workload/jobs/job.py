@@ -34,7 +34,7 @@ def _text(key: str, value: object) -> str:
     if kind == "duration" and re.fullmatch(r"[-+\d.e]+", text):
         # As in fio, a plain thinktime counts microseconds.
         return f"{text}us" if key == "thinktime" else f"{text}s"
-    if kind == "real":
+    if kind == "real" and not key.startswith("zone_"):
         # These are percentages already, so 70% is not 0.7.
         text = text.removesuffix("%")
     if key == "verify" and text.lower() in ("0", "none", "false"):

@@ -49,6 +49,8 @@ _NAMES = {
     "lun volume volumeid asu",
     "host": "host hostname",
     "fua": "fua",
+    "handle": "placementhandle placement placementid plid pli ruh stream "
+    "streamid handle",
     "stage": "stage",
 }
 # These name a time only if they state its unit; they could name a sector.

@@ -27,12 +27,14 @@ def _columns(trace: Trace) -> Iterator[_Columns]:
     records: Records
     for records in scan.spool.in_order():
         timed = {"time_ns": records["ns"] - start} if scan.timed else {}
+        placed = {"handle": records["handle"]} if scan.totals.placed else {}
         yield timed | {
             "device": numbers[records["device"]],
             "op": np.array(OPS)[records["op"]],
             "offset_bytes": records["offset"],
             "size_bytes": records["bytes"],
             "fua": records["fua"],
+            **placed,
         }
 
 
@@ -109,13 +111,14 @@ _SUFFIXES = {
 def _losses(trace: Trace, kind: str) -> list[str]:
     facts = trace.describe()
     lost = {
-        "ascii-ns-sectors": ("trims", "flushes", "fua", "unaligned"),
-        "fio-iolog": ("fua",),
+        "ascii-ns-sectors": ("trims", "flushes", "fua", "unaligned", "placed"),
+        "fio-iolog": ("fua", "placed"),
     }.get(kind, ())
     fates = {
         "trims": "trims are left out",
         "flushes": "flushes are left out",
         "fua": "writes lose their FUA mark",
+        "placed": "writes lose their placement handle",
         "unaligned": "requests are widened to whole sectors",
     }
     return [
@@ -145,6 +148,10 @@ def convert(
     if kind == "ascii-ns-sectors" and not scan.timed:
         raise InputError(
             f"{trace.name}: it has no times, which {kind} needs; write csv"
+        )
+    if scan.totals.for_zones and kind not in ("csv", "parquet"):
+        raise InputError(
+            f"{trace.name}: {kind} has no commands for zones; write csv"
         )
     with replacing(path) as partial, partial.open("wb") as file:
         WRITERS[kind](file, _columns(trace))

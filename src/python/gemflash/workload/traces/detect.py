@@ -119,12 +119,13 @@ def _settle_units(layout: Layout, sample: Sample, trace: TraceSource) -> None:
 
 
 def _settle_log(layout: Layout, sample: Sample) -> None:
-    """Version 2 has the job before the version. It is read as a device."""
+    """Version 2 ends with the handle, the job as a device, and the version."""
     last = len(sample.shape) - 1
     versions = sample.values(last)
     if max(versions, default=0) == 2:
-        before = max(at for at in range(last) if sample.shape[at] != "E")
-        layout.positions["device"] = before - layout.lead
+        *_, handle, job = (at for at in range(last) if sample.shape[at] != "E")
+        layout.positions["handle"] = handle - layout.lead
+        layout.positions["device"] = job - layout.lead
     if max(versions, default=0) > LOG_VERSION:
         raise InputError(
             f"it is a request log of version {max(versions):g}, and this "

@@ -83,7 +83,7 @@ FORMATS = {
     ),
     "gemflash-log": Format(
         "time - op offset size fua - -",
-        "N[NE]ONNN[WE]NN?",
+        "N[NE]ONNN[WE]NN?N?",
         *("ps", "bytes", "bytes"),
         header="submitps completeps op offset bytes fua outcome logversion",
     ),

@@ -7,8 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-OPS = ("read", "write", "trim", "flush")
-READ, WRITE, TRIM, FLUSH, PASSED_THROUGH = range(5)
+# As Op in request.hh.
+OPS = (
+    *("read", "write", "trim", "flush", "zone_append", "zone_reset"),
+    *("zone_finish", "zone_open", "zone_close", "zone_offline"),
+)
+READ, WRITE, TRIM, FLUSH, APPEND = range(5)
+PASSED_THROUGH = len(OPS)
 SECTOR = 512
 SECOND = 10**12
 DAY = 86400 * SECOND
@@ -26,7 +31,9 @@ RECORD = np.dtype(
         ("ps", "u2"),
         ("op", "u1"),
         ("fua", "u1"),
-    ]
+        ("handle", "u2"),
+    ],
+    align=True,
 )
 Records: TypeAlias = NDArray[np.void]
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...support.errors import InputError
 from ...support.native import core
 from ...support.sizes import PS_PER_S
-from .records import DAY, SECTOR, WRITE, steps, time_of
+from .records import DAY, SECTOR, steps, time_of
 from .trace import Trace
 
 # What next_batch() gives, as TimedCommand in source.hh.
@@ -78,7 +78,7 @@ class Replay:
                 int(name) if re.fullmatch("[0-9]{1,4}", name) else 0
                 for name in scan.reading.devices
             ]
-        self.sectors_written = scan.totals.bytes[WRITE] / SECTOR
+        self.sectors_written = scan.totals.bytes_written / SECTOR
         self._batches = self._commands()
 
     def next_batch(self) -> bytes:

@@ -19,6 +19,7 @@ from .columns import (
     unit_named,
 )
 from .records import (
+    APPEND,
     FLUSH,
     LARGEST_TRANSFER,
     LAST_ADDRESS,
@@ -43,6 +44,11 @@ _OP_WORDS = {
     )
     for word in words.split()
 }
+_OP_WORDS |= {word: op for op, word in enumerate(OPS)}
+_OP_WORDS |= {
+    word: OPS.index(f"zone_{word}") for word in ("append", "reset", "finish")
+}
+_UNKNOWN_HANDLE = 0xFFFF
 
 
 def read_table(trace: TraceSource, reading: Reading) -> Batches:
@@ -176,12 +182,15 @@ class _Table:
             self._require(fit, role, given, "a whole number, 0 or more")
             records[field] = np.where(fit, values, 0).astype("u8") * scale
         span = records["offset"] % 512 + records["bytes"]
-        small = (op > WRITE) | (span <= LARGEST_TRANSFER)
+        writes = (op == WRITE) | (op == APPEND)
+        small = ~(writes | (op == READ)) | (span <= LARGEST_TRANSFER)
         self._require(small, "size", given, "at most 1 GiB")
         if "time" in given:
             self._set_times(records, given)
         if "fua" in given:
-            records["fua"] = (self._numbers(given["fua"]) > 0) & (op == WRITE)
+            records["fua"] = (self._numbers(given["fua"]) > 0) & writes
+        if "handle" in given:
+            records["handle"] = self._handles(given["handle"]) * writes
         if "device" in given:
             records["device"] = self._devices(given)
         self._rows += len(records)
@@ -218,6 +227,13 @@ class _Table:
 
         return np.fromiter(each(), "f8", len(values))
 
+    def _handles(self, values: Any) -> Any:
+        """Whatever is no number of a handle becomes one that no drive has."""
+        numbers = self._numbers(values)
+        known = (numbers >= 0) & (numbers < _UNKNOWN_HANDLE)
+        blank = np.isin(values.astype(str), ("", "nan", "None"))
+        return np.select([blank, known], [0, numbers], _UNKNOWN_HANDLE)
+
     def _ops(self, values: Any) -> Any:
         if values.dtype.kind in "biuf":
             flag = self._trace.read_flag
@@ -238,7 +254,7 @@ class _Table:
                     for word in words
                 ]
             )[where]
-        wanted = "read, write, trim or flush"
+        wanted = "read, write, trim, flush or a zone's command"
         self._require(ops != _UNKNOWN_OP, "op", {"op": values}, wanted)
         return ops
 

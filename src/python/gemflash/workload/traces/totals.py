@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...results.lengths import length_statistics
-from .records import DAY, FLUSH, PASSED_THROUGH, READ, SECOND, TRIM, WRITE
+from .records import (
+    APPEND,
+    DAY,
+    FLUSH,
+    PASSED_THROUGH,
+    READ,
+    SECOND,
+    TRIM,
+    WRITE,
+)
 
 # A mean rate outside these bounds suggests that a unit is wrong.
 _PLAUSIBLE_IOPS = (0.005, 10e6)
@@ -27,6 +36,7 @@ class Totals:
     unaligned: int
     zero_length: int
     fua: int
+    placed: int
     first: int
     last: int
     longest_gap: int
@@ -39,6 +49,15 @@ class Totals:
         return sum(self.counts[:PASSED_THROUGH])
 
     @property
+    def bytes_written(self) -> int:
+        return self.bytes[WRITE] + self.bytes[APPEND]
+
+    @property
+    def for_zones(self) -> int:
+        """The requests that only a zoned drive takes."""
+        return sum(self.counts[APPEND:PASSED_THROUGH])
+
+    @property
     def seconds(self) -> float:
         return (self.last - self.first) / SECOND
 
@@ -47,11 +66,11 @@ class Totals:
         return {
             "requests": self.requests,
             "reads": self.counts[READ],
-            "writes": self.counts[WRITE],
+            "writes": self.counts[WRITE] + self.counts[APPEND],
             "trims": self.counts[TRIM],
             "flushes": self.counts[FLUSH],
             "bytes_read": self.bytes[READ],
-            "bytes_written": self.bytes[WRITE],
+            "bytes_written": self.bytes_written,
             "bytes_trimmed": self.bytes[TRIM],
             "end_address": self.end_address,
             "seconds": seconds,
@@ -61,6 +80,8 @@ class Totals:
             "unaligned": self.unaligned,
             "zero_length": self.zero_length,
             "fua": self.fua,
+            "zone_commands": self.for_zones,
+            "placed": self.placed,
             "out_of_order": self.out_of_order,
             "passed_through": self.counts[PASSED_THROUGH],
         }
@@ -94,7 +115,7 @@ class Totals:
                 "the clock is so coarse that most requests share their time "
                 "and arrive in bursts; --iodepth replays at a fixed depth"
             )
-        moved = self.bytes[READ] + self.bytes[WRITE]
+        moved = self.bytes[READ] + self.bytes_written
         slowest, fastest = _PLAUSIBLE_IOPS
         if self.seconds and not (
             slowest < self.requests / self.seconds < fastest
