@@ -177,6 +177,9 @@ def random_policies(rng, drive):
     changes["ftl.over_provisioning"] = least_spare(drive | changes) + pick(
         [0, 0.05, 0.3, 0.6, 1]
     )
+    # The streams' open groups may have left no room for the largest request.
+    if Drive("reference", drive | changes).capacity < 9 * KIB:
+        changes["geometry.blocks"] = 2 * drive["geometry.blocks"]
     return changes
 
 

@@ -42,7 +42,10 @@ def lines() -> Iterator[str]:
         yield "| Key | Default | Values | Meaning |\n|-|-|-|-|"
         yield from map(row, settings)
     yield STATISTICS
-    meanings = core.Drive(Drive().settings, precondition="empty").meanings()
+    meanings: dict[str, tuple[int, str]] = {}
+    for changes in ({}, {"ftl.mapping": "zoned"}, {"fdp.handles": 1}):
+        settings = Drive(settings=changes).settings
+        meanings |= core.Drive(settings, precondition="empty").meanings()
     general = {
         re.sub(r"\b(channel|die)\d+\.", r"\1s[N].", name): described
         for name, described in meanings.items()

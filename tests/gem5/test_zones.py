@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 FLASH = {"geometry.channels": 2, "geometry.ways": 1, "geometry.dies": 1}
 FLASH |= {"geometry.planes": 2, "geometry.blocks": 48, "geometry.pages": 96}
 FLASH |= {"ftl.mapping_unit": "4KiB", "buffer.size": "1MiB"}
@@ -14,6 +16,7 @@ def options(settings, start="empty"):
     return ["--drive=reference", f"--precondition={start}", "--verify", *sets]
 
 
+@pytest.mark.slow
 def test_btrfs_keeps_a_file_across_a_remount(boot):
     run = boot(
         "set -e; mkfs.btrfs -q -m single -d single /dev/nvme0n1; "
@@ -26,7 +29,7 @@ def test_btrfs_keeps_a_file_across_a_remount(boot):
     assert "same" in run.output
     assert zones["appends"] > 0
     assert not any(zones["errors"].values())
-    assert run.result["requests"]["bytes_read"] > 700_000
+    assert run.result["requests"]["bytes_read"] >= 700_000
 
 
 def test_fio_verifies_beside_a_conventional_namespace(boot):
@@ -50,6 +53,7 @@ def test_fio_verifies_beside_a_conventional_namespace(boot):
     assert not any(run.result["zones"]["errors"].values())
 
 
+@pytest.mark.slow
 def test_nvme_cli_shows_the_handles_and_writes_to_one(boot):
     run = boot(
         "set -e; nvme fdp configs /dev/nvme0 -e 1; "

@@ -44,8 +44,8 @@ def digest(data):
 
 
 def as_version_1(log):
-    """A request log's bytes without the job, which version 2 added."""
-    return re.sub(rb"\d+,2\n", b"1\n", log).replace(b"job,", b"")
+    """A request log's bytes without the handle and job of version 2."""
+    return re.sub(rb"\d+,\d+,2\n", b"1\n", log).replace(b"handle,job,", b"")
 
 
 def differences(release, ours, place=""):

@@ -1,7 +1,5 @@
 #include "gemflash/drive/placement.hh"
 
-#include <numeric>
-
 #include "gemflash/drive/series.hh"
 
 namespace gemflash
@@ -36,33 +34,19 @@ Placement::begin(BlockCommand &write)
 void
 Placement::end(const Request &write)
 {
-    if (write.outcome == Outcome::Success) {
-        bytesWritten[PlacementLayout::handleOf(
-            write.command.issuer.placement)] +=
-            write.command.sectors * SectorBytes;
-    }
-}
-
-Placement::Totals
-Placement::recent() const
-{
-    uint64_t erases = 0;
-    for (uint32_t die = 0; die < geometry.dies; ++die) {
-        erases += path.die(die).stats().erases.value();
-    }
-    return {
-        std::accumulate(bytesWritten.begin(), bytesWritten.end(), uint64_t(0)),
-        path.bytesProgrammed(),
-        erases * geometry.pagesPerBlock * geometry.pageBytes};
+    const BlockCommand &command = write.command;
+    const uint64_t bytes =
+        write.outcome == Outcome::Success ? command.sectors * SectorBytes : 0;
+    bytesWritten[PlacementLayout::handleOf(command.issuer.placement)] += bytes;
+    everWritten += bytes;
 }
 
 Placement::Totals
 Placement::totals() const
 {
-    const Totals since = recent();
-    return {earlier.written + since.written,
-            earlier.programmed + since.programmed,
-            earlier.erased + since.erased};
+    return {everWritten,
+            path.programsSent * geometry.normal.wordLine * geometry.unitBytes,
+            path.erasesSent * geometry.pagesPerBlock * geometry.pageBytes};
 }
 
 void
@@ -79,7 +63,6 @@ Placement::readSeries(Readings &into) const
 void
 Placement::resetStats()
 {
-    earlier = totals();
     stats.reset();
     bytesWritten.assign(bytesWritten.size(), 0);
     owners.resetCounts();
@@ -88,11 +71,7 @@ Placement::resetStats()
 void
 Placement::visit(Archive &archive)
 {
-    Totals all = totals();
-    archive(all, owners);
-    if (archive.loading()) {
-        earlier = all;
-    }
+    archive(everWritten, path.programsSent, path.erasesSent, owners);
 }
 
 } // namespace gemflash

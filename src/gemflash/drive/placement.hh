@@ -13,8 +13,6 @@ class Placement
     /** In bytes. Resetting the statistics leaves them. */
     struct Totals
     {
-        void visit(Archive &archive) { archive(written, programmed, erased); }
-
         uint64_t written = 0;
         uint64_t programmed = 0;
         uint64_t erased = 0;
@@ -38,16 +36,12 @@ class Placement
     void readStats(Readings &into) const { stats.read(into, "fdp."); }
     /** The table "handles". */
     void readSeries(Readings &into) const;
-    /** Before the dies' statistics are reset. */
     void resetStats();
     void visit(Archive &archive);
 
     const PlacementLayout layout;
 
   private:
-    /** Since the statistics were reset. */
-    Totals recent() const;
-
     const Geometry &geometry;
     Controller &controller;
     FlashPath &path;
@@ -57,7 +51,7 @@ class Placement
     /** By handle. */
     std::vector<uint64_t> bytesWritten;
     DataOwners owners;
-    Totals earlier;
+    uint64_t everWritten = 0;
 };
 
 } // namespace gemflash

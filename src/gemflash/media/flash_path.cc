@@ -152,7 +152,9 @@ FlashPath::note(const FlashOp &op)
         for (DataOwners *each : owners) {
             each->charge(op);
         }
+        ++programsSent;
     }
+    erasesSent += op.kind == Transaction::Kind::Erase;
     if (!loads.empty()) {
         ++loadAt(op);
     }

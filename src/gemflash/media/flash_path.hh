@@ -46,6 +46,9 @@ class FlashPath : public Backend, private TransactionSink
     }
     /** By the dies, since their statistics were reset. */
     uint64_t bytesProgrammed() const;
+    /** The operations of each kind since the first chargeTo(), never reset. */
+    uint64_t programsSent = 0;
+    uint64_t erasesSent = 0;
     /** When the last operation ended. */
     Time lastActivity() const;
     /** No channel has an operation under way. */

@@ -104,11 +104,11 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
         driveNoise.keyed(place, uint64_t(read.at.block) << 32 | block.erases);
     const bool first = read.failures == 0;
     const uint32_t count =
-        first ? read.bytes / codewordBytes : undecoded[read.id].size();
+        first ? read.bytes / codewordBytes : undecoded[&read].size();
     Time end = now;
     for (uint32_t i = 0; i < count; ++i) {
         const uint32_t codeword =
-            first ? read.column / codewordBytes + i : undecoded[read.id][i];
+            first ? read.column / codewordBytes + i : undecoded[&read][i];
         Fractions noise{
             pageNoise.keyed(codeword << 8 | code.levelOf(attempt))};
         const uint32_t wrong = rate > 0 ? wrongBits(noise) : 0;
@@ -126,8 +126,7 @@ Ecc::decode(Time now, FlashOp &read, const BlockState &block)
     }
     read.failed = !stillWrong.empty();
     if (read.failed) {
-        undecoded.resize(std::max(undecoded.size(), size_t(read.id) + 1));
-        undecoded[read.id] = stillWrong;
+        undecoded[&read] = stillWrong;
         stillWrong.clear();
     }
     return end;
@@ -179,7 +178,7 @@ Ecc::retry(FlashOp &read, const BlockState &block)
         // The last failure began no retry.
         --read.failures;
         ++stats.lostReads;
-        stats.lostCodewords += undecoded[read.id].size();
+        stats.lostCodewords += undecoded[&read].size();
         return false;
     }
     read.retry = next;

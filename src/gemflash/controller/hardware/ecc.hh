@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/random/binomial_distribution.hpp>
+#include <unordered_map>
 
 #include "gemflash/controller/hardware/bit_errors.hh"
 #include "gemflash/controller/hardware/code.hh"
@@ -129,8 +130,8 @@ class Ecc
     std::array<Memo, 64> memos;
     /** The last read's distribution, kept because the next often shares it. */
     Binomial wrongBits;
-    /** For each failed read, by FlashOp::id: the codewords still wrong. */
-    std::vector<std::vector<uint32_t>> undecoded;
+    /** For each failed read: the codewords still wrong. */
+    std::unordered_map<const FlashOp *, std::vector<uint32_t>> undecoded;
     /** decode()'s own such list, kept so that it need not allocate. */
     std::vector<uint32_t> stillWrong;
 };

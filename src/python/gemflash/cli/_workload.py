@@ -25,6 +25,10 @@ _SYNTHETIC = {
     "random_distribution": "random, zipf:1.2, pareto:0.2 or zoned:80/20:20/80",
     "scatter": "1 spreads the hot blocks all over the region",
     "fsync": "flush after every so many writes",
+    "zonemode": "zbd keeps to the rules of zones",
+    "zone_append": "1 makes its writes appends",
+    "fdp": "1 gives the writes placement handles",
+    "fdp_pli": "the handles to use, such as 0,2-4 (default: all)",
 }
 _READING: dict[str, dict[str, Any]] = {
     "format": {"help": "overrule the detected format, such as msr-csv"},

@@ -2,7 +2,8 @@
 
 One word after -- is a shell script; several are a program and its arguments.
 gemflash prints the command's output, then the drive's results, and exits with
-the command's status. The guest has busybox, mke2fs, e2fsck, fio and nvme.
+the command's status. The guest has busybox, mke2fs, e2fsck, mkfs.btrfs,
+blkzone, fio and nvme.
 The boot is kept as a checkpoint, so only the first run waits for it.
 """
 

@@ -19,7 +19,7 @@ from .watch import watch
 
 # gem5 lacks these instructions. Linux runs them as it boots, but does not
 # depend on them.
-HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd"}
+HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd", "prefetch"}
 ENDING_LINES = 40
 # The log is cut here, or the backtrace would push the cause of a panic out of
 # the lines that are shown.
