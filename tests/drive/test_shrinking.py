@@ -18,8 +18,10 @@ def test_only_the_capacity_changes(preset, factor):
     for fact in "dies", "group_bytes", "t_erase_ps":
         assert shrunk.facts[fact] == full.facts[fact]
     spare = "effective_over_provisioning"
+    # A zoned drive's spare is a whole number of zones.
+    step = 1 / shrunk.facts.get("zones", 1e4)
     assert shrunk.describe()[spare] == pytest.approx(
-        full.describe()[spare], abs=1e-4
+        full.describe()[spare], abs=step
     )
 
 

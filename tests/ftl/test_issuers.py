@@ -10,7 +10,7 @@ from gemflash import Job
 from gemflash.support.native import core
 from gemflash.timeline.slices import Operation
 
-READ, WRITE = 0, 1
+READ, WRITE, RESET = 0, 1, 5
 UNIT = 8  # sectors
 
 
@@ -37,7 +37,10 @@ def add_commands(player, *commands):
 def test_each_job_is_a_tenant_and_its_handles_go_with_it(mapping, buffer):
     def add_jobs(player):
         add_commands(player, (READ, 3, 100 * UNIT, UNIT))
-        add_commands(player, (WRITE, 7, 0, UNIT), (WRITE, 9, UNIT, UNIT))
+        reset = [(RESET, 0, 0, 0)] * (mapping == "zoned")
+        add_commands(
+            player, *reset, (WRITE, 7, 0, UNIT), (WRITE, 9, UNIT, UNIT)
+        )
 
     drive = small({"ftl.mapping": mapping, "buffer.size": buffer})
     assert Counter(

@@ -175,6 +175,13 @@ def test_the_random_jobs_use_every_key_that_shapes_io(tmp_path):
         *("name", "startdelay", "stonewall", "iodepth_low", "io_submit_mode"),
         *("read_iolog", "replay_no_stall", "replay_time_scale", "openfiles"),
     }
+    # And tests/zones and test_placement.py have these.
+    by_hand |= {
+        *("zonemode", "zonesize", "zonecapacity", "read_beyond_wp"),
+        *("max_open_zones", "job_max_open_zones", "zone_append", "plids"),
+        *("zone_reset_threshold", "zone_reset_frequency"),
+        *("fdp", "fdp_pli", "fdp_pli_select"),
+    }
     canonical = {fio_keys.ALIASES.get(key, key) for key in used | by_hand}
     ours = {
         fio_keys.ALIASES.get(key, key) for key in filter(accepted, fios_keys())

@@ -19,7 +19,7 @@ def test_a_read_and_a_pause():
     with Drive("reference").open() as drive:
         drive.submit("read", offset=0, size=8192, token="first")
         done = drive.wait()
-        assert done == ("first", "read", "ok", READ_US)
+        assert done == ("first", "read", "ok", READ_US, 0)
         drive.advance("1ms")
         assert drive.now_us == pytest.approx(done.latency_us + 1000)
     assert drive.result.requests.completed == 1

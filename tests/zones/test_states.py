@@ -53,6 +53,7 @@ def test_the_shape_follows_from_the_flash():
     # 32 blocks over 1.28, and a block of 12 pages in each of two dies.
     assert (shape["count"], shape["size_bytes"]) == (COUNT, SIZE)
     assert shape["capacity_bytes"] == 2 * 12 * PAGE
+    assert shape["usable_bytes"] == COUNT * CAPACITY
     narrow = zoned({"zns.zone_dies": 1}).describe()["zones"]
     assert (narrow["count"], narrow["capacity_bytes"]) == (50, 12 * PAGE)
     large = zoned({"zns.zone_capacity": "192KiB"}).describe()["zones"]

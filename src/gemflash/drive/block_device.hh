@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemflash/controller/request.hh"
+#include "gemflash/core/settings.hh"
 #include "gemflash/ftl/health.hh"
 
 namespace gemflash
@@ -67,7 +68,14 @@ class BlockDevice
 
 /** Throws InputError if the drive is zoned. `host` writes wherever it likes.
  */
-void refuseZones(const BlockDevice &drive, const std::string &host);
+inline void
+refuseZones(const BlockDevice &drive, const std::string &host)
+{
+    if (drive.zones()) {
+        refuseSetting("ftl.mapping", host + " writes in place, which zones do "
+                                            "not allow; use page");
+    }
+}
 
 /** The base of one that stands before another, and sees its commands pass. */
 class BlockRelay : public BlockDevice

@@ -280,7 +280,9 @@ class Drive:
             extra["victim_policy"] = name = _name_of(self.victim_policy)
             settings = copy.copy(settings)
             settings["ftl.gc"] = _IN_PYTHON + name
-        if readings["ftl.collections"] or readings["ftl.moved_units"]:
+        # A zone's reset erases too, but is no collection.
+        collects = readings["ftl.collections"] and "zones" not in self.facts
+        if collects or readings["ftl.moved_units"]:
             skewed = any(
                 part.get("random_distribution", "random") != "random"
                 for part in extra.get("workload", {}).get("parts", [])

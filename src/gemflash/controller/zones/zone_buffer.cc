@@ -1,5 +1,7 @@
 #include "gemflash/controller/zones/zone_buffer.hh"
 
+#include <utility>
+
 namespace gemflash
 {
 

@@ -15,7 +15,7 @@ ZonedFtl::ZonedFtl(const FtlContext &context)
                         ? plan.conventional->geometry.groupsPerDomain -
                               geometry.slcGroups
                         : 0),
-      zones(plan.zones.count), firstUnits(geometry.groups()), groups(geometry),
+      zones(plan.zones.count), lastUses(geometry.groups()), groups(geometry),
       allocator(settings, geometry, groups, stats,
                 std::vector<WritePoint>(zones.size() / geometry.domains)),
       tools{ops, groups, allocator, stats, 0, Transaction::Priority::Ordered}
@@ -107,14 +107,15 @@ void
 ZonedFtl::takeGroup(uint32_t id, uint32_t group)
 {
     std::vector<uint32_t> &own = zones[id].groups;
-    firstUnits[group] = unitAt(id, own.size() * geometry.normal.slots);
+    lastUses[group] = {unitAt(id, own.size() * geometry.normal.slots),
+                       zones[id].turn};
     own.push_back(group);
 }
 
 void
 ZonedFtl::visit(Archive &archive)
 {
-    archive(zones, firstUnits, groups, allocator, ops.blocks);
+    archive(zones, lastUses, groups, allocator, ops.blocks);
     for (Domain &domain : domains) {
         archive(domain.spare, domain.begun);
     }
@@ -318,9 +319,8 @@ void
 ZonedFtl::offerStartingTags() const
 {
     ownStartingState().offerTags([this](uint32_t group, uint32_t at) {
-        const Zone &zone = zones[(firstUnits[group] - firstUnit) / zoneUnits];
-        return firstUnits[group] +
-               turned(at, geometry.normal.stripe - zone.turn);
+        const auto [first, turn] = lastUses[group];
+        return first + turned(at, geometry.normal.stripe - turn);
     });
 }
 

@@ -56,6 +56,15 @@ class ZonedFtl final : public BasicFtl, private ZoneStore
         std::vector<uint8_t> arrived;
     };
 
+    /** The part of a zone that a group last took, and that zone's turn. */
+    struct LastUse
+    {
+        void visit(Archive &archive) { archive(first, turn); }
+
+        Unit first;
+        uint32_t turn = 0;
+    };
+
     /** A group that a reset of `zone` has given up. */
     struct Erasure
     {
@@ -116,8 +125,8 @@ class ZonedFtl final : public BasicFtl, private ZoneStore
     /** The normal groups at the start of each domain that are not its own. */
     const uint32_t foreignGroups;
     std::vector<Zone> zones;
-    /** By group, the unit that was last written at its start. */
-    std::vector<Unit> firstUnits;
+    /** By group. A read may still need it after the zone's reset. */
+    std::vector<LastUse> lastUses;
     GroupTable groups;
     Allocator allocator;
     const Mover::Tools tools;

@@ -1,6 +1,7 @@
 #include "gemflash/workload/zones/zoned_host.hh"
 
 #include <algorithm>
+#include <utility>
 
 namespace gemflash
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <set>
 
 #include "gemflash/controller/zones/zone_table.hh"

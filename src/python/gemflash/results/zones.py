@@ -30,6 +30,7 @@ def shape(facts: Tree) -> dict[str, Any]:
         "size_bytes": facts["zone_bytes"],
         "capacity_bytes": facts["zone_capacity_bytes"],
         "conventional_bytes": facts["conventional_bytes"],
+        "usable_bytes": facts["mapped_bytes"],
         "max_open": facts["max_open_zones"] or None,
         "max_active": facts["max_active_zones"] or None,
     }

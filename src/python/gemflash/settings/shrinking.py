@@ -33,6 +33,8 @@ def _unused_groups(
     settings: Settings, usable: float, data: float, *, firmware: bool
 ) -> float:
     """Of each domain's groups, those that take no part in collection."""
+    if settings["ftl.mapping"] == "zoned" and not firmware:
+        return 0
     can_fail = any(
         _number(settings, f"nand.{kind}_fail_rate")
         for kind in ("program", "erase")

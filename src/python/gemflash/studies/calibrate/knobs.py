@@ -187,7 +187,8 @@ def _as_given(key: str, value: object, base: Settings) -> str:
 def _add(knobs: Knobs, key: str, limits: object, start: str) -> None:
     setting = drive_settings()[key]
     if key == "ftl.mapping" and limits is None:
-        knobs.switches[key] = core.mappings()
+        # The measured jobs write anywhere, which zones would refuse.
+        knobs.switches[key] = [m for m in core.mappings() if m != "zoned"]
         return
     if setting.kind in ("flag", "choice") and limits is None:
         knobs.switches[key] = (setting.range or "false|true").split("|")

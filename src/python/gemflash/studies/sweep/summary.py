@@ -135,7 +135,11 @@ def _grouped(
 def _row(runs: list[Document], metrics: Iterable[str]) -> Row:
     row = {**design_of(runs[0]), "seeds": len(runs), "cost": _cost(runs[0])}
     # A user's own documents may have no capacity, and then all are alike.
-    capacity = figure(runs[0], "capacity.capacity_bytes") or 1e12
+    capacity = (
+        figure(runs[0], "capacity.zones.usable_bytes")
+        or figure(runs[0], "capacity.capacity_bytes")
+        or 1e12
+    )
     row[COST_PER_TB] = row["cost"] * 1e12 / capacity
     for metric in metrics:
         figures = [figure(run, metric) for run in runs]
