@@ -33,6 +33,8 @@ def test_only_the_capacity_changes(preset, factor):
         {"ftl.gc_free_blocks": 3, "nand.bad_blocks": 20},
         {"nand.erase_fail_rate": 1e-6, "ftl.over_provisioning": "28%"},
         {"ftl.mapping": "demand"},
+        {"fdp.handles": 2},
+        {"fdp.handles": 3, "fdp.persistent": "1"},
     ],
 )
 def test_whatever_takes_from_the_spare_is_allowed_for(changes):

@@ -1,6 +1,7 @@
 """Makes a drive smaller by its blocks, and keeps its effective spare."""
 
 import math
+import re
 
 from ..support.errors import InputError
 from .config import Settings, nested
@@ -42,10 +43,19 @@ def _unused_groups(
     reserve = max(_number(settings, "ftl.gc_free_blocks"), 1 + can_fail)
     if firmware:
         return reserve
+    more = _further_streams(settings)
     if settings["ftl.pacing"] == "none":
-        return reserve + 1
+        return reserve + 1 + more / 2
     affordable = usable - (1 + _LEAST_DEAD) * data
-    return max(reserve + 1, min(affordable, reserve + _PACING_MARK))
+    wanted = reserve + _PACING_MARK + more
+    return max(reserve + 1 + more / 2, min(affordable, wanted))
+
+
+def _further_streams(settings: Settings) -> float:
+    """The groups that placement keeps open, beyond the usual two."""
+    handles = _number(settings, "fdp.handles")
+    apart = len(re.findall(r"\d+", settings["fdp.persistent"]))
+    return handles + apart + (apart < handles) - 2 if handles else 0
 
 
 def shrink(
