@@ -113,6 +113,8 @@ def check_random_drive(seed, folder, ftl=()):
 @given(seed=st.integers(0, 2**32))
 # Its last spare goes while a read is under way; it must not stall.
 @example(seed=338)
+# A write that was replaced reaches a log block last.
+@example(seed=4926)
 def test_any_drive(tmp_path_factory, ftl, seed):
     check_random_drive(seed, tmp_path_factory.mktemp("drive"), ftl)
 

@@ -6,7 +6,7 @@ Verify mode raises on a wrong read, and a stall raises too.
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from small_drives import (
     each_ftl,
@@ -47,6 +47,8 @@ def run_random_drive(ftl, seed, requests, *sizes, **kinds):
 @pytest.mark.parametrize("ftl", each_ftl(), ids=ftl_name)
 @settings(max_examples=250)
 @given(seed=st.integers(0, 2**32))
+# A trimmed write reaches a log block after the write that replaced it.
+@example(seed=4096)
 def test_healthy_drives_serve_every_request(ftl, seed):
     assert run_random_drive(ftl, seed, 3000).requests.failed == 0
 

@@ -210,8 +210,12 @@ class HybridFtl final : public BlockMappedFtl
         if (!groups.hasFailed(to.group)) {
             for (size_t i = 0; i < domain.inRow; ++i) {
                 const uint32_t offset = offsetOf(domain.waiting[i].unit);
-                to.inOrder &= offset == offsets.size();
-                to.newest[offset] = offsets.size();
+                // A write that was replaced may come after its replacement.
+                const bool current = client.isCurrent(domain.waiting[i].token);
+                to.inOrder &= current && offset == offsets.size();
+                if (current) {
+                    to.newest[offset] = offsets.size();
+                }
                 offsets.push_back(offset);
             }
             completeWrites(domain, program);
