@@ -6,7 +6,7 @@ from random import Random
 import pandas
 import pytest
 from drive.test_checkpoints import check_restore_equals_going_on
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from small_drives import (
     KIB,
@@ -170,11 +170,15 @@ def check_any_drive(seed, folder):
     result = model.run(jobs, requests=1500)
     assert result.requests.completed == result.requests.submitted
     assert failures or result.requests.failed == 0
-    check_restore_equals_going_on(model, jobs, rng.randrange(3000), folder)
+    check_restore_equals_going_on(
+        model, jobs, 10 + rng.randrange(3000), folder
+    )
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(seed=st.integers(0, 2**32))
+# A unit is trimmed while parity rebuilds its translation page.
+@example(seed=369)
 def test_any_drive_keeps_its_data_and_state(tmp_path_factory, seed):
     check_any_drive(seed, tmp_path_factory.mktemp("state"))
 

@@ -69,6 +69,6 @@ def test_nvme_cli_shows_the_handles_and_writes_to_one(boot):
     assert f"Reclaim Unit Nominal Size: {unit}" in run.output
     left = re.findall(r"\(RUAMW\): (\d+)", run.output)
     assert list(map(int, left)) == [unit // 512] * 2 + [unit // 512 - 128]
-    assert re.findall(r"MBM?W\): (\d+)", run.output) == ["65536"] * 2
+    assert re.findall(r"[HM]BMW\): (\d+)", run.output) == ["65536"] * 2
     written = [one["bytes_written"] for one in run.result["fdp"]["handles"]]
     assert written == [0, 0, 65536]

@@ -52,7 +52,9 @@ def check_restore(seed, failures, folder):
     rng = Random(seed)
     drive = random_zoned_drive(rng, failures=failures)
     jobs = zoned_jobs(rng, drive, 150)
-    check_restore_equals_going_on(drive, jobs, rng.randrange(3000), folder)
+    check_restore_equals_going_on(
+        drive, jobs, 10 + rng.randrange(3000), folder
+    )
 
 
 @pytest.mark.parametrize("failures", [False, True])

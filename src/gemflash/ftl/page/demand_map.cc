@@ -98,7 +98,8 @@ DemandMap::pageArrived(const FlashOp &fetch)
         hostMap->store();
     }
     if (!hostMap || !isAwaited(fetch.unit)) {
-        resume(fetch.unit, fetch.finished);
+        resume(fetch.unit,
+               fetch.rebuilt ? fetch.passage.rebuilt : fetch.finished);
     }
 }
 
