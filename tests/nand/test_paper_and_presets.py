@@ -13,11 +13,13 @@ from gemflash.settings.config import presets, resolve
 @pytest.mark.parametrize("preset", presets())
 def test_a_preset_is_a_whole_drive_that_keeps_the_rules(preset, tmp_path):
     job = Job(rw="randrw", bs="64k", iodepth=8, requests=60)
-    has_map = resolve(preset)["ftl.mapping"] != "waf"
-    result = Drive(preset, verify=has_map).run(
+    mapping = resolve(preset)["ftl.mapping"]
+    if mapping == "zoned":
+        job = job.replace(zonemode="zbd")
+    result = Drive(preset, verify=mapping != "waf").run(
         job, bus_trace=tmp_path / "bus.csv"
     )
-    assert result.to_dict()["requests"]["completed"] == 60
+    assert result.requests.reads + result.requests.writes == 60
     assert list(check(tmp_path / "bus.csv", preset)) == []
 
 
