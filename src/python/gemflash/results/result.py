@@ -212,7 +212,7 @@ def _flash_work(
     facts: Mapping[str, Any], stats: Mapping[str, Any]
 ) -> dict[str, Any]:
     written = stats["host"]["bytes_written"]
-    programmed = stats["ftl"]["programmed_bytes"]
+    programmed = zones.programmed_bytes(stats)
     dies = [die for channel in stats["channels"] for die in channel["dies"]]
     for channel in stats["channels"]:
         channel["energy"] = _energy_by_stage(channel["dies"])
@@ -225,8 +225,6 @@ def _flash_work(
         share = max(0.0, 1 - outside / idle)
         energy["idle"] *= share
         idle *= share
-    # A zone's tail waits for the rest of its row, and counts as programmed.
-    programmed += stats.get("zones", {}).get("unsent_bytes", 0)
     waf = programmed / written if written else None
     return {
         "waf": waf,

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..support.tables import Row
 from .series import LATENCY_POINTS, PS_PER_US
+from .zones import programmed_bytes
 
 Tree = Mapping[str, Any]
 # A job's edge may be rounded into its neighbour's addresses.
@@ -30,8 +31,7 @@ def described(
     writers = [row for row in rows if row["bytes_written"]]
     # What is nobody's, such as parity, is shared out in the same proportions.
     charged = sum(row["programmed"] for row in writers)
-    programmed = document["stats"]["ftl"]["programmed_bytes"]
-    programmed += document["stats"].get("zones", {}).get("unsent_bytes", 0)
+    programmed = programmed_bytes(document["stats"])
 
     def waf(row: Tree) -> float | None:
         if not row["bytes_written"]:

@@ -36,6 +36,12 @@ def shape(facts: Tree) -> dict[str, Any]:
     }
 
 
+def programmed_bytes(stats: Tree) -> float:
+    """Of any drive. A zone's tail awaits the rest of its row, and counts."""
+    tails = stats.get("zones", {}).get("unsent_bytes", 0)
+    return float(stats["ftl"]["programmed_bytes"] + tails)
+
+
 def described(table: Tree, facts: Tree, stats: Tree) -> dict[str, Any]:
     """`table` has the model's cells, by column and row."""
     runs = [
