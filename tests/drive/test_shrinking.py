@@ -33,6 +33,7 @@ def test_only_the_capacity_changes(preset, factor):
         {"ftl.gc_free_blocks": 3, "nand.bad_blocks": 20},
         {"nand.erase_fail_rate": 1e-6, "ftl.over_provisioning": "28%"},
         {"ftl.mapping": "demand"},
+        {"ftl.separation": "hot-cold"},
         {"fdp.handles": 2},
         {"fdp.handles": 3, "fdp.persistent": "1"},
     ],

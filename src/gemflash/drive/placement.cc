@@ -25,7 +25,7 @@ Placement::begin(BlockCommand &write)
     }
     if (write.sectors > 0) {
         owners.claim(
-            PlacementLayout::handleOf(write.issuer.placement),
+            Issuer::handleOf(write.issuer.placement),
             {write.first.value / geometry.unitSectors},
             {(write.first.value + write.sectors - 1) / geometry.unitSectors});
     }
@@ -37,7 +37,7 @@ Placement::end(const Request &write)
     const BlockCommand &command = write.command;
     const uint64_t bytes =
         write.outcome == Outcome::Success ? command.sectors * SectorBytes : 0;
-    bytesWritten[PlacementLayout::handleOf(command.issuer.placement)] += bytes;
+    bytesWritten[Issuer::handleOf(command.issuer.placement)] += bytes;
     everWritten += bytes;
 }
 

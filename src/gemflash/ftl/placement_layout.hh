@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gemflash/core/types.hh"
+#include "gemflash/media/issuer.hh"
 
 namespace gemflash
 {
@@ -15,10 +16,6 @@ namespace gemflash
  */
 struct PlacementLayout
 {
-    static constexpr uint16_t handleOf(uint16_t placement)
-    {
-        return placement & 0xff;
-    }
     static constexpr uint16_t groupChoiceOf(uint16_t placement)
     {
         return placement >> 8;
@@ -35,7 +32,7 @@ struct PlacementLayout
     }
     bool knows(uint16_t placement) const
     {
-        return handleOf(placement) < handles &&
+        return Issuer::handleOf(placement) < handles &&
                groupChoiceOf(placement) < groupChoices();
     }
     uint32_t groupChoices() const { return groups > 1 ? groups + 1 : 1; }

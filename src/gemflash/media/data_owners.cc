@@ -46,7 +46,7 @@ DataOwners::charge(const FlashOp &program)
     for (const FlashOp::Member &member : program.members) {
         uint16_t tenant = member.issuer.tenant;
         if (handles && tenant != Issuer::NoTenant) {
-            tenant = uint8_t(member.issuer.placement);
+            tenant = Issuer::handleOf(member.issuer.placement);
         }
         if (tenant == Issuer::NoTenant && moves && member.unit.value < units) {
             tenant = places.of(member.unit);

@@ -11,6 +11,14 @@ struct Issuer
     /** The tenant of the drive's own work, such as collection. */
     static constexpr uint16_t NoTenant = 0xffff;
 
+    /** A placement that no drive has. The drive counts it, and uses 0. */
+    static constexpr uint16_t UnknownPlacement = 0xffff;
+
+    /** A placement has the handle in its low byte. */
+    static constexpr uint16_t handleOf(uint16_t placement)
+    {
+        return placement & 0xff;
+    }
     /** Senders past the last tenant share that one. */
     static constexpr uint16_t tenantFor(uint32_t sender)
     {

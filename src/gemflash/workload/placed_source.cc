@@ -8,7 +8,6 @@ PlacedSource::PlacedSource(std::shared_ptr<Source> plain, const JobConfig &job,
     : source(std::move(plain)), atRandom(job.fdp_pli_select == "random"),
       random(draws)
 {
-    constexpr uint16_t Unknown = 0xffff;
     const uint32_t offered = drive.handles * drive.groups;
     const char *key = job.plids.empty() ? "fdp_pli" : "plids";
     if (!job.plids.empty() && !job.fdp_pli.empty()) {
@@ -29,7 +28,7 @@ PlacedSource::PlacedSource(std::shared_ptr<Source> plain, const JobConfig &job,
         for (uint32_t index = first; index <= last; ++index) {
             // With no handles it is still a hint, for a separation policy.
             placements.push_back(index < offered ? drive.placementAt(index)
-                                 : offered > 0   ? Unknown
+                                 : offered > 0   ? Issuer::UnknownPlacement
                                                  : index);
         }
     }

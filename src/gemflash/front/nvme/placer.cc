@@ -54,8 +54,6 @@ uint16_t
 Placer::placementFor(const Command &write)
 {
     constexpr uint32_t PlacementDirective = 2;
-    /** The drive counts it, and uses handle 0. */
-    constexpr uint16_t Unknown = 0xFFFF;
     if (!parts.medium.placement() ||
         bits(write.cdw12, 23, 20) != PlacementDirective) {
         return 0;
@@ -65,14 +63,14 @@ Placer::placementFor(const Command &write)
     if (!placement) {
         note(Event::InvalidIdentifier, identifier, write.nsid);
     }
-    return placement.value_or(Unknown);
+    return placement.value_or(Issuer::UnknownPlacement);
 }
 
 void
 Placer::note(Event event, uint16_t identifier, uint32_t nsid)
 {
     const uint16_t handle =
-        PlacementLayout::handleOf(placementOf(identifier).value_or(0));
+        Issuer::handleOf(placementOf(identifier).value_or(0));
     if (bit(enabled[handle], uint32_t(event))) {
         events.push_back({event, identifier, nsid});
     }
@@ -134,7 +132,7 @@ Placer::eventLog(bool ofHost) const
                   {at + 12, 4, nsid}});
         if (placement) {
             put(log, {{at + 32, 2, uint32_t(identifier) >> (16 - groupBits())},
-                      {at + 34, 1, PlacementLayout::handleOf(*placement)}});
+                      {at + 34, 1, Issuer::handleOf(*placement)}});
         }
     }
     return log;

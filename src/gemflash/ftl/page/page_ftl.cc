@@ -248,7 +248,7 @@ PageFtl::slotsLeftFor(uint16_t placement) const
 {
     const DieSet &dies = diesFor(placement);
     const uint32_t point =
-        tables.separator.pointOf(PlacementLayout::handleOf(placement));
+        tables.separator.pointOf(Issuer::handleOf(placement));
     uint64_t slots = 0;
     for (uint32_t domain = dies.firstDomain; domain < dies.endDomain;
          ++domain) {
@@ -265,8 +265,7 @@ PageFtl::renewUnitOf(uint16_t placement)
     for (uint32_t domain = dies.firstDomain; domain < dies.endDomain;
          ++domain) {
         tables.allocator.closeEarly(
-            domain,
-            tables.separator.pointOf(PlacementLayout::handleOf(placement)));
+            domain, tables.separator.pointOf(Issuer::handleOf(placement)));
     }
 }
 

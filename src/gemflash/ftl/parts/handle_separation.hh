@@ -21,7 +21,7 @@ class HandleSeparation final : public SeparationPolicy
     uint32_t choose(const Placing &data) override
     {
         return data.moving ? movesTo[data.stream]
-                           : PlacementLayout::handleOf(data.issuer.placement);
+                           : Issuer::handleOf(data.issuer.placement);
     }
 
   private:

@@ -74,9 +74,10 @@ readRequest(TraceLine &line, Operation &operation)
     if (const std::string_view text = line.field(layout.handle);
         !text.empty()) {
         uint64_t handle = 0;
-        operation.handle = readWhole(text, handle)
-                               ? std::min<uint64_t>(handle, 0xffff)
-                               : 0xffff;
+        operation.handle =
+            readWhole(text, handle)
+                ? std::min<uint64_t>(handle, Issuer::UnknownPlacement)
+                : Issuer::UnknownPlacement;
     }
     if (!readTruth(line.field(layout.fua), operation.fua)) {
         return "its fua is neither 0 nor 1";

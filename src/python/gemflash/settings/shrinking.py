@@ -52,7 +52,12 @@ def _unused_groups(
 
 
 def _further_streams(settings: Settings) -> float:
-    """The groups that placement keeps open, beyond the usual two."""
+    """The groups that are kept open, beyond the usual two.
+
+    The model cannot be asked, as gem5's Python lacks it.
+    """
+    if settings["ftl.separation"] == "hot-cold":
+        return 2
     handles = _number(settings, "fdp.handles")
     apart = len(re.findall(r"\d+", settings["fdp.persistent"]))
     return handles + apart + (apart < handles) - 2 if handles else 0
