@@ -95,6 +95,20 @@ def test_smart_counts_outlive_resets(host):
     assert [number(log, at, 16) for at in (32, 48, 64, 80)] == [1, 2, 1, 2]
 
 
+@pytest.mark.parametrize("namespaces", [1, 2])
+def test_smart_is_by_namespace_only_where_that_is_true(namespaces):
+    host = Host({"nvme.namespaces": namespaces}).start()
+    sole = namespaces == 1
+    assert host.identify(1)[261] & 1 == sole
+    for nsid, given in (0, True), (ALL, True), (1, sole), (2, False):
+        host.admin(
+            *(Admin.GET_LOG, 127 << 16 | 2),
+            nsid=nsid,
+            expect=Status.SUCCESS if given else Status.FIELD,
+            **host.buffer(512).prps,
+        )
+
+
 def test_the_firmware_log_agrees_with_identify(host):
     assert host.log(3)[:16] == b"\1" + bytes(7) + host.identify(1)[64:72]
 

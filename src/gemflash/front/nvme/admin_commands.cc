@@ -131,6 +131,11 @@ getLog(Subsystem &parts, Job &job)
     if (id == Health::Log::Errors) {
         log = parts.health.errorLog();
     } else if (id == Health::Log::Smart) {
+        // The counts are the controller's, so also those of a sole namespace.
+        const bool sole = parts.medium.count() == 1 && command.nsid == 1;
+        if (!sole && command.nsid != 0 && command.nsid != AllNamespaces) {
+            return Status::InvalidField;
+        }
         log = parts.health.smartLog();
     } else if (id == Health::Log::Firmware) {
         log.resize(512);

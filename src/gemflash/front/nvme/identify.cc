@@ -44,6 +44,7 @@ describeController(const Subsystem &parts, Bytes &page)
     const uint64_t hostPages =
         parts.medium.drive().hostMemoryWanted() / PageBytes;
     const bool zoned = parts.medium.drive().zones();
+    const bool sole = parts.medium.count() == 1;
     const bool places = parts.medium.placement();
     // CTRATT: endurance groups, and Flexible Data Placement.
     const uint32_t attributes = places ? 1 << 4 | 1 << 19 : 0;
@@ -61,7 +62,7 @@ describeController(const Subsystem &parts, Bytes &page)
         {258, 1, MaxAborts - 1},                // ACL
         {259, 1, Health::MaxEventRequests - 1}, // AERL
         {260, 1, 0x03},                         // FRMW: one read-only slot
-        {261, 1, 0x05U | zoned << 1},           // LPA: NSID, effects, offsets
+        {261, 1, 4U | zoned << 1 | sole},           // LPA: offsets, effects, NSID
         {262, 1, Health::ErrorEntries - 1},     // ELPE
         {266, 2, Health::WarningTemperature},   // WCTEMP
         {268, 2, Health::CriticalTemperature},  // CCTEMP
