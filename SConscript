@@ -10,7 +10,13 @@ Import("*")
 
 root = Path(Dir(".").srcnode().abspath)
 sys.path.append(str(root / "src/python"))
-from gemflash.launch import sources
+from gemflash.launch import features, sources
+
+gem5 = Path(Dir("#").abspath)
+isas = {
+    isa: bool(env["CONF"].get(f"USE_{isa.upper()}_ISA"))
+    for isa in ("x86", "arm", "riscv")
+}
 
 
 def relative(path):
@@ -27,7 +33,7 @@ def generated_module(name, text):
 
 
 earlier = len(Source.all)
-generated_module(sources.DECLARED_MODULE, sources.declared_module())
+generated_module(sources.DECLARED_MODULE, sources.declared_module(gem5))
 generated_module("FlashImportPath.py", sources.import_path_module())
 for module, names in sources.sim_object_modules().items():
     SimObject(relative(module), sim_objects=names)
@@ -38,7 +44,7 @@ for source in Source.all[earlier:]:
     source.append = {
         "CPPPATH": [str(root / "src")],
         "CCFLAGS": ["-ffp-contract=off"],
-        "CPPDEFINES": [("GEMFLASH_X86", int(env["CONF"]["USE_X86_ISA"]))],
+        "CPPDEFINES": list(features.defines(gem5, isas).items()),
     }
 
 for flag, meaning in sources.DEBUG_FLAGS.items():

@@ -1,6 +1,11 @@
 """What the tests of `gemflash linux` share."""
 
+import hashlib
+import json
 import re
+
+from gemflash.guest.isa import ISAS
+from gemflash.guest.tools import default_tools
 
 # 12 MiB of flash, aged, so that collection moves data from the first write.
 TINY = [
@@ -14,6 +19,48 @@ TINY = [
     "--set=geometry.pages=8",
     "--set=ftl.over_provisioning=0.25",
 ]
+ROUND_TRIP = """
+set -e
+mke2fs -q -t ext4 -E nodiscard /dev/nvme0n1
+mount /dev/nvme0n1 /mnt
+cp /bin/fio /bin/e2fsck /mnt
+umount /mnt
+echo 3 >/proc/sys/vm/drop_caches
+mount /dev/nvme0n1 /mnt
+md5sum /mnt/e2fsck
+umount /mnt
+e2fsck -fn /dev/nvme0n1
+"""
+FIO = (
+    "fio --name=job --filename=/dev/nvme0n1 --direct=1 --thread "
+    "--output-format=json --percentile_list=50"
+)
+
+
+def fio_reports(run):
+    starts = [found.start() for found in re.finditer("^{", run.output, re.M)]
+    decode = json.JSONDecoder().raw_decode
+    return [decode(run.output, at)[0]["jobs"] for at in starts]
+
+
+def copied_intact(run, isa="x86"):
+    file = default_tools(ISAS[isa]) / "bin/e2fsck"
+    digest = hashlib.md5(file.read_bytes())
+    return f"{digest.hexdigest()}  /mnt/e2fsck" in run.output
+
+
+def tracks_in(timeline):
+    """By its name, the slices of each track of a timeline in JSON."""
+    events = json.loads(timeline.read_text())["traceEvents"]
+    return {
+        named["args"]["name"]: [
+            one
+            for one in events
+            if one["ph"] == "X" and one["tid"] == named["tid"]
+        ]
+        for named in events
+        if named["name"] == "thread_name"
+    }
 
 
 def interrupts(run, kind, drive=0):

@@ -1,5 +1,6 @@
 """Scripts of system calls, for tests/gem5/programs/calls.c."""
 
+from os import O_DIRECT
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,35 @@ NUMBERS = {
     **{"clock_nanosleep": 230, "tgkill": 234, "openat": 257, "fstatat": 262},
     **{"unlinkat": 263, "fallocate": 285, "dup3": 292, "preadv": 295},
     **{"pwritev": 296, "syncfs": 306, "renameat2": 316, "pwritev2": 328},
-    **{"io_uring_setup": 425, "futex": 202, "unheard_of": 9999},
+    **{
+        "io_uring_setup": 425,
+        "futex": 202,
+        "mprotect": 10,
+        "unheard_of": 9999,
+    },
 }
+# Arm's and RISC-V's, from Linux's include/uapi/asm-generic/unistd.h.
+GENERIC = {
+    **{"read": 63, "write": 64, "close": 57, "lseek": 62, "mmap": 222},
+    **{"munmap": 215, "pread": 67, "pwrite": 68, "readv": 65, "writev": 66},
+    **{"dup": 23, "nanosleep": 101, "sendfile": 71, "fcntl": 25, "fsync": 82},
+    **{"fdatasync": 83, "truncate": 45, "ftruncate": 46, "linkat": 37},
+    **{"sync": 81, "io_setup": 0, "fadvise": 223, "exit": 94, "tgkill": 131},
+    **{"clock_nanosleep": 115, "openat": 56, "fstatat": 79, "unlinkat": 35},
+    **{"fallocate": 47, "dup3": 24, "preadv": 69, "pwritev": 70, "futex": 98},
+    **{"syncfs": 267, "renameat2": 276, "pwritev2": 287},
+    **{"io_uring_setup": 425, "unheard_of": 9999},
+}
+HERE = -100
+# They lack these calls, for which their C library makes others.
+NEWER = {
+    "open": lambda *rest: ("openat", HERE, *rest),
+    "unlink": lambda path: ("unlinkat", HERE, path, 0),
+    "rename": lambda old, new: ("renameat2", HERE, old, HERE, new, 0),
+    "link": lambda old, new: ("linkat", HERE, old, HERE, new, 0),
+    "dup2": lambda old, new: ("dup3", old, new, 0),
+}
+ARM_DIRECT = 0o200000
 # The program has its script open as descriptor 3.
 FD = 4
 
@@ -33,15 +61,25 @@ def halves(size):
     return f"v{size}"
 
 
-def script(calls):
+def _numbered(call, isa):
+    name, *arguments = call
+    if isa == "x86":
+        return NUMBERS[name], *arguments
+    if name in NEWER:
+        name, *arguments = NEWER[name](*arguments)
+    if isa == "arm" and name == "openat" and arguments[2] & O_DIRECT:
+        arguments[2] ^= O_DIRECT | ARM_DIRECT
+    return GENERIC[name], *arguments
+
+
+def script(calls, isa="x86"):
     """Each call is a name and its arguments, of which a Path is text."""
 
     def word(value):
         return f"'{value}" if isinstance(value, Path) else str(value)
 
     return "".join(
-        " ".join(map(word, (NUMBERS[name], *arguments))) + "\n"
-        for name, *arguments in calls
+        " ".join(map(word, _numbered(call, isa))) + "\n" for call in calls
     )
 
 

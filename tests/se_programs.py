@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from gemflash.guest.isa import ISAS
 from gemflash.support.paths import CONFIGS
 
 # As tests/drive/test_reference.py works them out.
@@ -31,24 +32,24 @@ _FOLDERS = [CONFIGS / "gem5/programs", Path(__file__).parent / "gem5/programs"]
 _BUILT = tempfile.TemporaryDirectory()
 
 
-def _links(library):
-    command = ["cc", f"-print-file-name=lib{library}.a"]
+def _links(compiler, library):
+    command = [compiler, f"-print-file-name=lib{library}.a"]
     return "/" in subprocess.check_output(command, text=True)
 
 
 @functools.cache
-def program(name, *libraries):
-    """A static build of NAME.c; skips the test if a library is missing."""
-    if not shutil.which("cc"):
-        pytest.skip("no C compiler: install gcc")
+def program(name, *libraries, isa="x86", static=True):
+    """A build of NAME.c; skips the test if a library is missing."""
+    compiler = ISAS[isa].tool("gcc")
+    if not shutil.which(compiler):
+        pytest.skip(f"no C compiler: install {compiler}")
     for library in ("c", *libraries):
-        if not _links(library):
+        if not _links(compiler, library):
             pytest.skip(f"no lib{library}.a: install lib{library}-dev")
     [source] = [file for at in _FOLDERS for file in at.glob(f"{name}.c")]
-    built = Path(_BUILT.name, name)
+    built = Path(_BUILT.name, f"{isa}-{static}", name)
+    built.parent.mkdir(exist_ok=True)
+    flags = ["-O2", "-pthread", *["-static"] * static]
     links = [f"-l{library}" for library in libraries]
-    subprocess.run(
-        ["cc", "-O2", "-static", "-pthread", source, "-o", built, *links],
-        check=True,
-    )
+    subprocess.run([compiler, *flags, source, "-o", built, *links], check=True)
     return built

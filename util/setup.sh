@@ -1,7 +1,9 @@
 # Sourced by util/gemflash and util/test, with $root set to the checkout.
 # Everything here prints to standard error, so --json stays clean.
 
-guest_packages="make gcc binutils flex bison bc xz-utils libelf-dev libaio-dev"
+guest_packages="make gcc binutils flex bison bc xz-utils bzip2 libelf-dev"
+cross_packages="gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    gcc-riscv64-linux-gnu libc6-dev-riscv64-cross"
 
 # Installs those of the named Debian packages that are missing.
 need_packages() {

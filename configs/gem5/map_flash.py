@@ -15,9 +15,9 @@ from gem5.isas import ISA
 from gem5.resources.resource import BinaryResource
 from gem5.simulate.simulator import Simulator
 
-from gemflash.gem5 import attach_memory, result_of
+from gemflash.gem5 import attach_memory, clocked, result_of
 
-cpu = SimpleProcessor(CPUTypes.TIMING, num_cores=1, isa=ISA.X86)
+cpu = clocked(SimpleProcessor, "3GHz", CPUTypes.TIMING, 1, ISA.X86)
 board = SimpleBoard("3GHz", cpu, SingleChannelDDR4_2400("256MiB"), NoCache())
 board.set_se_binary_workload(BinaryResource(sys.argv[1]))
 # A cache of eight pages, so that the program's writes are evicted to flash.

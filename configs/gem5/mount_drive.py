@@ -18,13 +18,13 @@ from gem5.isas import ISA
 from gem5.resources.resource import BinaryResource
 from gem5.simulate.simulator import Simulator
 
-from gemflash.gem5 import mount_drive, result_of
+from gemflash.gem5 import clocked, mount_drive, result_of
 
 folder, program, *arguments = sys.argv[1:]
 
 board = SimpleBoard(
     clk_freq="3GHz",
-    processor=SimpleProcessor(CPUTypes.TIMING, num_cores=4, isa=ISA.X86),
+    processor=clocked(SimpleProcessor, "3GHz", CPUTypes.TIMING, 4, ISA.X86),
     memory=SingleChannelDDR4_2400("256MiB"),
     cache_hierarchy=PrivateL1CacheHierarchy("32KiB", "32KiB"),
 )

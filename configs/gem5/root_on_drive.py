@@ -22,7 +22,7 @@ from gem5.components.processors.simple_switchable_processor import (
 from gem5.isas import ISA
 from gem5.simulate.simulator import Simulator
 
-from gemflash.gem5 import attach_nvme, result_of, set_kernel_workload
+from gemflash.gem5 import attach_nvme, clocked, result_of, set_kernel_workload
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("kernel")
@@ -34,8 +34,12 @@ parser.add_argument("--root", default="/dev/nvme0n1", help="the root device")
 parser.add_argument("--append", default="", help="more kernel arguments")
 args = parser.parse_args()
 
-processor = SimpleSwitchableProcessor(
-    CPUTypes.ATOMIC, CPUTypes(args.cpu), num_cores=1, isa=ISA.X86
+processor = clocked(
+    SimpleSwitchableProcessor,
+    "3GHz",
+    *(CPUTypes.ATOMIC, CPUTypes(args.cpu)),
+    num_cores=1,
+    isa=ISA.X86,
 )
 board = X86Board(
     clk_freq="3GHz",

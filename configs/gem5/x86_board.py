@@ -16,7 +16,7 @@ from gem5.isas import ISA
 from gem5.resources.resource import DiskImageResource, KernelResource
 from gem5.simulate.simulator import Simulator
 
-from gemflash.gem5 import attach_nvme, result_of
+from gemflash.gem5 import attach_nvme, clocked, result_of
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("kernel")
@@ -28,7 +28,7 @@ args = parser.parse_args()
 
 board = X86Board(
     clk_freq="3GHz",
-    processor=SimpleProcessor(CPUTypes.ATOMIC, 1, ISA.X86),
+    processor=clocked(SimpleProcessor, "3GHz", CPUTypes.ATOMIC, 1, ISA.X86),
     memory=SingleChannelDDR4_2400("512MiB"),
     cache_hierarchy=NoCache(),
 )

@@ -8,7 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from gemflash.guest.isa import ISAS
 from gemflash.guest.tools import default_tools
+from gemflash.launch.binary import find_gem5
 from gemflash.launch.linux import doubts
 from gemflash.support.paths import PACKAGE
 
@@ -33,6 +35,15 @@ def gemflash():
 def needs_gem5():
     if not (os.environ.get("GEM5") or shutil.which("gem5.opt")):
         pytest.skip("no gem5: set GEM5, or put gem5.opt on PATH")
+
+
+@pytest.fixture(scope="session")
+def needs_isa(needs_gem5):
+    def check(isa):
+        if not getattr(find_gem5(), f"has_{isa}"):
+            pytest.skip(f"this gem5 was built without {isa}")
+
+    return check
 
 
 @pytest.fixture
@@ -69,11 +80,11 @@ def read_stats():
 def boot(needs_gem5, gemflash, tmp_path_factory):
     """Runs `gemflash linux`, and demands a status and clean logs."""
 
-    def run(command, *options, status=0):
+    def run(command, *options, status=0, log=True):
         folder = tmp_path_factory.mktemp("m5out")
         done = gemflash(
             *("linux", "--json", "--verify", "--outdir", folder, *options),
-            *("--log", folder / "requests.csv"),
+            *(("--log", folder / "requests.csv") if log else ()),
             *(("--", command) if command else ()),
         )
         assert done.returncode == status, done.stderr
@@ -90,7 +101,7 @@ def boot(needs_gem5, gemflash, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def disk(needs_gem5, tmp_path_factory):
+def disk_for(needs_gem5, tmp_path_factory):
     """A root image of the guest's tools, with an init that reads the drive.
 
     Before that, it runs the command in the kernel argument `first`.
@@ -98,16 +109,27 @@ def disk(needs_gem5, tmp_path_factory):
     mke2fs = shutil.which("mke2fs") or shutil.which("/sbin/mke2fs")
     if not mke2fs:
         pytest.skip("no mke2fs: install e2fsprogs")
-    folder = tmp_path_factory.mktemp("disk")
-    tree = shutil.copytree(default_tools(), folder / "tree", symlinks=True)
-    (tree / "dev").mkdir()
-    (tree / "mark").write_text("my own disk\n")
-    (tree / "bin/init").unlink(missing_ok=True)
-    (tree / "bin/init").write_text(
-        "#!/bin/sh\nmount -t devtmpfs dev /dev; $first; m5 resetstats\n"
-        "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=37 iflag=direct; m5 exit"
-    )
-    (tree / "bin/init").chmod(0o755)
-    image = folder / "root.img"
-    subprocess.run([mke2fs, "-q", "-d", tree, image, "32M"], check=True)
-    return image
+
+    def make(isa):
+        folder = tmp_path_factory.mktemp("disk")
+        tools = default_tools(ISAS[isa])
+        tree = shutil.copytree(tools, folder / "tree", symlinks=True)
+        (tree / "dev").mkdir()
+        (tree / "mark").write_text("my own disk\n")
+        (tree / "bin/init").unlink(missing_ok=True)
+        (tree / "bin/init").write_text(
+            "#!/bin/sh\nmount -t devtmpfs dev /dev; $first; m5 resetstats\n"
+            "dd if=/dev/nvme0n1 of=/dev/null bs=8k count=37 iflag=direct\n"
+            "m5 exit"
+        )
+        (tree / "bin/init").chmod(0o755)
+        image = folder / "root.img"
+        subprocess.run([mke2fs, "-q", "-d", tree, image, "32M"], check=True)
+        return image
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def disk(disk_for):
+    return disk_for("x86")

@@ -1,6 +1,7 @@
 """What is refused before gem5 runs. None of this needs a gem5."""
 
 import json
+import sys
 
 import pytest
 
@@ -50,8 +51,9 @@ def test_program_that_is_not_gem5(gemflash, tmp_path):
 @pytest.mark.parametrize(
     "changes, words",
     [
-        ({"version": "24.1.0.3"}, ["v24.1.0.3", "v25.1"]),
-        ({"version": "25.10.0.0"}, ["v25.10", "v25.1 "]),
+        # These two are tried, and get as far as the last.
+        ({"version": "26.0.0.0"}, ["warning", "v26.0.0.0", "gem5py_m5"]),
+        ({"version": "25.10.0.0"}, ["untested", "v24.1 and v25.1"]),
         ({"python": [3, 10]}, ["Python 3.10", "3.11"]),
         ({"has_x86": False}, ["without x86"]),
         ({}, ["gem5py_m5", "build tree"]),
@@ -63,6 +65,14 @@ def test_unsupported_gem5(gemflash, tmp_path, changes, words):
         "linux", "--gem5", binary, "--", "true", GEMFLASH_CACHE=str(tmp_path)
     )
     refused(done, *words)
+
+
+def test_a_gem5_without_the_isa(gemflash, tmp_path):
+    done = gemflash(
+        *("linux", "--gem5", pretend_gem5(tmp_path), "--isa=arm", "--", "ls"),
+        GEMFLASH_CACHE=str(tmp_path),
+    )
+    refused(done, "without arm", "ARM or ALL")
 
 
 @pytest.mark.parametrize(
@@ -86,6 +96,16 @@ def test_unsupported_gem5(gemflash, tmp_path, changes, words):
         (["--checkpoint=a", "--outdir=./a"], ["--checkpoint", "--outdir"]),
         (["--restore", "a"], ["command", "--restore"]),
         (["--script", "gone.py"], ["--script", "gone.py"]),
+        (["--modules", "."], ["--modules", "--kernel"]),
+        (["--isa=arm", "--kernel", sys.executable], ["--kernel", "--isa x86"]),
+        (["--isa=arm", "--memory=128MiB"], ["--memory", "256MiB"]),
+        (["--isa=arm", "--cpu=o3", "--ruby"], ["--ruby", "x86"]),
+        (["--isa=riscv", "--dax=1GiB"], ["--dax", "x86"]),
+        (["--isa=riscv", "--set=nvme.interrupts=msix"], ["no MSI-X"]),
+        (["--dax=1MiB"], ["--dax", "16MiB"]),
+        (["--dax=16GiB"], ["--memory of at least 512MiB"]),
+        (["--dax=1GiB", "--log=a"], ["--dax", "--log"]),
+        (["--set=memory.prefetch=1"], ["memory.prefetch"]),
         (["--copy-in", ":/tmp"], ["--copy-in", "name a file"]),
         (["--copy-out", "/mnt/.."], ["--copy-out", "below /"]),
         (["--copy-out", f"a:{__file__}"], ["--copy-out", "cannot write"]),

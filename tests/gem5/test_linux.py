@@ -1,44 +1,22 @@
 """Linux's own nvme driver on the drive, in as few runs as will do."""
 
-import hashlib
 import json
 import re
 import shutil
 
 import pytest
-from linux_guests import TINY, interrupts
-
-from gemflash.guest.kernel import default_kernel
-from gemflash.guest.tools import default_tools
-from gemflash.support.paths import CONFIGS
-
-ROUND_TRIP = """
-set -e
-mke2fs -q -t ext4 -E nodiscard /dev/nvme0n1
-mount /dev/nvme0n1 /mnt
-cp /bin/fio /bin/e2fsck /mnt
-umount /mnt
-echo 3 >/proc/sys/vm/drop_caches
-mount /dev/nvme0n1 /mnt
-md5sum /mnt/e2fsck
-umount /mnt
-e2fsck -fn /dev/nvme0n1
-"""
-FIO = (
-    "fio --name=job --filename=/dev/nvme0n1 --direct=1 --thread "
-    "--output-format=json --percentile_list=50"
+from linux_guests import (
+    FIO,
+    ROUND_TRIP,
+    TINY,
+    copied_intact,
+    fio_reports,
+    interrupts,
+    tracks_in,
 )
 
-
-def fio_reports(run):
-    starts = [found.start() for found in re.finditer("^{", run.output, re.M)]
-    decode = json.JSONDecoder().raw_decode
-    return [decode(run.output, at)[0]["jobs"] for at in starts]
-
-
-def copied_intact(run):
-    digest = hashlib.md5((default_tools() / "bin/e2fsck").read_bytes())
-    return f"{digest.hexdigest()}  /mnt/e2fsck" in run.output
+from gemflash.guest.kernel import default_kernel
+from gemflash.support.paths import CONFIGS
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +73,36 @@ def test_stats_txt_agrees_with_the_result(everyday, read_stats):
     assert writes == everyday.result["requests"]["writes"] > 8
 
 
+def test_a_timeline_shows_the_commands_requests(boot, tmp_path):
+    boot(
+        "exec dd if=/dev/nvme0n1 of=/dev/null bs=8k count=5 iflag=direct",
+        *("--drive=reference", "--timeline", tmp_path / "run.json"),
+    )
+    tracks = tracks_in(tmp_path / "run.json")
+    assert [one["args"]["offset"] for one in tracks["host"]] == [
+        8192 * n for n in range(5)
+    ]
+    reads = [
+        one
+        for name, slices in tracks.items()
+        for one in slices
+        if name.startswith("die") and one["name"] == "read (host)"
+    ]
+    assert sorted(one["ts"] for one in reads) == [
+        one["ts"] for one in tracks["host"]
+    ]
+
+
 @pytest.mark.slow
-def test_t_read_reaches_the_guest(boot):
+@pytest.mark.parametrize("isa", ["x86", "arm", "riscv"])
+def test_t_read_reaches_the_guest(boot, needs_isa, isa):
+    needs_isa(isa)
+
     def median_us(t_read):
         run = boot(
             f"{FIO} --rw=randread --bs=8k --size=16m --number_ios=30",
             *("--drive=reference", f"--set=nand.t_read={t_read}us"),
+            f"--isa={isa}",
         )
         [[job]] = fio_reports(run)
         print(t_read, job["read"]["clat_ns"], run.result["latency_us"])

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from linux_guests import tracks_in
 from se_calls import FD, buffer, halves, outcomes, script
 from se_programs import READ_US, TWO_DIES, TWO_DIES_BYTES, WRITE_US, program
 
@@ -23,6 +24,12 @@ from gemflash.support.paths import CONFIGS, MODEL
 BLOCK = 8192
 NEW = O_RDWR | O_CREAT
 CACHE = {"files.page_cache": "1MiB", "files.read_ahead": 0}
+every_isa = pytest.mark.parametrize("isa", ["x86", "arm", "riscv"])
+
+
+@pytest.fixture
+def isa():
+    return "x86"
 
 
 @pytest.fixture
@@ -32,7 +39,9 @@ def mount(tmp_path):
 
 
 @pytest.fixture
-def se(needs_gem5, gemflash, mount):
+def se(needs_isa, isa, gemflash, mount):
+    needs_isa(isa)
+
     def run(*command, settings=TWO_DIES, options=("--cores", 1)):
         sets = [f"--set={key}={value}" for key, value in settings.items()]
         done = gemflash(
@@ -46,14 +55,14 @@ def se(needs_gem5, gemflash, mount):
 
 
 @pytest.fixture
-def play(se, tmp_path):
+def play(se, isa, tmp_path):
     """Makes the calls; gives their outcomes, and the drive's requests."""
 
     def run(calls, settings=None, *options):
         file, log = tmp_path / "calls.txt", tmp_path / "log.csv"
-        file.write_text(script(calls))
+        file.write_text(script(calls, isa))
         done = se(
-            program("calls"),
+            program("calls", isa=isa),
             file,
             settings=TWO_DIES | (settings or {}),
             options=("--cores", 1, "--log", log, *options),
@@ -93,6 +102,7 @@ def old_file(folder, blocks, name="old"):
     return folder / name
 
 
+@every_isa
 @pytest.mark.parametrize("cpu", ["atomic", "timing", "o3"])
 def test_each_form_of_read_and_write_takes_the_drives_time(check, mount, cpu):
     one, two = buffer(BLOCK), halves(BLOCK)
@@ -155,6 +165,7 @@ def test_only_files_under_the_folder_are_timed(check, mount, tmp_path):
     check([*rows, (("rename", inside, outside), -errno.EXDEV, 0)])
 
 
+@every_isa
 def test_copies_of_a_descriptor_share_its_offset_and_flags(check, mount):
     played = check(
         [
@@ -175,6 +186,7 @@ def test_copies_of_a_descriptor_share_its_offset_and_flags(check, mount):
     assert played.requests == [("read", n * BLOCK, BLOCK) for n in range(4)]
 
 
+@every_isa
 def test_blocks_are_trimmed_when_a_file_loses_them(play, mount):
     a, b, c, d, e, f = (old_file(mount, 2, name) for name in "abcdef")
     played = play(
@@ -313,6 +325,7 @@ def test_an_unreadable_page_gives_eio(check, mount, cache):
     assert played.result["requests"]["failed"] == 2
 
 
+@every_isa
 def test_a_programs_mistakes_fail_as_calls(check, mount):
     one = buffer(BLOCK)
     played = check(
@@ -378,12 +391,19 @@ def random_calls(rng, count):
 
 
 @pytest.mark.parametrize(
-    ("seed", "cache"), [(1, 0), (2, "32KiB"), (3, "1MiB")]
+    ("seed", "cache", "isa"),
+    [
+        *((1, 0, "x86"), (2, "32KiB", "x86"), (3, "1MiB", "x86")),
+        *((4, "32KiB", "arm"), (5, "32KiB", "riscv")),
+    ],
 )
 def test_random_calls_do_what_they_do_on_linux(
-    play, mount, tmp_path, seed, cache
+    play, mount, tmp_path, seed, cache, isa
 ):
     calls = random_calls(random.Random(seed), 250)
+    if isa != "x86":
+        # Their dup2 is dup3, which differs if both descriptors are the same.
+        calls = [("dup3", *c[1:], 0) if c[0] == "dup2" else c for c in calls]
     native = tmp_path / "native"
     native.mkdir()
     (tmp_path / "native.txt").write_text(script([("open", native, 0), *calls]))
@@ -453,12 +473,14 @@ def test_each_setting_has_its_effect(play, mount, key):
         assert played.calls[1].us == pytest.approx(READ_US + 5, abs=0.1)
 
 
-def test_threads_sleep_apart_and_gain_from_queue_depth(se, mount):
+@every_isa
+def test_threads_sleep_apart_and_gain_from_queue_depth(se, mount, isa):
     os.truncate(old_file(mount, 0), 256 << 20)
 
     def microseconds(threads):
         done = se(
-            *(program("reader"), mount / "old", threads, 96 // threads),
+            program("reader", isa=isa),
+            *(mount / "old", threads, 96 // threads),
             settings={},
             options=(),
         )
@@ -568,10 +590,70 @@ def test_the_example_script_runs(needs_gem5, gemflash, mount, tmp_path):
     assert re.search(r"board.folder0.reads +15 ", stats)
 
 
-def test_a_shared_mapping_shows_later_writes(se, mount, tmp_path):
+@every_isa
+@pytest.mark.parametrize("place", ["mount/a", "off the drive"])
+def test_a_shared_mapping_shows_later_writes(se, tmp_path, place, isa):
     on_host = subprocess.check_output([program("shared_map"), tmp_path / "a"])
     assert on_host == b"AABC0xD\n"
-    assert on_host.decode() in se(program("shared_map"), mount / "a").stderr
+    done = se(program("shared_map", isa=isa), tmp_path / place)
+    assert on_host.decode() in done.stderr
+
+
+def test_no_shared_mapping_of_a_file_can_be_written(check, tmp_path):
+    at = 1 << 32
+    shared, fixed = 0x1, 0x10
+    check(
+        [
+            (("open", old_file(tmp_path, 1), O_RDWR), FD, 0),
+            (("mmap", 0, BLOCK, 3, shared, FD, 0), -errno.ENODEV, 0),
+            (("mmap", at, BLOCK, 1, shared | fixed, FD, 0), at, 0),
+            (("mprotect", at + 4096, 4096, 3), -errno.EACCES, 0),
+            (("mprotect", at - 4096, 8192, 3), -errno.EACCES, 0),
+            (("mprotect", at + BLOCK, 4096, 3), 0, 0),
+            # Each would change the file behind the mapping.
+            (("fallocate", FD, 3, 0, BLOCK), -errno.EOPNOTSUPP, 0),
+            (("sendfile", FD, 3, 0, 1), -errno.EINVAL, 0),
+        ]
+    )
+
+
+@every_isa
+def test_a_dynamically_linked_program_works(se, mount, isa):
+    reader = program("reader", isa=isa, static=False)
+    done = se(reader, old_file(mount, 8), 2, 3, options=("--cores", 3))
+    assert done.returncode == 0, done.stderr
+    assert done.result["requests"]["reads"] == 6
+
+
+def test_a_timeline_has_the_requests_and_the_flash(play, mount, tmp_path):
+    read = ("read", FD, buffer(BLOCK), BLOCK)
+    calls = [("open", old_file(mount, 4), 0), ("nanosleep", "t50000000", 0)]
+    file = tmp_path / "run.json"
+    # The window cuts the first read and the third, and leaves out the fourth.
+    window = ["--timeline-start=50us", "--timeline-length=200us"]
+    played = play([*calls, *[read] * 4], None, "--timeline", file, *window)
+    tracks = tracks_in(file)
+    assert [one["args"]["offset"] for one in tracks["host"]] == [
+        0,
+        BLOCK,
+        2 * BLOCK,
+    ]
+    first, second, third = tracks["host"]
+    assert [first["dur"], second["dur"]] == pytest.approx(
+        [READ_US - 50, READ_US], abs=0.002
+    )
+    assert third["ts"] + third["dur"] - first["ts"] == pytest.approx(200)
+    [busy] = [one for one in tracks["die 1.0"] if one["name"] == "busy"]
+    assert busy["dur"] == pytest.approx(75, abs=0.002)
+    assert "covers 0.05 to 0.25 ms" in played.result["warnings"][0]
+    unrecorded = play([*calls, *[read] * 4]).result
+    assert played.result["latency_us"] == unrecorded["latency_us"]
+
+
+def test_a_timeline_of_no_request_is_empty(play, tmp_path):
+    played = play([("sync",)], None, "--timeline", tmp_path / "run.json")
+    assert tracks_in(tmp_path / "run.json") == {}
+    assert "timeline is empty" in played.result["warnings"][0]
 
 
 def test_a_log_that_fails_costs_no_result(se, mount):

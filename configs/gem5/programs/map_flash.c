@@ -43,7 +43,9 @@ main(void)
     for (long page = 0; page < Pages; ++page) {
         right += words[page * stride] == page * page + 1;
     }
-    printf("%d of %d pages read back, on a device of %ld bytes\n", right,
-           Pages, lseek(device, 0, SEEK_END));
+    printf("%d of %d pages read back", right, Pages);
+    // Under Linux, the size is in /sys/bus/dax/devices/dax0.0/size instead.
+    const long size = lseek(device, 0, SEEK_END);
+    printf(size > 0 ? ", on a device of %ld bytes\n" : "\n", size);
     return right != Pages;
 }

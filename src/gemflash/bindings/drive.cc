@@ -29,23 +29,6 @@ makeDrive(const SettingTexts &texts, uint64_t seed,
     return std::make_unique<Drive>(texts, options);
 }
 
-py::list
-operationsOf(const Recorder &recorder)
-{
-    constexpr std::array Causes{"host", "map", "collection", "parity"};
-    py::list all;
-    for (const Recorder::Operation &op : recorder.operations) {
-        const auto tenant = op.issuer.tenant == Issuer::NoTenant
-                                ? std::nullopt
-                                : std::optional(op.issuer.tenant);
-        all.append(py::make_tuple(op.channel, op.die, op.started, op.finished,
-                                  nameOf(op.kind), Causes.at(size_t(op.owner)),
-                                  op.retry, op.at.plane, op.at.block,
-                                  op.at.page, tenant, op.issuer.placement));
-    }
-    return all;
-}
-
 void
 bindDrive(py::module_ &module)
 {
@@ -53,7 +36,7 @@ bindDrive(py::module_ &module)
         .def_readonly("start", &Recorder::start)
         .def_readonly("end", &Recorder::end)
         .def_readonly("left_out", &Recorder::leftOut)
-        .def("operations", &operationsOf);
+        .def("operations", &Recorder::rows);
     py::class_<FirmwareOptions>(module, "FirmwareOptions")
         .def(py::init<std::string, bool, std::optional<uint16_t>>(),
              py::arg("elf") = "", py::arg("profile") = false,

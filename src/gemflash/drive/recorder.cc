@@ -91,6 +91,24 @@ Recorder::finished(const FlashOp &op)
     }
 }
 
+std::vector<Recorder::Row>
+Recorder::rows() const
+{
+    constexpr std::array Causes{"host", "map", "collection", "parity"};
+    std::vector<Row> all;
+    all.reserve(operations.size());
+    for (const Operation &op : operations) {
+        const auto tenant = op.issuer.tenant == Issuer::NoTenant
+                                ? std::nullopt
+                                : std::optional(op.issuer.tenant);
+        all.emplace_back(op.channel, op.die, op.started, op.finished,
+                         nameOf(op.kind), Causes.at(size_t(op.owner)),
+                         op.retry, op.at.plane, op.at.block, op.at.page,
+                         tenant, op.issuer.placement);
+    }
+    return all;
+}
+
 void
 Recorder::finish()
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 
 #include "gemflash/media/flash_path.hh"
 
@@ -28,11 +29,17 @@ class Recorder : public FlashObserver
         Issuer issuer;
     };
 
+    /** As timeline/slices.py has an Operation. */
+    using Row = std::tuple<uint32_t, uint32_t, Time, Time, std::string,
+                           std::string, uint32_t, uint32_t, uint32_t, uint32_t,
+                           std::optional<uint16_t>, uint16_t>;
+
     /** With no `file`, the channels' bus trace is someone else's. */
     Recorder(const FlashPath &flash, std::string file, Time from, Time until);
 
     /** Completes the bus trace. Throws RunError if it could not be written. */
     void finish();
+    std::vector<Row> rows() const;
 
     /** The window, which shrinks rather than be incomplete or too large. */
     Time start;

@@ -436,16 +436,11 @@ class Drive:
 def _timeline(
     path: PathLike | None, start: str | None, length: str | None
 ) -> "Timeline | None":
-    if path is not None:
-        from .timeline import Timeline
+    if path is None and start is None and length is None:
+        return None
+    from .timeline import timeline_for
 
-        return Timeline(path, start, length)
-    if start is not None or length is not None:
-        raise InputError(
-            "timeline: a window is given, but no file; name one with "
-            "--timeline"
-        )
-    return None
+    return timeline_for(path, start, length)
 
 
 def _name_of(policy: VictimPolicy) -> str:

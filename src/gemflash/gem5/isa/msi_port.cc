@@ -12,18 +12,37 @@
 namespace gem5::flash
 {
 
-MsiPort::MsiPort(SimObject &owner, System &system)
+MsiPort::MsiPort(SimObject &owner, System &system, Addr doorbell)
     : IntRequestPort(owner.name() + ".msi_port", &owner, &owner, 0),
-      system(system)
+      system(system), doorbell(doorbell)
 {}
 
-#if GEMFLASH_X86
-
-// The fields are in the Intel SDM, volume 3, "Message Signalled Interrupts".
 bool
 MsiPort::send(uint64_t address, uint32_t data,
               const std::function<void()> &sent,
               const std::function<void()> &arrived)
+{
+    std::vector<PacketPtr> packets;
+    if (doorbell == 0) {
+        packets = forApics(address, data);
+    } else if (address == doorbell) {
+        packets = {X86ISA::buildIntPacket(doorbell, htole(data))};
+    }
+    for (PacketPtr packet : packets) {
+        sent();
+        sendMessage(packet, system.isTimingMode(), [arrived](PacketPtr done) {
+            delete done;
+            arrived();
+        });
+    }
+    return !packets.empty();
+}
+
+#if GEMFLASH_X86
+
+// The fields are in the Intel SDM, volume 3, "Message Signalled Interrupts".
+std::vector<PacketPtr>
+MsiPort::forApics(uint64_t address, uint32_t data) const
 {
     using namespace X86ISA;
     constexpr unsigned Everyone = 0xFF;
@@ -34,9 +53,9 @@ MsiPort::send(uint64_t address, uint32_t data,
     const unsigned mode = bits(data, 10, 8);
     if (bits(address, 63, 20) != 0xFEE ||
         mode > delivery_mode::LowestPriority) {
-        return false;
+        return {};
     }
-    bool found = false;
+    std::vector<PacketPtr> packets;
     for (ThreadContext *thread : system.threads) {
         // Looked up each time, since a CPU switch moves the controllers.
         auto *apic = dynamic_cast<Interrupts *>(
@@ -50,26 +69,20 @@ MsiPort::send(uint64_t address, uint32_t data,
                 ? (apic->readReg(APIC_LOGICAL_DESTINATION) >> 24 &
                    message.destination) != 0
                 : message.destination == id || message.destination == Everyone;
-        if (named && !(found && mode == delivery_mode::LowestPriority)) {
-            found = true;
-            sent();
-            sendMessage(buildIntTriggerPacket(id, message),
-                        system.isTimingMode(), [arrived](PacketPtr packet) {
-                            delete packet;
-                            arrived();
-                        });
+        if (named &&
+            (packets.empty() || mode != delivery_mode::LowestPriority)) {
+            packets.push_back(buildIntTriggerPacket(id, message));
         }
     }
-    return found;
+    return packets;
 }
 
 #else
 
-bool
-MsiPort::send(uint64_t, uint32_t, const std::function<void()> &,
-              const std::function<void()> &)
+std::vector<PacketPtr>
+MsiPort::forApics(uint64_t, uint32_t) const
 {
-    fatal("%s: MSI-X needs x86; set interrupts to intx", name());
+    return {};
 }
 
 #endif

@@ -13,14 +13,15 @@ namespace flash
 {
 
 /**
- * Delivers message interrupts. This is all that depends on the ISA: gem5's
- * x86 has no decoder at 0xFEE00000, so the port does the decoding and writes
- * to the local APICs as the I/O APIC does.
+ * Delivers message interrupts. On Arm, one is a write to a doorbell register.
+ * gem5's x86 has no decoder at 0xFEE00000, so the port does the decoding and
+ * writes to the local APICs as the I/O APIC does.
  */
 class MsiPort : public X86ISA::IntRequestPort<SimObject>
 {
   public:
-    MsiPort(SimObject &owner, System &system);
+    /** A `doorbell` of 0 stands for x86. */
+    MsiPort(SimObject &owner, System &system, Addr doorbell);
 
     /**
      * Calls `sent` before each packet goes and `arrived` after it. False if
@@ -31,7 +32,11 @@ class MsiPort : public X86ISA::IntRequestPort<SimObject>
               const std::function<void()> &arrived);
 
   private:
+    /** The packets for the local APICs that a message names. */
+    std::vector<PacketPtr> forApics(uint64_t address, uint32_t data) const;
+
     System &system;
+    Addr doorbell;
 };
 
 } // namespace flash

@@ -207,6 +207,12 @@ void
 FlashMemory::unserialize(CheckpointIn &cp)
 {
     AbstractMemory::unserialize(cp);
+    if (!cp.entryExists(currentSection(), "file")) {
+        inform("%s was plain memory in the checkpoint, so its cache starts "
+               "empty",
+               name());
+        return;
+    }
     flash::restoreState(*this, cp, MemoryCheckpoint,
                         [this](gemflash::Archive &archive) { archive(*ssd); });
 }

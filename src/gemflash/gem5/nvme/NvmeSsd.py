@@ -1,18 +1,24 @@
+import importlib
+
 from m5.objects.FlashPart import DRIVE, setting_params, using_port
-from m5.objects.PciDevice import PciEndpoint, PciMemBar
+from m5.objects.PciDevice import PciDevice, PciMemBar
 from m5.params import Param, RequestPort
 
 __all__ = ["NvmeSsd"]
 
+# As in release.hh: v24.1 has no PciEndpoint.
+_PCI = importlib.import_module("m5.objects.PciDevice")
 
-class NvmeSsd(PciEndpoint):
+
+class NvmeSsd(getattr(_PCI, "PciEndpoint", PciDevice)):
     type = "NvmeSsd"
     cxx_header = "gemflash/gem5/nvme/nvme_ssd.hh"
     cxx_class = "gem5::NvmeSsd"
 
     drive_port = using_port(DRIVE, "To a FlashController's host_port")
-    msi_port = RequestPort(
-        "Carries MSI-X to the local APICs, over the I/O bus"
+    msi_port = RequestPort("Carries MSI-X to the interrupt controllers")
+    msi_doorbell = Param.Addr(
+        0, "The register that takes MSI-X, or 0 for x86's local APICs"
     )
 
     request_log = Param.String("", "A CSV file, in the output folder")

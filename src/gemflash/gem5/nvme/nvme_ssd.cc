@@ -33,14 +33,14 @@ textsOf(const NvmeSsdParams &p)
 } // namespace
 
 NvmeSsd::NvmeSsd(const Params &p)
-    : PciEndpoint(p),
+    : PciFunction(p),
       nvme(flash::guarded(*this,
                           [&] {
                               return NvmeController(
                                   gemflash::NvmeSettings(textsOf(p)), *this);
                           })),
-      drivePort(name() + ".drive_port"), msiPort(*this, *p.system),
-      log(debug::NvmeSsd, name())
+      drivePort(name() + ".drive_port"),
+      msiPort(*this, *p.system, p.msi_doorbell), log(debug::NvmeSsd, name())
 {
     nvme.setLog(&log);
     fatal_if(!BARs[0]->isMem() || BARs[0]->size() < NvmeController::BarBytes,
@@ -48,8 +48,8 @@ NvmeSsd::NvmeSsd(const Params &p)
              NvmeController::BarBytes);
     fatal_if(p.write_through && p.contents.empty(),
              "%s: write_through needs a file; set contents", name());
-    config().capabilityPtr = NvmeController::FirstCapability;
-    config().status = htole(HasCapabilities);
+    configuration().capabilityPtr = NvmeController::FirstCapability;
+    configuration().status = htole(HasCapabilities);
 }
 
 Port &
@@ -58,13 +58,13 @@ NvmeSsd::getPort(const std::string &port, PortID index)
     if (port == "drive_port") {
         return drivePort;
     }
-    return port == "msi_port" ? msiPort : PciEndpoint::getPort(port, index);
+    return port == "msi_port" ? msiPort : PciFunction::getPort(port, index);
 }
 
 void
 NvmeSsd::init()
 {
-    PciEndpoint::init();
+    PciFunction::init();
     fatal_if(params().interrupts == "msix" && !msiPort.isConnected(),
              "%s is not connected; join it to the I/O bus's cpu_side_ports, "
              "or set interrupts to intx",
@@ -94,8 +94,8 @@ NvmeSsd::readConfig(PacketPtr packet)
 {
     const Addr first = packet->getAddr() & PCI_CONFIG_SIZE;
     uint8_t *data = packet->getPtr<uint8_t>();
-    config().status = htole<uint16_t>(HasCapabilities |
-                                      (nvme.intxPending() ? IntxStatus : 0));
+    configuration().status = htole<uint16_t>(
+        HasCapabilities | (nvme.intxPending() ? IntxStatus : 0));
     for (Addr at = first; at < first + packet->getSize(); ++at, ++data) {
         if (at < NvmeController::FirstCapability) {
             *data = header()[at];
@@ -118,11 +118,12 @@ NvmeSsd::writeConfig(PacketPtr packet)
         for (Addr at = 0; at < packet->getSize(); ++at) {
             writeHeader(first + at, data[at]);
         }
-        const uint16_t command = letoh(config().command) & WritableCommandBits;
-        config().command = htole(command);
+        const uint16_t command =
+            letoh(configuration().command) & WritableCommandBits;
+        configuration().command = htole(command);
         for (size_t index = 0; index < BARs.size(); ++index) {
-            uint32_t &bar = config().baseAddr[index];
-            bar = htole(BARs[index]->write(upstreamInterface, letoh(bar)));
+            uint32_t &bar = configuration().baseAddr[index];
+            bar = htole(BARs[index]->write(upstream(), letoh(bar)));
         }
         pioPort.sendRangeChange();
         enter([&] { nvme.setIntxDisabled(command & IntxDisable); });
@@ -242,7 +243,7 @@ NvmeSsd::writePartOfLine(Addr target, uint32_t bytes, const uint8_t *data,
             schedule(done, curTick());
         },
         "nvme.dma", true);
-    PciEndpoint::dmaRead(target, bytes, fetched, unused->data());
+    PciFunction::dmaRead(target, bytes, fetched, unused->data());
 }
 
 void
@@ -271,7 +272,7 @@ void
 NvmeSsd::serialize(CheckpointOut &cp) const
 {
     flash::saveVersion(cp);
-    PciEndpoint::serialize(cp);
+    PciFunction::serialize(cp);
     const std::string file = name() + ".nvme";
     SERIALIZE_SCALAR(file);
     enter([&] { nvme.saveCheckpoint(CheckpointIn::dir() + file); });
@@ -281,7 +282,7 @@ void
 NvmeSsd::unserialize(CheckpointIn &cp)
 {
     flash::checkVersion(*this, cp);
-    PciEndpoint::unserialize(cp);
+    PciFunction::unserialize(cp);
     std::string file;
     UNSERIALIZE_SCALAR(file);
     enter([&] { nvme.restoreCheckpoint(cp.getCptDir() + file); });
@@ -293,7 +294,7 @@ NvmeSsd::loadState(CheckpointIn &cp)
     // Restore the drive first, so that an error names the geometry setting
     // that changed, and not just the capacity.
     drivePort.part().loadState(cp);
-    PciEndpoint::loadState(cp);
+    PciFunction::loadState(cp);
 }
 
 gemflash::Readings
@@ -307,21 +308,21 @@ NvmeSsd::readings()
 void
 NvmeSsd::regStats()
 {
-    PciEndpoint::regStats();
+    PciFunction::regStats();
     mirror.declare(*this, readings());
 }
 
 void
 NvmeSsd::preDumpStats()
 {
-    PciEndpoint::preDumpStats();
+    PciFunction::preDumpStats();
     mirror.update(readings());
 }
 
 void
 NvmeSsd::resetStats()
 {
-    PciEndpoint::resetStats();
+    PciFunction::resetStats();
     nvme.stats().reset();
 }
 

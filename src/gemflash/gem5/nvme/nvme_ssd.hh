@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dev/pci/device.hh"
 #include "gemflash/gem5/isa/msi_port.hh"
 #include "gemflash/gem5/parts/controller.hh"
+#include "gemflash/gem5/release.hh"
 #include "gemflash/workload/request_log.hh"
 #include "params/NvmeSsd.hh"
 
@@ -16,7 +16,7 @@ namespace gem5
 {
 
 /** Plugs the NVMe controller into gem5's PCI bus and memory. */
-class NvmeSsd : public PciEndpoint,
+class NvmeSsd : public flash::PciFunction,
                 private gemflash::NvmePlatform,
                 private FlashTimeline::Member
 {
@@ -43,7 +43,7 @@ class NvmeSsd : public PciEndpoint,
     Tick readDevice(PacketPtr packet) override;
     Tick writeDevice(PacketPtr packet) override;
     void writeHeader(Addr offset, uint8_t byte);
-    uint8_t *header() { return reinterpret_cast<uint8_t *>(&config()); }
+    uint8_t *header() { return reinterpret_cast<uint8_t *>(&configuration()); }
 
     void dmaRead(uint64_t address, uint32_t bytes, uint8_t *into,
                  uint32_t token) override;

@@ -22,7 +22,9 @@ VICTIM_POLICIES = {}
 def _checkpoint_to_restore():
     """gem5 tells its objects only after init(), when ageing would be over."""
     frame = sys._getframe()
-    while frame and frame.f_code.co_name != "_create_cpp_objects":
+    # v25.1 has the first, within the second.
+    callers = ("_create_cpp_objects", "instantiate")
+    while frame and frame.f_code.co_name not in callers:
         frame = frame.f_back
     return frame and frame.f_locals.get("ckpt_dir")
 
@@ -32,7 +34,11 @@ class FlashController(FlashPart):
     cxx_header = "gemflash/gem5/parts/controller.hh"
     cxx_class = "gem5::FlashController"
     cxx_exports = [  # noqa: RUF012
-        PyBindMethod(name) for name in ("readings", "finish", "expectRestore")
+        PyBindMethod(name)
+        for name in (
+            *("readings", "finish", "expectRestore"),
+            *("openWindow", "closeWindow"),
+        )
     ]
 
     host_port = offering_port(
@@ -51,6 +57,7 @@ class FlashController(FlashPart):
     profile = Param.Bool(False, "Give the cost of each of its functions")
     gdb = Param.Int(-1, "The loopback port on which it waits for gdb, or -1")
     firmware_output = Param.String("", "Where it prints; else to stderr")
+    window_cycles = Param.String("", "For a timeline, a file for bus cycles")
 
     vars().update(
         setting_params(

@@ -78,10 +78,37 @@ FlashController::device()
                 start.image.clear();
             }
             ssd.start(events, start);
+            if (!p.window_cycles.empty()) {
+                window.emplace(ssd, events, p.window_cycles);
+            }
         });
         timeline().join(*this);
     }
+    if (window) {
+        return *window;
+    }
     return ssd;
+}
+
+flash::Window &
+FlashController::wantedWindow()
+{
+    if (!window) {
+        fatal("%s: a window needs a file; set window_cycles", name());
+    }
+    return *window;
+}
+
+void
+FlashController::openWindow(Tick start, Tick length)
+{
+    wantedWindow().open(start, length);
+}
+
+flash::Window::Recorded
+FlashController::closeWindow()
+{
+    return flash::guarded(*this, [this] { return wantedWindow().close(); });
 }
 
 void

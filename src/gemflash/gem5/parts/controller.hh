@@ -2,6 +2,7 @@
 
 #include "gemflash/drive/ssd.hh"
 #include "gemflash/gem5/part.hh"
+#include "gemflash/gem5/parts/window.hh"
 #include "gemflash/gem5/ports.hh"
 #include "gemflash/gem5/timeline.hh"
 #include "gemflash/workload/runner.hh"
@@ -39,6 +40,9 @@ class FlashController : public FlashPart, private FlashTimeline::Member
     void expectRestore(const std::string &file) { checkpoint = file; }
     /** Completes a "workload" start with the jobs of `runner`. */
     void ageFor(const gemflash::Runner &runner);
+    /** These two need the parameter window_cycles. */
+    void openWindow(Tick start, Tick length);
+    flash::Window::Recorded closeWindow();
 
     Port &getPort(const std::string &port, PortID index) override;
     void init() override { device(); }
@@ -68,10 +72,12 @@ class FlashController : public FlashPart, private FlashTimeline::Member
     void park() override { ssd.drain(); }
     bool quiet() const override { return ssd.drained(); }
     void unpark() override { ssd.resume(); }
+    flash::Window &wantedWindow();
     gemflash::Readings ownReadings() override { return ssd.ownReadings(); }
 
     /** Mutable because one visit() both saves and loads. */
     mutable gemflash::Ssd ssd;
+    std::optional<flash::Window> window;
     Layers layers;
     flash::OfferingPort<FlashController> hostPort;
     flash::UsingPorts<FlashChannel> channelPorts;

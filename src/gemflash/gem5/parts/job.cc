@@ -2,7 +2,7 @@
 
 #include "base/output.hh"
 #include "gemflash/core/random.hh"
-#include "sim/sim_exit.hh"
+#include "gemflash/gem5/release.hh"
 
 namespace gem5
 {
@@ -143,7 +143,8 @@ FlashJob::exitIfDue()
         !std::exchange(exited, true)) {
         // gem5's Simulator class recognises a traffic generator's exit by how
         // this message ends.
-        exitSimLoop(name() + " is done and will terminate the simulation.\n");
+        flash::leaveSimulation(
+            name() + " is done and will terminate the simulation.\n");
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/output.hh"
 #include "gemflash/gem5/parts/channel.hh"
-#include "sim/sim_exit.hh"
+#include "gemflash/gem5/release.hh"
 
 namespace gem5
 {
@@ -26,7 +26,9 @@ FlashTester::init()
     timeline().enter(*this, [&](gemflash::EventQueue &events) {
         bench.emplace(channel, events, p.seed, p.keep_data,
                       p.bus_trace.empty() ? "" : simout.resolve(p.bus_trace));
-        bench->whenIdle = [this] { exitSimLoop(name() + " is idle"); };
+        bench->whenIdle = [this] {
+            flash::leaveSimulation(name() + " is idle");
+        };
     });
 }
 

@@ -26,11 +26,19 @@ liveThreadOf(System &system, const SharedMaps::Map &map)
 } // namespace
 
 bool
-SharedMaps::covers(const Process &process, Addr address) const
+SharedMaps::shows(const File &file) const
+{
+    return std::any_of(maps.begin(), maps.end(), [&](const Map &map) {
+        return map.file == file && !map.memory.expired();
+    });
+}
+
+bool
+SharedMaps::covers(const Process &process, Addr start, uint64_t bytes) const
 {
     return std::any_of(maps.begin(), maps.end(), [&](const Map &map) {
         return map.memory.lock() == process.memState &&
-               address - map.start < map.bytes;
+               (start - map.start < map.bytes || map.start - start < bytes);
     });
 }
 
@@ -69,13 +77,12 @@ SharedMaps::inherit(const Process &parent, const Process &child)
 }
 
 void
-SharedMaps::update(System &system, const void *folder,
+SharedMaps::update(System &system, const File &file,
                    const gemflash::FileSpan &span, const uint8_t *data) const
 {
     for (const Map &map : maps) {
-        ThreadContext *thread = map.file == std::pair(folder, span.file)
-                                    ? liveThreadOf(system, map)
-                                    : nullptr;
+        ThreadContext *thread =
+            map.file == file ? liveThreadOf(system, map) : nullptr;
         if (!thread) {
             continue;
         }

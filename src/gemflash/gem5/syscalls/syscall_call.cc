@@ -1,51 +1,29 @@
 #include "gemflash/gem5/syscalls/syscall_call.hh"
 
-#include "base/loader/object_file.hh"
 #include "cpu/thread_context.hh"
-
-#if GEMFLASH_X86
-#include "arch/x86/regs/int.hh"
-#endif
 
 namespace gem5::flash
 {
 namespace
 {
 
-/** The register for a call's number and result, then its six arguments. */
-using Registers = std::array<RegId, 7>;
-
-Registers
-registersOf([[maybe_unused]] ThreadContext *thread)
-{
-#if GEMFLASH_X86
-    using namespace X86ISA::int_reg;
-    if (thread->getProcessPtr()->objFile->getArch() == loader::X86_64) {
-        return {Rax, Rdi, Rsi, Rdx, R10, R8, R9};
-    }
-#endif
-    fatal("bad input: %s is not an x86-64 program; FlashSyscalls knows no "
-          "other calls",
-          thread->getProcessPtr()->progName());
-}
-
 GuestCall::Arguments
-argumentsOf(ThreadContext *thread)
+argumentsOf(ThreadContext *thread, const Abi &abi)
 {
-    const Registers registers = registersOf(thread);
     GuestCall::Arguments args;
     for (size_t at = 0; at < args.size(); ++at) {
-        args[at] = thread->getReg(registers[at + 1]);
+        args[at] = thread->getReg(abi.arguments[at]);
     }
     return args;
 }
 
 void
-setArguments(ThreadContext *thread, const GuestCall::Arguments &args)
+setCall(const GuestCall &call, uint64_t number,
+        const GuestCall::Arguments &args)
 {
-    const Registers registers = registersOf(thread);
+    call.thread->setReg(call.abi.number, number);
     for (size_t at = 0; at < args.size(); ++at) {
-        thread->setReg(registers[at + 1], args[at]);
+        call.thread->setReg(call.abi.arguments[at], args[at]);
     }
 }
 
@@ -53,24 +31,44 @@ setArguments(ThreadContext *thread, const GuestCall::Arguments &args)
 
 GuestCall::GuestCall(FlashSyscalls &workload, ThreadContext *caller)
     : kernel(workload), thread(caller), process(*caller->getProcessPtr()),
-      number(caller->getReg(registersOf(caller)[0])), args(argumentsOf(caller))
+      abi(Abi::of(process)), number(caller->getReg(abi.number)),
+      kind(abi.kindOf(number)), args(argumentsOf(caller, abi))
 {}
+
+bool
+GuestCall::emulated(uint64_t given) const
+{
+    const std::vector<uint64_t> &known = kernel.params().*abi.emulated;
+    return std::find(known.begin(), known.end(), given) != known.end();
+}
+
+int64_t
+GuestCall::emulate(uint64_t given, const Arguments &with)
+{
+    if (!emulated(given)) {
+        warn_if(kernel.refused.insert(given).second,
+                "guest error: system call %d is not emulated, and fails "
+                "with ENOSYS",
+                given);
+        throw GuestError{ENOSYS};
+    }
+    passedOn = true;
+    setCall(*this, given, with);
+    kernel.params().inner->syscall(thread);
+    return int64_t(thread->getReg(abi.result));
+}
 
 int64_t
 GuestCall::passOn()
 {
-    passedOn = true;
-    kernel.params().inner->syscall(thread);
-    return int64_t(thread->getReg(registersOf(thread)[0]));
+    return emulate(number, args);
 }
 
 int64_t
-GuestCall::passOn(uint64_t other, const Arguments &given)
+GuestCall::passOn(Call other, const Arguments &given)
 {
-    thread->setReg(registersOf(thread)[0], other);
-    setArguments(thread, given);
-    const int64_t result = passOn();
-    setArguments(thread, args);
+    const int64_t result = emulate(abi.numberOf(other), given);
+    setCall(*this, number, args);
     return result;
 }
 
@@ -86,7 +84,7 @@ GuestCall::reply(int64_t result)
 void
 GuestCall::setResult(ThreadContext *thread, int64_t result)
 {
-    thread->setReg(registersOf(thread)[0], RegVal(result));
+    thread->setReg(Abi::of(*thread->getProcessPtr()).result, RegVal(result));
 }
 
 /**

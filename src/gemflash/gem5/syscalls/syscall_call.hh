@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "gemflash/gem5/isa/abi.hh"
 #include "gemflash/gem5/syscalls/folder.hh"
 #include "gemflash/gem5/syscalls/syscalls.hh"
 #include "sim/process.hh"
@@ -34,9 +35,6 @@ checked(Result result)
     return result;
 }
 
-/** O_DIRECT on x86-64. The computer that runs gem5 may use another value. */
-constexpr int GuestDirect = 040000;
-
 /**
  * Our own bits in a descriptor's flags: opened with O_DIRECT, and which flash
  * memory it stands for. gem5 copies flags in dup and fork and keeps them in
@@ -49,6 +47,8 @@ constexpr int DeviceMarks = 0x3F << DeviceMarkShift;
 /** A file, and where it is on a drive, if it is on one. */
 struct HostFile
 {
+    SharedMaps::File key() const { return {FlashFolder::inodeOf(status), id}; }
+
     struct stat status;
     FlashFolder *folder = nullptr;
     gemflash::FileId id = 0;
@@ -62,10 +62,12 @@ class GuestCall
 
     GuestCall(FlashSyscalls &workload, ThreadContext *caller);
 
-    /** Lets gem5 emulate the call, and gives its result. */
+    /** Whether gem5 emulates it. Any other would end the simulation. */
+    bool emulated() const { return emulated(number); }
+    /** Lets gem5 emulate the call, and gives its result. Throws ENOSYS. */
     int64_t passOn();
     /** Lets gem5 emulate another call in its place. */
-    int64_t passOn(uint64_t other, const Arguments &given);
+    int64_t passOn(Call other, const Arguments &given);
     void reply(int64_t result);
     static void setResult(ThreadContext *thread, int64_t result);
 
@@ -92,7 +94,7 @@ class GuestCall
     void showInMaps(const HostFile &file, const gemflash::FileSpan &span,
                     const uint8_t *data = nullptr) const
     {
-        kernel.sharedMaps.update(*process.system, file.folder, span, data);
+        kernel.sharedMaps.update(*process.system, file.key(), span, data);
     }
 
     /** The thread sleeps until `work` ends. A drive failure gives it EIO. */
@@ -103,10 +105,15 @@ class GuestCall
     FlashSyscalls &kernel;
     ThreadContext *const thread;
     Process &process;
+    const Abi &abi;
     const uint64_t number;
+    const Call kind;
     const Arguments args;
 
   private:
+    bool emulated(uint64_t given) const;
+    int64_t emulate(uint64_t given, const Arguments &with);
+
     bool passedOn = false;
 };
 

@@ -131,7 +131,7 @@ syncFolder(GuestCall &call, FlashFolder &folder,
 Reply
 transferElsewhere(GuestCall &call)
 {
-    require(gem5Emulates(call.number), ESPIPE);
+    require(call.emulated(), ESPIPE);
     return std::nullopt;
 }
 
@@ -229,12 +229,15 @@ Reply
 allocate(GuestCall &call)
 {
     const HostFile file = call.file(*call.descriptor(call.args[0]));
+    const int mode = int(call.args[1]) & ~FALLOC_FL_KEEP_SIZE;
+    const FileSpan span{file.id, call.args[2], call.args[3]};
     if (!file.folder) {
+        // Any mode but 0 may change bytes.
+        require(mode == 0 || !call.kernel.sharedMaps.shows(file.key()),
+                EOPNOTSUPP);
         return std::nullopt;
     }
     gemflash::FileSystem &files = file.folder->files();
-    const int mode = int(call.args[1]) & ~FALLOC_FL_KEEP_SIZE;
-    const FileSpan span{file.id, call.args[2], call.args[3]};
     require(mode == 0 || mode == FALLOC_FL_PUNCH_HOLE, EOPNOTSUPP);
     require(int64_t(span.offset) >= 0 && int64_t(span.bytes) > 0, EINVAL);
     require(int64_t(span.end()) > 0, EFBIG);
@@ -267,14 +270,16 @@ advise(GuestCall &call)
 }
 
 /**
- * Refuses sendfile on a drive's files. Programs then fall back on read and
- * write, which the drive times.
+ * Refuses sendfile on a drive's files, and on mapped ones. Programs then fall
+ * back on read and write, which the drive times and the mappings show.
  */
 Reply
 sendFile(GuestCall &call)
 {
     for (const uint64_t fd : {call.args[0], call.args[1]}) {
-        require(!call.file(*call.descriptor(fd)).folder, EINVAL);
+        const HostFile file = call.file(*call.descriptor(fd));
+        require(!file.folder && !call.kernel.sharedMaps.shows(file.key()),
+                EINVAL);
     }
     return std::nullopt;
 }

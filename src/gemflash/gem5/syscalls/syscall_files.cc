@@ -11,6 +11,9 @@ namespace
 using gemflash::Tasks;
 using Path = FlashFolder::Path;
 
+/** The flags of an open file that have one value on every ISA. */
+constexpr int PortableFlags = O_ACCMODE | O_APPEND | O_NONBLOCK;
+
 /** Every descriptor of every process that stands for a named file. */
 std::vector<FileFDEntry *>
 openFiles(const GuestCall &call)
@@ -59,8 +62,8 @@ updateName(const GuestCall &call, FileFDEntry &entry)
 void
 discardFrom(GuestCall &call, const HostFile &file, uint64_t offset)
 {
+    call.showInMaps(file, {file.id, offset});
     if (file.folder) {
-        call.showInMaps(file, {file.id, offset});
         call.tidy(*file.folder, [&](Tasks::Id task) {
             file.folder->files().discard({file.id, offset}, task);
         });
@@ -126,9 +129,9 @@ duplicate(GuestCall &call, const HBFDEntry &entry, int fd, bool closeOnExec)
 }
 
 int
-withDirectMark(int flags, int guestFlags)
+withDirectMark(int flags, bool direct)
 {
-    return (flags & ~DirectMark) | (guestFlags & GuestDirect ? DirectMark : 0);
+    return (flags & ~DirectMark) | (direct ? DirectMark : 0);
 }
 
 } // namespace
@@ -146,8 +149,8 @@ openFile(GuestCall &call, int folderFd, Addr path, int flags, uint64_t mode)
     }
     // The host needs neither to bypass its own cache nor to wait for its disk.
     const int64_t fd = call.passOn(
-        gem5_call::Openat, {uint64_t(folderFd), path,
-                            uint64_t(flags & ~(GuestDirect | O_SYNC)), mode});
+        Call::Openat, {uint64_t(folderFd), path,
+                       uint64_t(flags & ~(call.abi.direct | O_SYNC)), mode});
     auto *entry =
         fd < 0 ? nullptr
                : dynamic_cast<FileFDEntry *>((*call.process.fds)[fd].get());
@@ -163,7 +166,8 @@ openFile(GuestCall &call, int folderFd, Addr path, int flags, uint64_t mode)
     }
     // A restore opens the file again, with the flags that are kept here.
     const int kept = entry->getFlags() & ~(O_CREAT | O_EXCL | O_TRUNC);
-    entry->setFlags(withDirectMark(kept | (flags & O_SYNC), flags));
+    entry->setFlags(
+        withDirectMark(kept | (flags & O_SYNC), flags & call.abi.direct));
     updateName(call, *entry);
     if (flags & O_TRUNC) {
         discardFrom(call, opened, opened.status.st_size);
@@ -215,7 +219,7 @@ renameFile(GuestCall &call, int fromFd, Addr from, int toFd, Addr to,
     require(flags == 0 || flags == RENAME_NOREPLACE, EINVAL);
     require(flags == 0 || !victim, EEXIST);
     const int64_t result = call.passOn(
-        gem5_call::Renameat, {uint64_t(fromFd), from, uint64_t(toFd), to});
+        Call::Renameat, {uint64_t(fromFd), from, uint64_t(toFd), to});
     if (result == 0 && source != target && call.folderHolding(target)) {
         lostName(call, victim);
         for (FileFDEntry *entry : openFiles(call)) {
@@ -228,11 +232,14 @@ renameFile(GuestCall &call, int fromFd, Addr from, int toFd, Addr to,
 }
 
 Reply
-linkFile(GuestCall &call)
+linkFile(GuestCall &call, int fromFd, Addr from, int toFd, Addr to, int flags)
 {
-    requireOneDrive(call, call.hostPath(AT_FDCWD, call.args[0]),
-                    call.hostPath(AT_FDCWD, call.args[1]));
-    return std::nullopt;
+    const Path source = call.hostPath(fromFd, from);
+    const Path target = call.hostPath(toFd, to);
+    requireOneDrive(call, source, target);
+    require((flags & ~AT_SYMLINK_FOLLOW) == 0, EINVAL);
+    return checked(
+        linkat(AT_FDCWD, source.c_str(), AT_FDCWD, target.c_str(), flags));
 }
 
 /** glibc's fstat is this call, and gem5 would look for the file by name. */
@@ -243,7 +250,7 @@ statAt(GuestCall &call)
         !call.text(call.args[1]).empty()) {
         return std::nullopt;
     }
-    return call.passOn(gem5_call::Fstat, {call.args[0], call.args[2]});
+    return call.passOn(Call::Fstat, {call.args[0], call.args[2]});
 }
 
 Reply
@@ -281,12 +288,15 @@ control(GuestCall &call)
             return duplicate(call, *entry, call.freeDescriptor(value),
                              command == F_DUPFD_CLOEXEC);
         case F_GETFL:
-            return checked(fcntl(entry->getSimFD(), F_GETFL)) |
-                   (flags & O_SYNC) | (flags & DirectMark ? GuestDirect : 0);
+            return (checked(fcntl(entry->getSimFD(), F_GETFL)) &
+                    PortableFlags) |
+                   (flags & O_SYNC) |
+                   (flags & DirectMark ? call.abi.direct : 0);
         case F_SETFL:
-            checked(fcntl(entry->getSimFD(), F_SETFL, value & ~GuestDirect));
-            entry->setFlags(withDirectMark(
-                (flags & ~O_APPEND) | (value & O_APPEND), value));
+            checked(fcntl(entry->getSimFD(), F_SETFL, value & PortableFlags));
+            entry->setFlags(
+                withDirectMark((flags & ~O_APPEND) | (value & O_APPEND),
+                               value & call.abi.direct));
             return 0;
         case F_GETLK:
         case F_OFD_GETLK: {

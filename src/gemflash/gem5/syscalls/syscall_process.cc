@@ -50,12 +50,24 @@ detachPages(GuestCall &call, Addr start, uint64_t bytes)
     }
 }
 
+/** On RISC-V, gem5 would put the first mapping over the dynamic linker. */
+void
+keepClearOfLinker(Process &process)
+{
+    if (!process.mmapGrowsDown()) {
+        process.memState->setMmapEnd(
+            std::max(process.memState->getMmapEnd(),
+                     roundUp(process.interpImage.maxAddr(),
+                             process.pTable->pageSize())));
+    }
+}
+
 Reply
 mapDevice(GuestCall &call, const AddrRange &device)
 {
     const auto &[hint, bytes, protection, flags, fd, offset] = call.args;
     const int64_t start = call.passOn(
-        gem5_call::Mmap,
+        Call::Mmap,
         {hint, bytes, protection,
          (flags & MAP_FIXED) | MAP_PRIVATE | MAP_ANONYMOUS, uint64_t(-1), 0});
     if (start >= 0) {
@@ -73,18 +85,15 @@ mapFile(GuestCall &call, const HostFile &file)
     const int64_t start =
         offset < size
             ? call.passOn()
-            : call.passOn(gem5_call::Mmap,
+            : call.passOn(Call::Mmap,
                           {hint, bytes, protection,
                            (flags & MAP_FIXED) | MAP_PRIVATE | MAP_ANONYMOUS,
                            uint64_t(-1), 0});
     if (start >= 0 && flags & MAP_SHARED) {
         call.kernel.sharedMaps.add(
-            {call.process.memState,
-             Addr(start),
-             roundUp(bytes, call.process.pTable->pageSize()),
-             {file.folder, file.id},
-             offset,
-             size});
+            {call.process.memState, Addr(start),
+             roundUp(bytes, call.process.pTable->pageSize()), file.key(),
+             offset, size});
     }
     return start;
 }
@@ -126,6 +135,7 @@ mapMemory(GuestCall &call)
     const auto &[start, bytes, protection, flags, fd, offset] = call.args;
     const AddrRange *device = nullptr;
     HostFile file{};
+    keepClearOfLinker(call.process);
     if (!(flags & MAP_ANONYMOUS)) {
         const auto entry = call.descriptor(fd);
         device = deviceOf(call, *entry);
@@ -136,13 +146,12 @@ mapMemory(GuestCall &call)
                         offset <= device->size() &&
                         bytes <= device->size() - offset,
                     EINVAL);
+        } else if (S_ISREG(file.status.st_mode) && flags & MAP_SHARED &&
+                   protection & PROT_WRITE) {
+            warn_once("guest error: gem5 would lose what is written to a "
+                      "shared mapping of a file, so mmap fails with ENODEV");
+            return -ENODEV;
         } else if (file.folder) {
-            if (flags & MAP_SHARED && protection & PROT_WRITE) {
-                warn_once("guest error: gem5 would lose what is written to a "
-                          "shared mapping of a file, so mmap fails with "
-                          "ENODEV");
-                return -ENODEV;
-            }
             warn_once("guest error: the drive does not time reads of a file "
                       "through mmap");
         }
@@ -153,7 +162,18 @@ mapMemory(GuestCall &call)
     if (device) {
         return mapDevice(call, *device);
     }
-    return file.folder ? mapFile(call, file) : std::nullopt;
+    return S_ISREG(file.status.st_mode) ? mapFile(call, file) : std::nullopt;
+}
+
+/** A shared mapping of a file stays read-only. gem5 ignores the rest. */
+Reply
+protectMemory(GuestCall &call)
+{
+    require(!(call.args[2] & PROT_WRITE) ||
+                !call.kernel.sharedMaps.covers(call.process, call.args[0],
+                                               call.args[1]),
+            EACCES);
+    return std::nullopt;
 }
 
 Reply
@@ -167,7 +187,7 @@ Reply
 remapMemory(GuestCall &call)
 {
     require(!onDevice(call, call.args[0]), EINVAL);
-    require(!call.kernel.sharedMaps.covers(call.process, call.args[0]),
+    require(!call.kernel.sharedMaps.covers(call.process, call.args[0], 1),
             ENOMEM);
     return std::nullopt;
 }
@@ -201,7 +221,7 @@ signalThread(GuestCall &call)
     if (int(call.args[2]) != SIGABRT) {
         return std::nullopt;
     }
-    return call.passOn(gem5_call::ExitGroup, {128 + SIGABRT});
+    return call.passOn(Call::ExitGroup, {128 + SIGABRT});
 }
 
 Reply

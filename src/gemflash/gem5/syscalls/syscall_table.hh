@@ -2,7 +2,7 @@
 
 #include "gemflash/gem5/syscalls/syscall_call.hh"
 
-/** The system calls that we answer. Their numbers are x86-64's. */
+/** The system calls that we answer. */
 namespace gem5::flash
 {
 
@@ -11,18 +11,6 @@ using Reply = std::optional<int64_t>;
 
 /** Throws GuestError. */
 Reply answer(GuestCall &call);
-/** Whether gem5 emulates this call. Any other would end the simulation. */
-bool gem5Emulates(uint64_t number);
-
-/** gem5's calls that ours pass on to. */
-namespace gem5_call
-{
-constexpr uint64_t Fstat = 5;
-constexpr uint64_t Mmap = 9;
-constexpr uint64_t ExitGroup = 231;
-constexpr uint64_t Openat = 257;
-constexpr uint64_t Renameat = 264;
-} // namespace gem5_call
 
 // In syscall_data.cc.
 /** A read or write of any form. */
@@ -51,7 +39,8 @@ Reply truncateFile(GuestCall &call);
 Reply unlinkFile(GuestCall &call, int folderFd, Addr path);
 Reply renameFile(GuestCall &call, int fromFd, Addr from, int toFd, Addr to,
                  uint64_t flags);
-Reply linkFile(GuestCall &call);
+Reply linkFile(GuestCall &call, int fromFd, Addr from, int toFd, Addr to,
+               int flags);
 Reply statAt(GuestCall &call);
 /** For any call that may close descriptors. */
 Reply closeFiles(GuestCall &call);
@@ -62,6 +51,7 @@ Reply control(GuestCall &call);
 Reply openDevice(GuestCall &call, const std::string &path);
 Reply seek(GuestCall &call);
 Reply mapMemory(GuestCall &call);
+Reply protectMemory(GuestCall &call);
 Reply unmapMemory(GuestCall &call);
 Reply remapMemory(GuestCall &call);
 Reply sleepFor(GuestCall &call, Addr time, bool absolute);

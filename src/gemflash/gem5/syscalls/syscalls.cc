@@ -56,14 +56,8 @@ FlashSyscalls::syscall(ThreadContext *thread)
     try {
         if (const flash::Reply reply = flash::answer(call)) {
             call.reply(*reply);
-        } else if (flash::gem5Emulates(call.number)) {
-            call.passOn();
         } else {
-            warn_if(refused.insert(call.number).second,
-                    "guest error: system call %d is not emulated, and fails "
-                    "with ENOSYS",
-                    call.number);
-            call.reply(-ENOSYS);
+            call.passOn();
         }
     } catch (const flash::GuestError &error) {
         call.reply(-error.code);

@@ -40,6 +40,8 @@ class FlashSyscalls : public SEWorkload
     void unserialize(CheckpointIn &cp) override;
 
     flash::SharedMaps sharedMaps;
+    /** The calls that gem5 lacks, and that have been warned of. */
+    std::set<uint64_t> refused;
 
   private:
     struct Sleeper
@@ -58,7 +60,6 @@ class FlashSyscalls : public SEWorkload
     /** Keyed by context id, because a CPU switch replaces the contexts. */
     std::map<ContextID, Sleeper> sleepers;
     uint64_t calls = 0;
-    std::set<uint64_t> refused;
     EventFunctionWrapper wakeEvent;
 };
 

@@ -116,6 +116,27 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_timeline_options(parser: argparse.ArgumentParser, clock: str) -> None:
+    """`clock` says what the window's start is counted by."""
+    group = parser.add_argument_group("timeline")
+    group.add_argument(
+        "--timeline",
+        metavar="FILE",
+        help="write a Perfetto trace of each channel and die; as Chrome's "
+        "JSON if its name ends in .json",
+    )
+    group.add_argument(
+        "--timeline-start",
+        metavar="TIME",
+        help=f"where it starts, {clock} (default: 0)",
+    )
+    group.add_argument(
+        "--timeline-length",
+        metavar="TIME",
+        help="how long it is (default: 20ms)",
+    )
+
+
 def run_options(args: argparse.Namespace) -> dict[str, Any]:
     return {"save_image": args.save_image, "bus_trace": args.bus_trace}
 

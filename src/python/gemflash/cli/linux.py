@@ -10,15 +10,14 @@ The boot is kept as a checkpoint, so only the first run waits for it.
 import argparse
 import shlex
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..guest.isa import ISAS, RISCV, Isa, isa_of
 from ..launch.arguments import (
     check_log,
     check_outputs_of_gem5,
-    is_x86_64_elf,
     memory_size,
     start_of,
 )
@@ -27,17 +26,18 @@ from ..launch.linux_arguments import (
     add_linux_options,
     check_together,
     copy_in_of,
+    dax_size,
     in_guest,
 )
 from ..support.errors import InputError
 from ..support.files import Failures, made_folder
 from ._options import (
-    add_drive_options,
-    add_gdb_option,
     drive_for_a_program,
     print_result,
+    settings_from,
     start_in_gem5,
 )
+from ._program import add_program_options, outputs_of, take_section
 
 if TYPE_CHECKING:
     from ..guest.parcel import Copy
@@ -48,17 +48,30 @@ KERNEL_ARGUMENT_ROOM = 300
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_drive_options(parser)
-    add_gdb_option(parser)
+    add_program_options(parser)
     add_linux_options(parser)
 
 
-def _check_kernel(file: Path) -> None:
-    if not is_x86_64_elf(start_of("--kernel", file)):
+def _check_kernel(file: Path, isa: Isa) -> None:
+    found = isa_of(start_of("--kernel", file))
+    if found and found != isa:
         raise InputError(
-            f"--kernel: {file} is not an x86-64 vmlinux; use the one in the "
-            "kernel's build tree, or run its scripts/extract-vmlinux"
+            f"--kernel: {file} is for {found.title}; add --isa {found.name}"
         )
+    if not found:
+        raise InputError(
+            f"--kernel: {file} is not an {isa.title} vmlinux; use the one in "
+            "the kernel's build tree, or run its scripts/extract-vmlinux"
+        )
+
+
+def _use_intx(args: argparse.Namespace) -> None:
+    """So that the result has the setting that was in force."""
+    if settings_from(args).get("nvme.interrupts") == "msix":
+        raise InputError(
+            "nvme.interrupts: the RISC-V board takes no MSI-X; use intx"
+        )
+    args.set = ["nvme.interrupts=intx", *args.set]
 
 
 def _check_raw(option: str, file: Path) -> None:
@@ -83,12 +96,15 @@ def copy_out_of(text: str) -> "Copy":
 def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.linux import Options, run_linux
-    from ..workload.request_log import csv_for
 
+    isa = ISAS[args.isa]
+    if isa == RISCV:
+        _use_intx(args)
+    memory_settings = take_section(args, "memory") if args.dax else {}
     drive = drive_for_a_program(args)
     check_together(args)
     if args.kernel:
-        _check_kernel(args.kernel)
+        _check_kernel(args.kernel, isa)
     for option, file in ("--disk", args.disk), ("--contents", args.contents):
         if file:
             _check_raw(option, file)
@@ -118,6 +134,10 @@ def main(args: argparse.Namespace) -> int:
         fresh_boot=args.fresh_boot,
         checkpoint=args.checkpoint,
         restore=args.restore,
+        isa=isa,
+        modules=args.modules,
+        dax=dax_size(args.dax, memory_size(args.memory)),
+        memory_settings=memory_settings,
     )
     inputs = [
         *drive.inputs,
@@ -138,25 +158,26 @@ def main(args: argparse.Namespace) -> int:
     check_outputs_of_gem5(args, [gem5.binary])
     words = args.command
     image = None if args.restore else drive.starting_image(progress=True)
+    start = start_in_gem5(drive, image)
+    if not args.dax:
+        start["contents"] = str(args.contents or "")
+        start["write_through"] = args.write_through
     failures, readings = Failures(), None
-    with (
-        failures.noted(),
-        csv_for(args.log.absolute()) if args.log else nullcontext() as log,
-    ):
+    with outputs_of(args, drive, failures) as outputs:
         status, readings = run_linux(
             gem5,
             words[0] if len(words) == 1 else shlex.join(words),
             dict(drive.settings),
-            {
-                **start_in_gem5(drive, image),
-                "contents": str(args.contents or ""),
-                "write_through": args.write_through,
-            },
-            replace(options, request_log=log),
+            start,
+            replace(
+                options, request_log=outputs.log, timeline=outputs.timeline
+            ),
             (sys.stderr if args.json else sys.stdout).buffer,
         )
         check_log(readings, args.log)
     if readings:
-        print_result(drive.result_from(readings), args)
+        extra = {"warnings": outputs.warnings}
+        result = drive.result_from(readings, extra, over_nvme=not args.dax)
+        print_result(result, args)
     failures.report()
     return status

@@ -10,6 +10,7 @@ from ._options import (
     add_drive_options,
     add_gdb_option,
     add_run_options,
+    add_timeline_options,
     drive_from,
     print_result,
     run_options,
@@ -27,23 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write a row for each request, as CSV or, by its name, .parquet",
     )
     add_run_options(parser)
-    group = parser.add_argument_group("timeline")
-    group.add_argument(
-        "--timeline",
-        metavar="FILE",
-        help="write a Perfetto trace of each channel and die; as Chrome's "
-        "JSON if its name ends in .json",
-    )
-    group.add_argument(
-        "--timeline-start",
-        metavar="TIME",
-        help="where it starts, in simulated time (default: 0)",
-    )
-    group.add_argument(
-        "--timeline-length",
-        metavar="TIME",
-        help="how long it is (default: 20ms)",
-    )
+    add_timeline_options(parser, "in simulated time")
 
 
 def main(args: argparse.Namespace) -> int:

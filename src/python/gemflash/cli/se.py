@@ -1,17 +1,17 @@
 """Run a program in gem5 without a kernel, with a folder's files on the drive.
 
-The program is x86-64 and statically linked. It reads and writes the real files
-under --mount, and the drive times that. gemflash prints the program's output,
-then the drive's results, and exits with the program's status.
+The program is for x86-64, AArch64 or RV64 Linux. It reads and writes the real
+files under --mount, and the drive times that. gemflash prints the program's
+output, then the drive's results, and exits with the program's status.
 """
 
 import argparse
 import shutil
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from ..guest.isa import Isa, isa_of
 from ..launch.arguments import (
     add_binary_option,
     add_cpu_option,
@@ -20,28 +20,20 @@ from ..launch.arguments import (
     add_output_options,
     check_log,
     check_outputs_of_gem5,
-    is_x86_64_elf,
     memory_size,
     start_of,
 )
 from ..support.errors import InputError
 from ..support.files import Failures
 from ..support.sizes import PS_PER_S, size_text
-from ._options import (
-    add_drive_options,
-    add_gdb_option,
-    drive_for_a_program,
-    print_result,
-    settings_from,
-    start_in_gem5,
-)
+from ._options import drive_for_a_program, print_result, start_in_gem5
+from ._program import add_program_options, outputs_of, take_section
 
 MOST_CORES = 128
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_drive_options(parser)
-    add_gdb_option(parser)
+    add_program_options(parser)
     add = parser.add_argument_group("the computer").add_argument
     add(
         "--mount",
@@ -77,22 +69,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("command", nargs="+", metavar="PROGRAM")
 
 
-def _program(name: str) -> Path:
+def _program(name: str) -> tuple[Path, Isa]:
     file = Path(name if Path(name).exists() else shutil.which(name) or name)
     start = start_of("PROGRAM", file)
+    isa = isa_of(start)
     # ELF's e_type: an executable, or a position-independent one.
-    if not is_x86_64_elf(start) or start[16:18] not in (b"\2\0", b"\3\0"):
+    if not isa or start[16:18] not in (b"\2\0", b"\3\0"):
         raise InputError(
-            f"{file} is not an x86-64 program; link one with cc -static"
+            f"{file} is not an x86-64 program, nor one for AArch64 or RV64; "
+            "link one with cc -static"
         )
-    return file.absolute()
+    return file.absolute(), isa
+
+
+def _sysroot(program: Path, isa: Isa) -> str:
+    """Where a dynamic program's libraries are, if not in the usual place."""
+    with program.open("rb") as file:
+        is_dynamic = f"/{isa.linker}\0".encode() in file.read(4096)
+    if not is_dynamic or Path("/", isa.linker).exists():
+        return ""
+    if not Path("/usr", isa.triplet, isa.linker).exists():
+        raise InputError(
+            f"{program} needs /{isa.linker}; link it with -static, or run: "
+            f"apt-get install libc6-{isa.architecture}-cross"
+        )
+    return f"/usr/{isa.triplet}"
 
 
 def _take_file_settings(args: argparse.Namespace) -> dict[str, str]:
-    """Moves the `files.` settings out of args.set, and returns them."""
-    settings = settings_from(args)
-    ours = {k: v for k, v in settings.items() if k.startswith("files.")}
-    args.set = [a for a in args.set if a.split("=")[0].strip() not in ours]
+    ours = take_section(args, "files")
     if args.page_cache is not None:
         if "files.page_cache" in ours:
             raise InputError(
@@ -140,20 +145,17 @@ def main(args: argparse.Namespace) -> int:
     from ..launch.binary import find_gem5
     from ..launch.se import run_program
     from ..launch.se_plan import SePlan
-    from ..workload.request_log import csv_for
 
     file_settings = _take_file_settings(args)
     drive = drive_for_a_program(args)
     _check(args)
-    program, memory = _program(args.command[0]), memory_size(args.memory)
+    program, isa = _program(args.command[0])
+    memory, sysroot = memory_size(args.memory), _sysroot(program, isa)
     gem5 = find_gem5(args.gem5)
     inputs = [*drive.inputs, str(program), str(gem5.binary), *args.command[1:]]
     check_outputs_of_gem5(args, inputs)
     failures, ending = Failures(), None
-    with (
-        failures.noted(),
-        csv_for(args.log.absolute()) if args.log else nullcontext() as log,
-    ):
+    with outputs_of(args, drive, failures) as outputs:
         plan = SePlan(
             program=str(program),
             arguments=args.command,
@@ -165,12 +167,16 @@ def main(args: argparse.Namespace) -> int:
             settings=dict(drive.settings),
             file_settings=file_settings,
             start=start_in_gem5(drive, drive.starting_image(progress=True)),
-            request_log=str(log or ""),
+            request_log=str(outputs.log or ""),
+            isa=isa.name,
+            sysroot=sysroot,
+            timeline=outputs.timeline,
         )
         output = (sys.stderr if args.json else sys.stdout).buffer
         ending = run_program(gem5, plan, args.gem5_option, args.outdir, output)
         check_log(ending["readings"], args.log)
     if ending:
+        ending["warnings"] += outputs.warnings
         extra = _program_part(args, ending)
         result = drive.result_from(ending["readings"], extra, over_nvme=False)
         print_result(result, args)

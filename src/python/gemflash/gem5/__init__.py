@@ -23,7 +23,8 @@ from .._released import former_member
 from .drive import make_drive, result_of
 from .memory import FlashMemorySystem, attach_memory, make_memory
 from .nvme import attach_nvme
-from .platforms.x86.board import plug_in, reserve_slots, set_kernel_workload
+from .platforms import plug_in, reserve_slots, set_kernel_workload
+from .release import clocked
 from .syscalls import mount_drive
 from .tester import bench_of, make_tester
 
@@ -42,6 +43,7 @@ __all__ = [
     "attach_memory",
     "attach_nvme",
     "bench_of",
+    "clocked",
     "make_drive",
     "make_memory",
     "make_tester",

@@ -56,9 +56,14 @@ def with_drive(
     return joined(front, resolved(drive, rest, start), start)
 
 
+def numbered(board: Any, stem: str) -> list[Any]:
+    """The children board.STEM0, board.STEM1 and on."""
+    children: list[Any] = []
+    while hasattr(board, name := f"{stem}{len(children)}"):
+        children.append(getattr(board, name))
+    return children
+
+
 def add_numbered(board: Any, stem: str, child: Any) -> None:
-    """Makes `child` board.STEM0, or the first of STEM1 and on that is free."""
-    index = 0
-    while hasattr(board, f"{stem}{index}"):
-        index += 1
-    setattr(board, f"{stem}{index}", child)
+    """Makes `child` the next of those."""
+    setattr(board, f"{stem}{len(numbered(board, stem))}", child)

@@ -1,6 +1,7 @@
 """The script that `gemflash linux` gives gem5. Its argument is a Plan."""
 
 import atexit
+import importlib
 import json
 import os
 import runpy
@@ -12,13 +13,16 @@ from pathlib import Path
 from typing import Any
 
 import m5
+from m5 import objects
 
 from ..launch import plan as files
 from ..launch.plan import Plan
 from ..support.errors import InputError
+from .front import joined, take_settings
+from .memory import memories_of, place_memory
 from .nvme import attach_resolved
-from .platforms.x86.board import drives_of
-from .platforms.x86.machine import make_board
+from .platforms.slots import drives_of
+from .recording import end_recording, record, start_recording
 
 MILLISECOND = 10**9
 SHORTEST_SLICE = MILLISECOND // 50
@@ -62,9 +66,17 @@ class _GuestError(Exception):
     """Ends the run with no results."""
 
 
+def _fronts(board: Any) -> list[Any]:
+    """Whatever has a drive behind it."""
+    memories = [
+        m for m in memories_of(board) if isinstance(m, objects.FlashMemory)
+    ]
+    return [*memories, *drives_of(board)]
+
+
 def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
     """Simulates, and gives the cause and code of each of gem5's exits."""
-    heartbeat = _Heartbeat(drives_of(board), folder / files.PROGRESS)
+    heartbeat = _Heartbeat(_fronts(board), folder / files.PROGRESS)
     ticks = SHORTEST_SLICE
     while True:
         began = time.process_time()
@@ -77,7 +89,7 @@ def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
         cause = event.getCause()
         heartbeat.beat()
         if cause.startswith("Kernel panic"):
-            _let_panic_print(folder / files.CONSOLE)
+            _let_panic_print(files.console_in(folder))
             raise _GuestError("the guest's kernel panicked")
         if cause.startswith("Kernel oops"):
             raise _GuestError("the guest's kernel had an oops")
@@ -126,14 +138,19 @@ def _run(board: Any, plan: Plan, folder: Path) -> dict[str, Any]:
         _start_up(exits, "switchcpu", board, folder / files.BOOTED)
         board.get_processor().switch_to_processor("cores")
         m5.stats.reset()
+    front = board.flash_memory0 if plan.dax else board.nvme0
+    start_recording(front.controller, plan.timeline)
     cause, code = next(exits)
     while cause not in ("m5_fail", "m5_exit"):
         if cause == "checkpoint":
             _save(plan, folder)
         cause, code = next(exits)
-    for drive in drives_of(board):
+    for drive in _fronts(board):
         drive.controller.finish()
-    readings = dict(board.nvme0.controller.readings())
+    end_recording(front.controller, plan.timeline)
+    readings = dict(front.controller.readings())
+    if plan.dax:
+        readings.update((f"memory.{name}", n) for name, n in front.readings())
     if plan.linger and cause == "m5_fail":
         # The guest goes on to sync and send files. That is not the command's
         # work, so the statistics are dumped here and not at exit.
@@ -151,13 +168,32 @@ def _configure(board: Any, script: str) -> None:
     configure(board)
 
 
+def _add_drive(board: Any, plan: Plan) -> None:
+    if plan.dax:
+        front = objects.FlashMemory(range=objects.AddrRange(plan.dax))
+        take_settings(front, plan.memory_settings)
+        place_memory(board, joined(front, plan.settings, plan.start))
+    else:
+        front = attach_resolved(board, plan.settings, **plan.start)
+        front.request_log = plan.request_log
+    record(front.controller, plan.timeline)
+
+
+def make_board(plan: Plan) -> Any:
+    machine = f"{__package__}.platforms.{plan.isa}.machine"
+    return importlib.import_module(machine).make_board(plan)
+
+
 def main() -> None:
     plan = Plan(**json.loads(Path(sys.argv[1]).read_text()))
     folder = Path(m5.options.outdir)
     board = make_board(plan)
     if plan.restore:
-        nvme = attach_resolved(board, plan.settings, **plan.start)
-        nvme.request_log = plan.request_log
+        _add_drive(board, plan)
+    elif plan.dax:
+        # Plain memory holds the place, so that the boot suits any drive.
+        stand_in = objects.SimpleMemory(range=objects.AddrRange(plan.dax))
+        place_memory(board, stand_in)
     if plan.script:
         _configure(board, plan.script)
     board._pre_instantiate()

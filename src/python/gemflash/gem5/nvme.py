@@ -6,8 +6,9 @@ from typing import Any
 
 from m5.objects import NvmeSsd
 
+from ..support.errors import InputError
 from .drive import resolved, wire
-from .platforms.x86.board import plug_in
+from .platforms import plug_in, takes_msix
 
 
 def attach_resolved(
@@ -38,4 +39,9 @@ def attach_nvme(
     The arguments are make_drive's, and its result is the `controller` child.
     `start` also takes `contents`, a raw disk image, and `write_through`.
     """
+    asked = (settings or {}).get("nvme.interrupts")
+    if asked == "msix" and not takes_msix(board):
+        raise InputError(
+            "nvme.interrupts: this board takes no MSI-X; use intx"
+        )
     return attach_resolved(board, resolved(drive, settings, start), **start)

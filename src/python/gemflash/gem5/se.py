@@ -12,7 +12,8 @@ from m5 import objects
 from ..launch.plan import ENDING
 from ..launch.se_plan import SePlan
 from .front import joined, take_settings
-from .platforms.x86.emulation import make_board
+from .platforms.emulation import make_board
+from .recording import end_recording, record, start_recording
 from .syscalls import mount
 
 SLICE_TICKS = 10**8
@@ -54,10 +55,13 @@ def main() -> None:
     )
     take_settings(files, plan.file_settings)
     mount(board, joined(files, plan.settings, plan.start))
+    record(files.controller, plan.timeline)
     board._pre_instantiate()
     m5.instantiate()
     board._post_instantiate()
+    start_recording(files.controller, plan.timeline)
     ending = json.dumps(_run(board, files))
+    end_recording(files.controller, plan.timeline)
     Path(m5.options.outdir, ENDING).write_text(ending)
 
 

@@ -16,10 +16,14 @@ def syscalls_of(board: Any) -> Any:
     workload = board.workload
     if isinstance(workload, FlashSyscalls):
         return workload
-    if not isinstance(workload, getattr(objects, "X86EmuLinux", ())):
+    kinds = [
+        getattr(objects, f"{isa}EmuLinux", ())
+        for isa in ("X86", "Arm", "Riscv")
+    ]
+    if not isinstance(workload, tuple(kinds)):
         raise InputError(
-            "set the board's workload to an x86-64 Linux program first, as "
-            "with set_se_binary_workload"
+            "set the board's workload to an x86-64, AArch64 or RV64 Linux "
+            "program first, as with set_se_binary_workload"
         )
     board.clear_child("workload")
     board.workload = FlashSyscalls(inner=workload)

@@ -1,13 +1,16 @@
-"""Downloads Debian packages without root and without installing them."""
+"""Downloads Debian's or Ubuntu's packages, without root or installing them."""
 
+import os
 import platform
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..support.cache import run_step
-from ..support.errors import InputError
+from ..support.errors import InputError, RunError
+from .isa import X86, Isa
 
 # What the guest's builds need from the host, and the package that has it.
 HOST_NEEDS = {
@@ -18,73 +21,123 @@ HOST_NEEDS = {
     "bison": "bison",
     "bc": "bc",
     "xz": "xz-utils",
+    "bzip2": "bzip2",
     "/usr/include/gelf.h": "libelf-dev",
-    "/usr/include/libaio.h": "libaio-dev",
 }
+# In each folder that is made from packages: which they were.
+PACKAGE_LIST = "packages.txt"
+# Ubuntu keeps fio and busybox in universe.
+_COMPONENTS = ("main", "universe")
+# By a release and an architecture that it lacks, the release that has it.
+_LATER_RELEASE = {("bookworm", "riscv64"): "trixie"}
 
 
-def check_host() -> None:
-    if platform.machine() != "x86_64" or not shutil.which("apt-get"):
+def _architecture_of_host() -> str:
+    command = ["dpkg", "--print-architecture"]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def check_host(isa: Isa = X86) -> None:
+    if not shutil.which("apt-get"):
         raise InputError(
-            "the guest can be made only on x86-64 Debian; make it there and "
-            "copy the kernel-* and tools-* folders into gemflash's cache here"
+            "the guest can be made only on Debian or Ubuntu; run gemflash "
+            "guest pack there, and gemflash guest install here"
         )
+    needs = dict(HOST_NEEDS)
+    if isa.architecture != _architecture_of_host():
+        needs[isa.tool("gcc")] = f"gcc-{isa.triplet.replace('_', '-')}"
+        library = f"/usr/{isa.triplet}/lib/libc.a"
+        needs[library] = f"libc6-dev-{isa.architecture}-cross"
     missing = [
         package
-        for need, package in HOST_NEEDS.items()
+        for need, package in needs.items()
         if not (Path(need).exists() if "/" in need else shutil.which(need))
     ]
     if missing:
         raise InputError(
-            "making the guest needs more packages; run: "
+            f"making the {isa.title} guest needs more packages; run: "
             f"apt-get install {' '.join(missing)}"
         )
 
 
-def _host_archives() -> set[str]:
-    """The "URI SUITE" of each Debian archive that this machine uses."""
+def named_archive() -> str:
+    """The archive that the user prefers to this machine's, or nothing."""
+    words = os.environ.get("GEMFLASH_ARCHIVE", "").split()
+    if words and (len(words) < 3 or ":" not in words[0]):
+        raise InputError(
+            "GEMFLASH_ARCHIVE: write URI RELEASE COMPONENT..., as after deb "
+            "in a sources.list"
+        )
+    return " ".join(words)
+
+
+def _host_archives(architecture: str) -> set[str]:
+    """The "URI SUITE COMPONENT" of each of this machine's own archives."""
     release = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
     suites = {release, f"{release}-updates", f"{release}-security"}
     listing = subprocess.run(
         [
             *("apt-get", "indextargets", "--no-release-info", "--format"),
-            "$(REPO_URI) $(RELEASE) $(COMPONENT)",
+            "$(REPO_URI) $(RELEASE) $(COMPONENT) $(ARCHITECTURE)",
         ],
         capture_output=True,
         text=True,
         check=False,
     ).stdout
-    rows = [line.split() for line in listing.splitlines()]
-    archives = {
-        f"{row[0]} {row[1]}"
-        for row in rows
-        if len(row) == 3 and row[1] in suites and row[2] == "main"
-    }
-    if not archives:
+    rows = [
+        row
+        for row in map(str.split, listing.splitlines())
+        if len(row) == 4 and row[1] in suites and row[2] in _COMPONENTS
+    ]
+    # Ubuntu has other archives for Arm and RISC-V, which apt may know of.
+    rows = [row for row in rows if row[3] == architecture] or rows
+    if not rows:
         raise InputError(
-            f"apt lists no main archive for Debian '{release}'; "
+            f"apt lists no main archive for the release '{release}'; "
             "add one to its sources"
         )
-    return archives
+    later = _LATER_RELEASE.get((release, architecture), release)
+    return {
+        f"{uri} {suite.replace(release, later)} {component}"
+        for uri, suite, component, _ in rows
+    }
 
 
 class Archive:
-    """A private apt state, which sees no package as installed."""
+    """A private apt state, which sees no package as installed.
 
-    def __init__(self, folder: Path) -> None:
-        check_host()
+    Its packages are for `isa`, or for this machine.
+    """
+
+    def __init__(self, folder: Path, isa: Isa | None = None) -> None:
         self._folder = folder
+        self._architecture = (
+            isa.architecture if isa else _architecture_of_host()
+        )
         for part in ("lists/partial", "archives/partial", "empty"):
             (folder / part).mkdir(parents=True)
         (folder / "status").touch()
+        named = named_archive()
+        archives = {named} if named else _host_archives(self._architecture)
         (folder / "sources.list").write_text(
             "".join(
-                f"{kind} {archive} main\n"
-                for archive in sorted(_host_archives())
+                # With file:, apt would leave the packages where they are.
+                f"{kind} {re.sub('^file:', 'copy:', archive)}\n"
+                for archive in sorted(archives)
                 for kind in ("deb", "deb-src")
             )
         )
-        self._apt("Reading Debian's package lists", ["update"])
+        try:
+            self._apt("Reading the package lists", ["update"])
+        except RunError as error:
+            if f"binary-{self._architecture}" not in str(error):
+                raise
+        if not any(folder.glob(f"lists/*binary-{self._architecture}*")):
+            raise InputError(
+                f"apt got no list of {self._architecture} packages from "
+                f"{min(archives).split()[0]}; set GEMFLASH_ARCHIVE to an "
+                "archive that has them, as Ubuntu's ports archive does"
+            )
 
     def _apt(self, title: str, arguments: Sequence[str]) -> None:
         folder = self._folder
@@ -96,12 +149,15 @@ class Archive:
             "Dir::Cache": folder,
             "Dir::Cache::archives": folder / "archives",
             "Debug::NoLocking": "true",
+            "APT::Architecture": self._architecture,
+            "APT::Architectures": self._architecture,
         }
         # The host's hooks would act on the host's own state, or need root.
         hooks = folder / "no-hooks.conf"
         hooks.write_text(
             "#clear APT::Update::Post-Invoke;\n"
             "#clear APT::Update::Post-Invoke-Success;\n"
+            "#clear Acquire::IndexTargets::deb::DEP-11;\n"
         )
         flags = [f"-o{key}={value}" for key, value in options.items()]
         run_step(title, ["apt-get", "-c", hooks, *flags, *arguments], folder)
@@ -110,13 +166,22 @@ class Archive:
         self, packages: Sequence[str], into: Path, only: str = "*"
     ) -> None:
         """Unpack packages and the dependencies whose names match `only`."""
-        self._apt(
-            f"Downloading {', '.join(packages)}",
-            [
-                *("install", "--yes", "--download-only"),
-                *("--no-install-recommends", *packages),
-            ],
-        )
+        try:
+            self._apt(
+                f"Downloading {', '.join(packages)}",
+                [
+                    *("install", "--yes", "--download-only"),
+                    *("--no-install-recommends", *packages),
+                ],
+            )
+        except RunError as error:
+            absent = re.search(r"Unable to locate package (\S+)", str(error))
+            if not absent:
+                raise
+            raise InputError(
+                f"apt's archives have no package {absent[1]}; on Ubuntu, add "
+                "the component universe to its sources"
+            ) from None
         for package in sorted(self._folder.glob(f"archives/{only}.deb")):
             subprocess.run(["dpkg-deb", "-x", package, into], check=True)
 
@@ -125,7 +190,23 @@ class Archive:
             f"Downloading the source of {package}",
             ["source", "--download-only", package],
         )
-        untar(next(self._folder.glob(f"{package}_*.orig.tar.?z")), into)
+        tarballs = self._folder.glob(f"{package}_*.orig.tar.*")
+        untar(min(tarballs, key=lambda file: len(file.name)), into)
+
+    def note_versions(self, packages: Sequence[str], folder: Path) -> None:
+        """Writes the PACKAGE_LIST of `folder`, once those are downloaded."""
+        files = [
+            *self._folder.glob("archives/*.deb"),
+            *self._folder.glob("*.dsc"),
+        ]
+        rows = sorted(file.stem.split("_")[:2] for file in files)
+        (folder / PACKAGE_LIST).write_text(
+            "".join(
+                f"{name} {version.replace('%3a', ':')}\n"
+                for name, version in rows
+                if name in packages
+            )
+        )
 
 
 def untar(tarball: Path, into: Path, skip: Sequence[str] = ()) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +45,18 @@ def _tree(root: Path) -> Iterator[Entry]:
             yield Entry(name, PROGRAM, path.read_bytes())
 
 
-def pack(tools: Path) -> bytes:
+def pack(tools: Path, modules: Mapping[str, bytes] | None = None) -> bytes:
+    """Process 1 loads `modules` in their order."""
     entries = [
         *_tree(tools),
         *(
             Entry(name, FOLDER)
             for name in ("dev", "disk", "mnt", "proc", "sys", "tmp")
+        ),
+        *([Entry("modules", FOLDER)] if modules else []),
+        *(
+            Entry(f"modules/{number:02}-{name}.ko", PROGRAM, data)
+            for number, (name, data) in enumerate((modules or {}).items())
         ),
         Entry(MOUNT_ROOT.name, PROGRAM, MOUNT_ROOT.read_bytes()),
         Entry("dev/console", stat.S_IFCHR | 0o600, device=(5, 1)),

@@ -1,4 +1,4 @@
-/* The guest's line to gem5, through x86 pseudo-instructions. */
+/* The guest's line to gem5, and the commands that it runs. */
 
 #include "m5.h"
 
@@ -12,21 +12,6 @@
 #include <sys/mount.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* A pseudo-instruction is 0F 04 and a 16-bit number, called like a function.
- */
-#define PSEUDO_OP(name, number)                                               \
-    __asm__(".text\n.globl " #name "\n" #name                                 \
-            ": .byte 0x0F, 0x04\n.word " #number "\nret\n")
-
-PSEUDO_OP(m5Exit, 0x21);
-PSEUDO_OP(m5Fail, 0x22);
-PSEUDO_OP(m5ResetStats, 0x40);
-PSEUDO_OP(m5DumpStats, 0x41);
-PSEUDO_OP(m5Checkpoint, 0x43);
-PSEUDO_OP(m5WriteFile, 0x4F);
-PSEUDO_OP(m5ReadFile, 0x50);
-PSEUDO_OP(m5SwitchCpu, 0x52);
 
 void
 giveUp(const char *pattern, ...)

@@ -22,6 +22,13 @@ __attribute__((noreturn, format(printf, 1, 2))) void
 giveUp(const char *pattern, ...);
 int init(void);
 
+/* Loads the modules in /modules, in the order of their names. */
+void loadModules(void);
+/* Makes /dev/dax0.0 of the board's memory-side flash. */
+void makeDaxDevice(void);
+/* Scans the PCI bus, and waits for every namespace of its drives. */
+void findDrives(void);
+
 /* A parcel is a stamp and then records; parcel.py has the other end. */
 struct Header
 {

@@ -7,7 +7,7 @@ give_up() {
 
 find_disk() {
     tries=0
-    until [ -b /dev/sda ] || [ -b /dev/hda ]; do
+    until [ -b /dev/sda ] || [ -b /dev/hda ] || [ -b /dev/vda ]; do
         [ $((tries += 1)) -le 100 ] || return 1
         usleep 100000
     done
@@ -24,8 +24,8 @@ mount_first() {
 
 if [ "$1" = disk ]; then
     find_disk ||
-        give_up "no IDE disk; the kernel needs ATA_PIIX and BLK_DEV_SD built in"
-    mount_first /dev/[sh]da?* /dev/[sh]da
+        give_up "no disk; the kernel needs ATA_PIIX and BLK_DEV_SD, or VIRTIO_BLK"
+    mount_first /dev/[shv]da?* /dev/[shv]da
 else
     mount_first /dev/nvme0n1p* /dev/nvme0n1
 fi ||

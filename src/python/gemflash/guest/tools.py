@@ -1,5 +1,6 @@
 """Gathers the guest's programs, and the libraries they load, in one tree."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,14 +8,16 @@ from pathlib import Path
 
 from ..support.cache import cached, fingerprint, job_count, run_step
 from ..support.errors import RunError
-from .debian import Archive
+from .debian import Archive, check_host, named_archive
+from .isa import X86, Isa
 
 PACKAGES = ["busybox", "e2fsprogs", "nvme-cli", "util-linux", "btrfs-progs"]
 PROGRAMS = ["busybox", "mke2fs", "e2fsck", "nvme", "blkzone", "mkfs.btrfs"]
 MKE2FS_NAMES = ["mkfs.ext2", "mkfs.ext3", "mkfs.ext4"]
-LIBRARIES = "lib/x86_64-linux-gnu"
-LOADER = "ld-linux-x86-64.so.2"
 M5_SOURCES = sorted(Path(__file__).parent.glob("*.[ch]"))
+# Of the x86 guest. Programs written for 0.1.0 may use these two.
+LIBRARIES = f"lib/{X86.triplet}"
+LOADER = Path(X86.linker).name
 
 
 def _find(root: Path, folders: list[str], name: str) -> Path:
@@ -22,7 +25,7 @@ def _find(root: Path, folders: list[str], name: str) -> Path:
         for path in (root / folder / name, root / "usr" / folder / name):
             if path.exists():
                 return path
-    raise RunError(f"Debian's packages hold no {name}")
+    raise RunError(f"the distribution's packages hold no {name}")
 
 
 def _needed(program: Path) -> list[str]:
@@ -30,33 +33,66 @@ def _needed(program: Path) -> list[str]:
     return re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic)
 
 
-def _copy_with_libraries(program: Path, to: Path, debs: Path) -> None:
-    shutil.copy(program, to)
-    root = next(p for p in to.parents if (p / LIBRARIES).is_dir())
+def _copy_libraries(program: Path, debs: Path, root: Path, isa: Isa) -> None:
+    folder = f"lib/{isa.triplet}"
     for name in _needed(program):
-        target = root / LIBRARIES / name
-        if not target.exists():
-            _copy_with_libraries(_find(debs, [LIBRARIES], name), target, debs)
+        if not (target := root / folder / name).exists():
+            shutil.copy(_find(debs, [folder], name), target)
+            _copy_libraries(target, debs, root, isa)
 
 
-def _build_fio(archive: Archive, tree: Path, target: Path) -> None:
-    """Debian's binary needs 80 MB of libraries, so fio is built static."""
-    archive.unpack_source("fio", tree)
-    # Without this fio spins for 65 ms at every start to calibrate the TSC,
-    # which is minutes of host time. It reads clock_gettime instead.
-    header = tree / "arch/arch-x86_64.h"
-    header.write_text(
-        header.read_text().replace("#define ARCH_HAVE_CPU_CLOCK\n", "")
-    )
+def _applets(busybox: Path) -> list[str]:
+    """From its own table of names, as this machine may not be able to run it.
+
+    The table is sorted, so it starts with the applets [ and [[.
+    """
+    table = re.search(rb"\[\0\[\[\0([\w.-]+\0)+", busybox.read_bytes())
+    if not table:
+        raise RunError("the distribution's busybox has no table of applets")
+    return table[0].decode().split("\0")[:-1]
+
+
+def copy_programs(archive: Archive, debs: Path, root: Path, isa: Isa) -> None:
+    """Fills `root` with the programs that come as they are packaged."""
+    archive.unpack([*PACKAGES, "libaio-dev"], debs)
+    linker, libraries = root / isa.linker, root / "lib" / isa.triplet
+    for folder in (root / "bin", root / "etc", libraries, linker.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    programs = root / "bin"
+    for name in PROGRAMS:
+        shutil.copy(_find(debs, ["bin", "sbin"], name), programs / name)
+        _copy_libraries(programs / name, debs, root, isa)
+    linker.symlink_to(os.path.relpath(libraries / linker.name, linker.parent))
+    shutil.copy(debs / "etc/mke2fs.conf", root / "etc")
+    for name in MKE2FS_NAMES:
+        (programs / name).symlink_to("mke2fs")
+    for applet in _applets(programs / "busybox"):
+        if not (programs / applet).exists():
+            (programs / applet).symlink_to("busybox")
+
+
+def _build_fio(tree: Path, debs: Path, target: Path, isa: Isa) -> None:
+    """The packaged binary needs 80 MB of libraries, so fio is built static."""
+    # Without this fio spins for 65 ms at every start to calibrate the CPU's
+    # clock, which is minutes of host time. It reads clock_gettime instead.
+    for header in tree.glob("arch/arch-*.h"):
+        header.write_text(
+            header.read_text().replace("#define ARCH_HAVE_CPU_CLOCK\n", "")
+        )
+    shutil.copy(debs / "usr/include/libaio.h", tree)
+    shutil.copy(_find(debs, [f"lib/{isa.triplet}"], "libaio.a"), tree)
+    # gem5 zeroes a register that Valgrind's marker exchanges with itself,
+    # and lacks x87's fcomip.
+    flags = "-I. -L. -DNVALGRIND -g0" + " -mlong-double-64" * (isa == X86)
     run_step(
         "Configuring fio",
         [
             *("./configure", "--build-static", "--disable-native"),
             *("--disable-lex", "--disable-tcmalloc", "--disable-numa"),
             *("--disable-http", "--disable-rdma", "--disable-libnfs"),
-            # gem5 lacks x87's fcomip, and zeroes a register that Valgrind's
-            # marker exchanges with itself.
-            "--extra-cflags=-mlong-double-64 -DNVALGRIND -g0",
+            f"--cc={isa.tool('gcc')}",
+            f"--cpu={isa.triplet.partition('-')[0]}",
+            f"--extra-cflags={flags}",
         ],
         tree,
         lines=100,
@@ -66,50 +102,44 @@ def _build_fio(archive: Archive, tree: Path, target: Path) -> None:
         ["make", f"-j{job_count()}", "fio"],
         tree,
         lines=150,
+        env={"LDFLAGS": "-L."},
     )
-    subprocess.run(["strip", "-o", target, tree / "fio"], check=True)
+    subprocess.run([isa.tool("strip"), "-o", target, tree / "fio"], check=True)
 
 
-def _gather(scratch: Path, root: Path) -> None:
-    archive, debs = Archive(scratch / "apt"), scratch / "debs"
-    archive.unpack(PACKAGES, debs)
-    for folder in ("bin", "etc", "lib64", LIBRARIES):
-        (root / folder).mkdir(parents=True)
-    programs = root / "bin"
-    for name in PROGRAMS:
-        program = _find(debs, ["bin", "sbin"], name)
-        _copy_with_libraries(program, programs / name, debs)
-    (root / "lib64" / LOADER).symlink_to(f"../{LIBRARIES}/{LOADER}")
-    shutil.copy(debs / "etc/mke2fs.conf", root / "etc")
-    for name in MKE2FS_NAMES:
-        (programs / name).symlink_to("mke2fs")
-    applets = subprocess.check_output(
-        [
-            *(root / LIBRARIES / LOADER, "--library-path", root / LIBRARIES),
-            *(programs / "busybox", "--list"),
-        ],
-        text=True,
-    )
-    for applet in applets.split():
-        if not (programs / applet).exists():
-            (programs / applet).symlink_to("busybox")
-    _build_fio(archive, scratch / "fio", programs / "fio")
+def _gather(isa: Isa, scratch: Path, root: Path) -> None:
+    archive, debs = Archive(scratch / "apt", isa), scratch / "debs"
+    copy_programs(archive, debs, root, isa)
+    archive.unpack_source("fio", scratch / "fio")
+    _build_fio(scratch / "fio", debs, root / "bin/fio", isa)
+    archive.note_versions([*PACKAGES, "fio"], root)
 
 
-def default_tools() -> Path:
+def _programs_key(isa: Isa) -> str:
+    return fingerprint([Path(__file__), isa.name, named_archive()])
+
+
+def tools_key(isa: Isa) -> str:
+    return fingerprint([_programs_key(isa), *M5_SOURCES])
+
+
+def default_tools(isa: Isa = X86) -> Path:
     """The root of the guest's file tree, without its start-up script."""
-    key = fingerprint([Path(__file__)])
 
     def add_m5(scratch: Path, root: Path) -> None:
-        programs = cached("programs", key, _gather)
+        check_host(isa)
+        programs = cached(
+            "programs", _programs_key(isa), lambda *to: _gather(isa, *to)
+        )
         shutil.copytree(programs, root, symlinks=True, dirs_exist_ok=True)
         run_step(
             "Compiling the guest's m5 command",
             [
-                *("gcc", "-Os", "-s", "-static", "-o", root / "bin/m5"),
+                *(isa.tool("gcc"), "-Os", "-s", "-static"),
+                *("-o", root / "bin/m5"),
                 *(source for source in M5_SOURCES if source.suffix == ".c"),
             ],
             scratch,
         )
 
-    return cached("tools", fingerprint([key, *M5_SOURCES]), add_m5)
+    return cached("tools", tools_key(isa), add_m5)

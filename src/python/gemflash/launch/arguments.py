@@ -78,11 +78,6 @@ def memory_size(text: str) -> int:
     return size
 
 
-def is_x86_64_elf(start: bytes) -> bool:
-    """By a file's first bytes: the ELF header's class and e_machine."""
-    return start[:5] == b"\x7fELF\x02" and start[18:20] == b"\x3e\0"
-
-
 def start_of(option: str, file: Path) -> bytes:
     """The first bytes of the file that an option names."""
     try:
@@ -101,7 +96,8 @@ def check_outputs_of_gem5(
     copies: Iterable[Path] = (),
 ) -> None:
     """`copies` are the files and folders that come out of the guest."""
-    outputs = [("log", args.log)] * bool(args.log)
+    named = [(key, getattr(args, key, None)) for key in ("log", "timeline")]
+    outputs = [(key, file) for key, file in named if file]
     # The rest are made as needed, so only those that exist can clash.
     kept = [args.outdir / name for name in _IN_OUTDIR] if args.outdir else []
     for option, files in ("--outdir", kept), ("--copy-out", copies):

@@ -2,21 +2,33 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..guest.isa import Isa
 from ..support.cache import cached, fingerprint
-from ..support.errors import InputError
+from ..support.errors import InputError, RunError
 from ..support.paths import PACKAGE
 
 STARTUP = PACKAGE / "gem5" / "startup"
 PROBE = STARTUP / "probe.py"
+# The newest release that the tests have passed on, and all such.
 RELEASE = "25.1"
+TESTED = ("24.1", RELEASE)
 REMEDY = (
-    f"set GEM5, or pass --gem5, to a gem5 v{RELEASE} binary in its build "
-    "tree, such as gem5/build/X86/gem5.opt"
+    "set GEM5, or pass --gem5, to a gem5 binary in its build tree, such as "
+    "gem5/build/X86/gem5.opt"
+)
+# How a compiler or Python says that something is missing or has changed.
+_MISSING = re.compile(
+    r"(?:\berror|(?:Attribute|Import|ModuleNotFound|Type)Error): (.+)"
+    r"|(undefined symbol: \S+)"
 )
 
 
@@ -33,6 +45,33 @@ class Gem5:
     tracing: bool
     has_x86: bool
     has_flash: bool
+    has_arm: bool = False
+    has_riscv: bool = False
+
+    @property
+    def tested(self) -> bool:
+        return ".".join(self.version.split(".")[:2]) in TESTED
+
+    def require(self, isa: Isa) -> None:
+        if not getattr(self, f"has_{isa.name}"):
+            raise InputError(
+                f"{self.binary} was built without {isa.name}; set GEM5, or "
+                f"pass --gem5, to a build such as {isa.name.upper()} or ALL"
+            )
+
+    @contextmanager
+    def naming_what_it_lacks(self) -> Iterator[None]:
+        """Leads a failure on an untested release with its likely cause."""
+        try:
+            yield
+        except RunError as error:
+            missing = _MISSING.search(str(error))
+            if self.tested or not missing or error.__cause__:
+                raise
+            raise RunError(
+                f"gem5 v{self.version} lacks an interface that gemflash "
+                f"uses, or has changed it: {missing[1] or missing[2]}\n{error}"
+            ) from error
 
 
 def _locate(named: str | None) -> Path:
@@ -76,11 +115,15 @@ def find_gem5(named: str | None = None) -> Gem5:
     folder = cached("gem5", identity, lambda *paths: _ask(binary, *paths))
     answer = json.loads((folder / "probe.json").read_text())
     gem5 = Gem5(binary, identity, **answer)
-    if not f"{gem5.version}.".startswith(f"{RELEASE}."):
-        raise InputError(f"{binary} is gem5 v{gem5.version}; {REMEDY}")
     if gem5.python < [3, 11]:
         raise InputError(
             f"{binary} embeds Python {gem5.python[0]}.{gem5.python[1]}; "
             "gemflash needs a gem5 built with 3.11 or later"
+        )
+    if not gem5.tested:
+        print(
+            f"gemflash: warning: {binary} is gem5 v{gem5.version}, which is "
+            f"untested; gemflash is tested on v{' and v'.join(TESTED)}",
+            file=sys.stderr,
         )
     return gem5

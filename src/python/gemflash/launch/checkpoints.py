@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..guest import initramfs
+from ..guest.isa import ISAS
+from ..guest.modules import modules_in
 from ..guest.tools import default_tools
-from ..support.cache import cached, fingerprint
+from ..support.cache import cache_root, cached, fingerprint
 from ..support.errors import InputError
 from . import plan as files
 from .plan import Plan
@@ -19,6 +21,14 @@ BOOT_VERSION = 1
 MANIFEST_VERSION = 1
 
 
+def _modules(folder: str) -> dict[str, bytes]:
+    return modules_in(Path(folder)) if folder else {}
+
+
+def _digest(folder: str) -> str:
+    return fingerprint(data.hex() for data in _modules(folder).values())
+
+
 def manifest_of(plan: Plan) -> dict[str, Any]:
     """What must not change between a checkpoint and its restore.
 
@@ -27,6 +37,10 @@ def manifest_of(plan: Plan) -> dict[str, Any]:
     disk = Path(plan.disk).stat() if plan.disk else None
     return {
         "version": MANIFEST_VERSION,
+        # A checkpoint of 0.1.0 has none of these three, and so their default.
+        "--isa": None if plan.isa == "x86" else plan.isa,
+        "--dax": plan.dax or None,
+        "--modules": _digest(plan.modules) if plan.modules else None,
         "--cores": plan.cores,
         "--memory": plan.memory,
         "--kernel": fingerprint([Path(plan.kernel)]),
@@ -35,14 +49,25 @@ def manifest_of(plan: Plan) -> dict[str, Any]:
     }
 
 
-def check_restorable(folder: Path, manifest: dict[str, Any]) -> None:
+def _saved_manifest(folder: Path) -> dict[str, Any]:
     try:
-        saved = dict(json.loads((folder / files.MANIFEST).read_text()))
+        return dict(json.loads((folder / files.MANIFEST).read_text()))
     except (OSError, ValueError, TypeError):
         raise InputError(
             f"--restore: {folder} holds no whole checkpoint; name a folder "
             "that --checkpoint has filled"
         ) from None
+
+
+def kernel_of(checkpoint: Path) -> Path | None:
+    """Its kernel, if the cache has that. An older gemflash made another."""
+    wanted = _saved_manifest(checkpoint).get("--kernel")
+    kernels = sorted(cache_root().glob("kernel-*/vmlinux"))
+    return next((k for k in kernels if fingerprint([k]) == wanted), None)
+
+
+def check_restorable(folder: Path, manifest: dict[str, Any]) -> None:
+    saved = _saved_manifest(folder)
     if saved.get("version") != MANIFEST_VERSION:
         raise InputError(
             f"--restore: {folder} has version {saved.get('version')}, but "
@@ -70,11 +95,11 @@ def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
 
     It has no drive and no command yet, so one boot serves every run.
     """
-    tools = default_tools()
+    tools = default_tools(ISAS[plan.isa])
 
     def boot(_: Path, output: Path) -> None:
         archive = scratch / "initramfs.cpio"
-        archive.write_bytes(initramfs.pack(tools))
+        archive.write_bytes(initramfs.pack(tools, _modules(plan.modules)))
         bare = replace(
             plan,
             initramfs=str(archive),
@@ -84,8 +109,8 @@ def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
             save=linked(output, scratch / "boot"),
         )
         session.run("Booting Linux (once)", bare)
-        for name in (files.CONSOLE, files.GEM5_LOG):
-            shutil.copy(session.folder / name, output)
+        shutil.copy(files.console_in(session.folder), output)
+        shutil.copy(session.folder / files.GEM5_LOG, output)
         clear(session.folder)
 
     if fresh:
@@ -96,7 +121,8 @@ def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
         [
             *(str(BOOT_VERSION), session.gem5.identity, tools.name),
             *(Path(initramfs.__file__), initramfs.MOUNT_ROOT),
-            *(json.dumps(plan.manifest), *files.KERNEL_ARGUMENTS),
+            *(json.dumps(plan.manifest), plan.loader),
+            *files.ARGUMENTS_BY_ISA[plan.isa],
         ]
     )
     return cached("boot", key, boot)

@@ -5,18 +5,26 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..guest import parcel
+from ..guest.isa import X86, Isa
 from ..guest.kernel import default_kernel
+from ..guest.loader import default_loader
 from . import plan as files
 from .binary import Gem5
-from .checkpoints import booted, check_restorable, linked, manifest_of
+from .checkpoints import (
+    booted,
+    check_restorable,
+    kernel_of,
+    linked,
+    manifest_of,
+)
 from .plan import Plan
 from .plugin import environment
-from .session import Session, check_x86, clear, doubts
+from .session import Session, clear, doubts
 
 __all__ = ["Options", "doubts", "run_linux"]
 
@@ -47,6 +55,12 @@ class Options:
     fresh_boot: bool = False
     checkpoint: Path | None = None
     restore: Path | None = None
+    isa: Isa = X86
+    modules: Path | None = None
+    # These three are as in a Plan.
+    dax: int = 0
+    memory_settings: dict[str, str] = field(default_factory=dict)
+    timeline: dict[str, Any] = field(default_factory=dict)
 
 
 def _tell(kind: str, lines: Sequence[str]) -> None:
@@ -79,7 +93,7 @@ def _continuing(checkpoint: Path, folder: Path) -> Iterator[None]:
     finally:
         # gem5 empties the console file as it starts, so the earlier part can
         # be put in front only afterwards.
-        consoles = [checkpoint / files.CONSOLE, folder / files.CONSOLE]
+        consoles = [files.console_in(checkpoint), files.console_in(folder)]
         consoles[1].write_bytes(
             b"".join(file.read_bytes() for file in consoles if file.exists())
         )
@@ -92,6 +106,14 @@ def _changed_at(folder: Path | None) -> int | None:
     return None
 
 
+def _kernel(options: Options) -> Path:
+    return (
+        options.kernel
+        or (options.restore and kernel_of(options.restore))
+        or default_kernel(options.isa)
+    )
+
+
 def run_linux(
     gem5: Gem5,
     command: str,
@@ -101,7 +123,7 @@ def run_linux(
     output: BinaryIO,
 ) -> tuple[int, dict[str, float]]:
     """The command's exit status, and the drive's readings while it ran."""
-    check_x86(gem5)
+    gem5.require(options.isa)
     with tempfile.TemporaryDirectory(prefix="gemflash-") as name:
         scratch = Path(name)
         folder = options.outdir or scratch / "m5out"
@@ -115,7 +137,7 @@ def run_linux(
                 "firmware_output": str(folder / files.FIRMWARE_OUT)
             }
         plan = Plan(
-            kernel=str(options.kernel or default_kernel()),
+            kernel=str(_kernel(options)),
             kernel_arguments=options.kernel_arguments,
             initramfs="",
             disk=str(options.disk) if options.disk else None,
@@ -130,6 +152,12 @@ def run_linux(
             parcel=str(scratch / "parcel"),
             in_command=bool(options.restore),
             linger=bool(options.copy_out or start.get("write_through")),
+            isa=options.isa.name,
+            loader=str(default_loader(options.isa) or ""),
+            modules=str(options.modules or ""),
+            dax=options.dax,
+            memory_settings=options.memory_settings,
+            timeline=options.timeline,
         )
         plan = replace(plan, manifest=manifest_of(plan))
         if origin := options.restore:

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from ..guest.isa import ISAS
 from ..support.errors import InputError
 from .arguments import (
+    MIB,
     add_binary_option,
     add_cpu_option,
     add_log_option,
     add_memory_option,
     add_output_options,
+    memory_size,
 )
 
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ CLASHES = [
     ("--ruby", "--checkpoint", "gem5 cannot save MESI_Two_Level's caches"),
     ("--restore", "--copy-in", "the command has already started"),
     ("--restore", "--fresh-boot", "the checkpoint replaces the boot"),
+    ("--dax", "--contents", "memory-side flash starts as zeros"),
+    ("--dax", "--log", "memory-side flash has no request log"),
 ]
 
 
@@ -31,6 +36,12 @@ def add_linux_options(parser: argparse.ArgumentParser) -> None:
     """Adds all but the options that describe the drive."""
     add = parser.add_argument_group("the computer").add_argument
     add_binary_option(add)
+    add(
+        "--isa",
+        choices=ISAS,
+        default="x86",
+        help="the guest's architecture (default: x86)",
+    )
     add_cpu_option(add, "gem5's CPU model for the command")
     add(
         "--ruby",
@@ -40,6 +51,17 @@ def add_linux_options(parser: argparse.ArgumentParser) -> None:
     add("--cores", type=int, choices=range(1, 9), default=1, metavar="1..8")
     add_memory_option(add, "256MiB")
     add("--kernel", type=Path, metavar="VMLINUX", help="your own kernel")
+    add(
+        "--modules",
+        type=Path,
+        metavar="FOLDER",
+        help="its lib/modules/VERSION, if its NVMe driver is a module",
+    )
+    add(
+        "--dax",
+        metavar="SIZE",
+        help="make the drive SIZE of memory-side flash, as /dev/dax0.0",
+    )
     add("--append", default="", metavar="TEXT", help="more kernel arguments")
     add(
         "--disk",
@@ -148,6 +170,35 @@ def check_together(args: argparse.Namespace) -> None:
             raise InputError(f"{option}: use another folder than --outdir")
     if args.ruby and args.cpu == "atomic":
         raise InputError("--ruby: add --cpu timing or --cpu o3")
+    if args.modules and not args.kernel:
+        raise InputError("--modules: name their kernel with --kernel")
+    for option in ("--ruby", "--dax"):
+        if given(option) and args.isa != "x86":
+            raise InputError(f"{option}: only the x86 board has it")
+    # gem5 puts the device tree and the guest's tools 128 MiB into the RAM.
+    if args.isa != "x86" and memory_size(args.memory) < 256 * MIB:
+        raise InputError(f"--memory: --isa {args.isa} needs 256MiB or more")
+
+
+def dax_size(text: str | None, memory: int) -> int:
+    """The value of --dax in bytes, or 0."""
+    from ..support.amounts import read_size
+
+    if text is None:
+        return 0
+    size = read_size(text) or 0
+    # Linux adds such memory in steps of 16 MiB, and keeps 64 bytes of RAM for
+    # each 4 KiB page. Those may take half of the RAM.
+    if size <= 0 or size % (16 * MIB):
+        raise InputError(
+            f"--dax: cannot use '{text}'; give a multiple of 16MiB"
+        )
+    if size > 32 * memory:
+        raise InputError(
+            f"--dax: Linux needs RAM to track {text}; give a --memory of at "
+            f"least {-(-size // 32 // MIB)}MiB"
+        )
+    return size
 
 
 def in_guest(path: str) -> PurePosixPath:

@@ -1,6 +1,7 @@
 """What `gemflash linux` and its script inside gem5 tell each other."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 # Files in gem5's output folder. The guest's m5 command writes the first three,
@@ -9,6 +10,8 @@ GUEST_OUT = "guest.out"
 GUEST_ERR = "guest.err"
 GUEST_FILES = "guest.files"
 CONSOLE = "board.pc.com_1.device"
+# Of the x86, Arm and RISC-V boards.
+CONSOLES = (CONSOLE, "board.terminal", "board.platform.terminal")
 GEM5_LOG = "gem5.log"
 FIRMWARE_OUT = "firmware.out"
 # Holds the count of completed requests, and is rewritten when that changes.
@@ -18,7 +21,7 @@ BOOTED = "booted"
 ENDING = "ending.json"
 OUTPUTS = (
     *(GUEST_OUT, GUEST_ERR, GUEST_FILES),
-    *(CONSOLE, GEM5_LOG, FIRMWARE_OUT, PROGRESS, BOOTED, ENDING),
+    *(*CONSOLES, GEM5_LOG, FIRMWARE_OUT, PROGRESS, BOOTED, ENDING),
 )
 # Among the readings, if gem5's log says that the request log is incomplete.
 LOG_FAILED = "request_log_failed"
@@ -26,10 +29,18 @@ LOG_FAILED = "request_log_failed"
 MANIFEST = "gemflash.json"
 
 CLOCK_KHZ = 3_000_000
-KERNEL_ARGUMENTS = [
-    "console=ttyS0",
+_ON_EVERY_BOARD = [
     # Warnings and worse: the serial port is slow.
     "loglevel=5",
+    # Each of these skips work that only a real computer needs.
+    "mitigations=off",
+    "rodata=off",
+    "rootfstype=ramfs",
+    "retain_initrd",
+]
+KERNEL_ARGUMENTS = [
+    "console=ttyS0",
+    *_ON_EVERY_BOARD,
     # The board gives no ACPI routing for PCI interrupts.
     "acpi=off",
     # Without this, Linux ignores a PCI bus that has no host bridge and no
@@ -41,12 +52,18 @@ KERNEL_ARGUMENTS = [
     f"lpj={CLOCK_KHZ * 10}",
     "no_timer_check",
     "idle=halt",
-    # And each of these skips work that only a real computer needs.
-    "mitigations=off",
-    "rodata=off",
-    "rootfstype=ramfs",
-    "retain_initrd",
 ]
+ARGUMENTS_BY_ISA = {
+    "x86": KERNEL_ARGUMENTS,
+    "arm": ["console=ttyAMA0", *_ON_EVERY_BOARD],
+    "riscv": ["console=ttyS0", *_ON_EVERY_BOARD],
+}
+
+
+def console_in(folder: Path) -> Path:
+    """The file of whichever board ran there."""
+    files = [folder / name for name in CONSOLES]
+    return next((file for file in files if file.exists()), files[0])
 
 
 @dataclass(frozen=True)
@@ -78,3 +95,13 @@ class Plan:
     manifest: dict[str, Any] = field(default_factory=dict)
     # Whether the guest runs on after the command, to sync and send files.
     linger: bool = False
+    isa: str = "x86"
+    # What starts the kernel, on a board that needs that.
+    loader: str = ""
+    # The folder of the kernel's modules, or empty.
+    modules: str = ""
+    # If not 0, the drive is so many bytes of memory-side flash.
+    dax: int = 0
+    memory_settings: dict[str, str] = field(default_factory=dict)
+    # What gem5/recording.py takes, if a timeline is wanted.
+    timeline: dict[str, Any] = field(default_factory=dict)

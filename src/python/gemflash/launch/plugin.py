@@ -5,11 +5,12 @@ import os
 import shutil
 from pathlib import Path
 
+from ..guest.isa import ISAS
 from ..support import compiling
 from ..support.cache import cached, fingerprint
 from ..support.errors import InputError
 from ..support.paths import INCLUDE, MODEL
-from . import sources
+from . import features, sources
 from .binary import REMEDY, STARTUP, Gem5
 from .objects import Group, Unit, build, compiler, run_tool
 
@@ -42,7 +43,7 @@ def _recipe(gem5: Gem5) -> str:
     return fingerprint(
         [
             *(gem5.identity, Path(__file__), Path(sources.__file__)),
-            *(GENERATOR, sources.declared_module()),
+            *(GENERATOR, sources.declared_module(Path(gem5.source))),
             *sources.sim_object_modules(),
         ]
     )
@@ -53,7 +54,9 @@ def _generate(gem5: Gem5, folder: Path) -> None:
     tools = Path(gem5.source, "build_tools")
     for module in sources.sim_object_modules():
         shutil.copy(module, folder)
-    (folder / sources.DECLARED_MODULE).write_text(sources.declared_module())
+    (folder / sources.DECLARED_MODULE).write_text(
+        sources.declared_module(Path(gem5.source))
+    )
     flags = [(*flag, "") for flag in sources.DEBUG_FLAGS.items()]
     flags.append((sources.ALL_DEBUG_FLAGS, "", ":".join(sources.DEBUG_FLAGS)))
     run_tool(
@@ -77,11 +80,14 @@ def adapter_flags(gem5: Gem5) -> list[str]:
         gem5.binary.parent,
         gem5.python_headers,
     ]
+    source = Path(gem5.source)
+    isas = {name: getattr(gem5, f"has_{name}") for name in ISAS}
     return [
-        *("-std=c++17", f"-I{INCLUDE}", f"-isystem{generated_code(gem5)}"),
+        features.dialect(source),
+        *(f"-I{INCLUDE}", f"-isystem{generated_code(gem5)}"),
         *(f"-isystem{folder}" for folder in theirs),
         f"-DTRACING_ON={int(gem5.tracing)}",
-        f"-DGEMFLASH_X86={int(gem5.has_x86)}",
+        *(f"-D{k}={v}" for k, v in features.defines(source, isas).items()),
         *([] if gem5.tracing else ["-DNDEBUG"]),
     ]
 
@@ -115,8 +121,11 @@ def build_plugin(gem5: Gem5) -> Path:
         for pattern in ("*.cc", "*.hh", "*.def", "gemflash.h")
         for path in MODEL.rglob(pattern)
     )
-    key = fingerprint([_recipe(gem5), *compiler(), *files])
-    return cached("plugin", key, lambda *folders: _build(gem5, *folders))
+    key = fingerprint(
+        [_recipe(gem5), Path(features.__file__), *compiler(), *files]
+    )
+    with gem5.naming_what_it_lacks():
+        return cached("plugin", key, lambda *folders: _build(gem5, *folders))
 
 
 def environment(gem5: Gem5) -> dict[str, str]:

@@ -11,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..guest.isa import ISAS
 from ..support.errors import RunError
 from .binary import Gem5
 from .plan import GEM5_LOG
 from .plugin import environment
 from .se_plan import SePlan
-from .session import check_x86, clear, doubts, outcome_of, started
+from .session import clear, doubts, outcome_of, started
 
 # How gem5 ends when the program does what Linux would kill it for.
 CRASHES = {
@@ -98,7 +99,7 @@ def run_program(
     output: BinaryIO,
 ) -> dict[str, Any]:
     """What gem5/se.py wrote as its ending, and `warnings`."""
-    check_x86(gem5)
+    gem5.require(ISAS[plan.isa])
     with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
         # The program's chdir moves gem5 too.
         folder = Path(outdir or scratch).absolute()
@@ -108,7 +109,8 @@ def run_program(
         for pattern, message in CRASHES.items():
             if crash := re.search(pattern, log):
                 raise RunError(message.format(crash[1]))
-        ending = outcome_of(folder, status)
+        with gem5.naming_what_it_lacks():
+            ending = outcome_of(folder, status)
         if "problem" in ending:
             raise RunError(ending["problem"])
         warnings = [each.split("guest error: ")[-1] for each in doubts(folder)]

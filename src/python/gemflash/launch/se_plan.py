@@ -1,6 +1,6 @@
 """What `gemflash se` and its script inside gem5 tell each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -23,3 +23,8 @@ class SePlan:
     request_log: str = ""
     # Where the program's output and errors go.
     outputs: tuple[str, str] = ("cout", "cerr")
+    isa: str = "x86"
+    # Where the libraries of a program of another ISA are, or empty.
+    sysroot: str = ""
+    # What gem5/recording.py takes, if a timeline is wanted.
+    timeline: dict[str, Any] = field(default_factory=dict)

@@ -12,14 +12,17 @@ from typing import Any, BinaryIO
 
 from ..support.errors import InputError, RunError
 from . import plan as files
-from .binary import REMEDY, Gem5
+from .binary import Gem5
 from .plan import Plan
 from .se_plan import SePlan
 from .watch import watch
 
-# gem5 lacks these instructions. Linux runs them as it boots, but does not
-# depend on them.
-HARMLESS_INSTRUCTIONS = {"sgdt", "fninit", "fwait", "wbinvd", "prefetch"}
+# gem5 lacks these instructions. Linux runs them, but does not depend on them.
+HARMLESS_INSTRUCTIONS = {
+    *("sgdt", "fninit", "fwait", "wbinvd", "prefetch"),
+    # Arm's hints against attacks.
+    *("bti", "csdb"),
+}
 ENDING_LINES = 40
 # The log is cut here, or the backtrace would push the cause of a panic out of
 # the lines that are shown.
@@ -57,7 +60,8 @@ def doubts(folder: Path) -> list[str]:
     ]
     found += re.findall(r"warn: (.*guest error: .*)", log)
     found += re.findall(
-        r"nvme.*(?:timeout|completion polled).*", _text(folder / files.CONSOLE)
+        r"nvme.*(?:timeout|completion polled).*",
+        _text(files.console_in(folder)),
     )
     return list(dict.fromkeys(found))
 
@@ -93,7 +97,7 @@ def outcome_of(folder: Path, status: int) -> dict[str, Any]:
         )
     ending: dict[str, Any] = json.loads((folder / files.ENDING).read_text())
     if "failure" in ending:
-        console = _ending("Its console", folder / files.CONSOLE)
+        console = _ending("Its console", files.console_in(folder))
         raise RunError(f"{ending['failure']}. {console}")
     # gem5 closes the request log as it exits, after the ending is written.
     if "could not write all of the request log" in _text(
@@ -101,11 +105,6 @@ def outcome_of(folder: Path, status: int) -> dict[str, Any]:
     ):
         ending.get("readings", {})[files.LOG_FAILED] = 1
     return ending
-
-
-def check_x86(gem5: Gem5) -> None:
-    if not gem5.has_x86:
-        raise InputError(f"{gem5.binary} was built without x86; {REMEDY}")
 
 
 @contextmanager
@@ -169,6 +168,7 @@ class Session:
                 "the guest has hung: no output and no I/O for "
                 f"{self.stall_limit:g} s of host CPU time. If it was only "
                 "busy, raise --stall-limit. "
-                + _ending("Its console", folder / files.CONSOLE)
+                + _ending("Its console", files.console_in(folder))
             )
-        return outcome_of(folder, process.returncode)
+        with self.gem5.naming_what_it_lacks():
+            return outcome_of(folder, process.returncode)

@@ -1,11 +1,13 @@
 """What gem5 needs of our sources, for both SConscript and the plug-in."""
 
+import os
 import re
 from pathlib import Path
 
 from ..settings.schema import DRIVE_LAYERS, declared_in, options_in
 from ..support.compiling import model_headers
 from ..support.paths import MODEL, PACKAGE
+from .features import emulated_calls
 
 ADAPTERS = MODEL / "gem5"
 DECLARED_MODULE = "FlashDeclared.py"
@@ -41,8 +43,8 @@ def sim_object_modules() -> dict[Path, list[str]]:
     }
 
 
-def declared_module() -> str:
-    """A module that freezes the settings which the C++ is compiled with."""
+def declared_module(gem5_source: Path | None = None) -> str:
+    """A module that freezes what the C++ is compiled with and against."""
     settings = {
         str(file.relative_to(MODEL)): [
             (each.kind, each.field, each.key, each.default, each.meaning)
@@ -54,8 +56,10 @@ def declared_module() -> str:
         layer: [each.key for each in options_in(layer)]
         for layer in DRIVE_LAYERS
     }
+    calls = emulated_calls(gem5_source or Path(os.devnull))
     return (
         f"__all__ = []\nSETTINGS = {settings}\nPOLICY_KEYS = {policy_keys}\n"
+        f"EMULATED_CALLS = {calls}\n"
     )
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from ..support.cache import progress_bar
 from .plan import (
     BOOTED,
-    CONSOLE,
+    CONSOLES,
     FIRMWARE_OUT,
     GUEST_ERR,
     GUEST_FILES,
@@ -49,7 +49,7 @@ class _Tail:
 
 
 def _signs_of_life(folder: Path) -> list[tuple[int, int]]:
-    names = (CONSOLE, GUEST_OUT, GUEST_ERR, GUEST_FILES, PROGRESS, BOOTED)
+    names = (*CONSOLES, GUEST_OUT, GUEST_ERR, GUEST_FILES, PROGRESS, BOOTED)
     found = [(folder / n).stat() for n in names if (folder / n).exists()]
     return [(each.st_size, each.st_mtime_ns) for each in found]
 

@@ -71,6 +71,14 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
         yield from zones.summary_rows(document["zones"])
     if "fdp" in document:
         yield from placement.summary_rows(document["fdp"])
+    if memory := document["stats"].get("memory"):
+        yield (
+            "As memory",
+            f"{memory['reads']:,} reads, {memory['writes']:,} writes; its "
+            f"cache had {memory['cache']['hits']:,} hits, "
+            f"{memory['cache']['misses']:,} misses and "
+            f"{memory['cache']['write_backs']:,} write-backs",
+        )
     yield "Flash energy", f"{document['energy_j']:.4g} J"
     # A result that an earlier release saved has none of what follows.
     if "bottleneck" in document:

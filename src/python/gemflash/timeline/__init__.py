@@ -1,17 +1,20 @@
 """A Perfetto trace of what each channel and die did in a window of time."""
 
+import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from ..nand.trace import BusTrace
+from ..support.errors import InputError
 from ..support.files import Failures, replacing
 from ..support.native import core
 from .formats import write_json, write_protobuf
-from .slices import Operation, tracks_of
+from .slices import Operation, Request, Track, host_tracks, tracks_of
 
 DEFAULT_LENGTH = "20ms"
 _PS_PER_MS = 1e9
@@ -66,6 +69,43 @@ class Timeline:
                 recorder.end,
                 independent_planes=independent_planes,
             )
+        self._write(tracks, failures)
+        self.warnings = list(self._cuts(recorder, operations))
+
+    @contextmanager
+    def recording_in_gem5(
+        self, failures: Failures, *, independent_planes: bool
+    ) -> Iterator[dict[str, Any]]:
+        """Surrounds a run in gem5, and gives the `timeline` of its plan.
+
+        There, the window's times count from the first request.
+        """
+        with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
+            yield {
+                **{"cycles": str(cycles := Path(scratch, "bus.csv"))},
+                **{"rest": str(rest := Path(scratch, "window.json"))},
+                **{"start": self._start, "length": self._end - self._start},
+            }
+            origin, start, end, left_out, rows, requests = json.loads(
+                rest.read_text()
+            )
+            if not cycles.exists():
+                self._write([], failures)
+                self.warnings = ["the timeline is empty: there was no request"]
+                return
+            operations = [Operation(*row) for row in rows]
+            flash = tracks_of(
+                *(operations, BusTrace(cycles), start, end),
+                independent_planes=independent_planes,
+            )
+        host = host_tracks([Request(*row) for row in requests], start, end)
+        self._write([*host, *flash], failures)
+        window = SimpleNamespace(start=start, end=end, left_out=left_out)
+        self.warnings = list(self._cuts(window, operations, origin))
+
+    def _write(
+        self, tracks: Iterable[Track], failures: Failures | None
+    ) -> None:
         is_json = self._path.suffix.lower() == ".json"
         with (
             failures.noted() if failures else nullcontext(),
@@ -73,18 +113,19 @@ class Timeline:
             partial.open("wb") as file,
         ):
             (write_json if is_json else write_protobuf)(tracks, file)
-        self.warnings = list(self._cuts(recorder, operations))
 
-    def _cuts(self, window: Any, kept: list[Operation]) -> Iterator[str]:
+    def _cuts(
+        self, window: Any, kept: list[Operation], origin: int = 0
+    ) -> Iterator[str]:
         span = (
-            f"{window.start / _PS_PER_MS:,.9g} to "
-            f"{window.end / _PS_PER_MS:,.9g} ms"
+            f"{(window.start - origin) / _PS_PER_MS:,.9g} to "
+            f"{(window.end - origin) / _PS_PER_MS:,.9g} ms"
         )
         cut = window.left_out + sum(
             one.start < window.start or one.end > window.end for one in kept
         )
         remedy = "--timeline-start and --timeline-length choose the window"
-        if window.end < self._end:
+        if window.end - origin < self._end:
             remedy = "it stops early, as it would have grown too large"
         if all(one.end <= window.start for one in kept):
             yield (
@@ -97,3 +138,15 @@ class Timeline:
                 f"{cut:,} of {window.left_out + len(kept):,} flash "
                 f"operations; {remedy}"
             )
+
+
+def timeline_for(
+    path: str | os.PathLike[str] | None, start: str | None, length: str | None
+) -> Timeline:
+    """For a caller that was given any of the three."""
+    if path is None:
+        raise InputError(
+            "timeline: a window is given, but no file; name one with "
+            "--timeline"
+        )
+    return Timeline(path, start, length)

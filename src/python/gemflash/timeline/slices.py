@@ -48,6 +48,17 @@ class Operation(NamedTuple):
     placement: int = 0
 
 
+class Request(NamedTuple):
+    """From when the drive had it until it was complete. Times are in ps."""
+
+    start: int
+    end: int
+    op: str
+    offset: int
+    bytes: int
+    tenant: int
+
+
 @dataclass(slots=True)
 class Slice:
     name: str
@@ -62,6 +73,17 @@ class Track(NamedTuple):
     name: str
     # In order, and apart from each other.
     slices: list[Slice]
+
+
+def _in_lanes(slices: Iterable[Slice]) -> list[list[Slice]]:
+    """Spreads slices, in order of start, so that none overlap in a lane."""
+    lanes: list[list[Slice]] = [[]]
+    for one in slices:
+        free = (a for a in lanes if not a or a[-1].end <= one.start)
+        if (lane := next(free, None)) is None:
+            lanes.append(lane := [])
+        lane.append(one)
+    return lanes
 
 
 class _Command:
@@ -124,17 +146,8 @@ class _Die:
         return [one for one in self._active if one.kind in self.serving]
 
     def lanes(self) -> list[list[Slice]]:
-        """Spreads the die's slices over lanes, so that none overlap in a lane.
-
-        Suspends, cache commands and independent planes cause overlaps.
-        """
-        lanes: list[list[Slice]] = [[]]
-        for one in (command.slice for command in self.commands):
-            free = (a for a in lanes if not a or a[-1].end <= one.start)
-            if (lane := next(free, None)) is None:
-                lanes.append(lane := [])
-            lane.append(one)
-        return lanes
+        """Suspends, cache commands and independent planes need several."""
+        return _in_lanes(command.slice for command in self.commands)
 
 
 class _Channel:
@@ -232,6 +245,21 @@ def tracks_of(
         if row.start < end + _LONGEST_TURN_ROUND:
             channels[row.channel].take(row)
     return _named(channels, start, end)
+
+
+def host_tracks(
+    requests: Iterable[Request], start: int, end: int
+) -> Iterator[Track]:
+    """As many tracks as requests were outstanding at once."""
+    slices = [
+        Slice(
+            *(one.op, one.start, one.end),
+            {"offset": one.offset, "bytes": one.bytes, "tenant": one.tenant},
+        )
+        for one in sorted(requests)
+    ]
+    for lane, held in enumerate(_in_lanes(_cut(slices, start, end))):
+        yield Track("host" + f" +{lane}" * bool(lane), held)
 
 
 def _named(

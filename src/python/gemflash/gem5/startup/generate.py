@@ -32,6 +32,12 @@ PYBIND11_MODULE(gemflash_plugin, plugin)
 """
 
 
+def run(tool: str, *arguments: str) -> None:
+    """In some releases, gem5's tools work only as scripts."""
+    sys.argv[1:] = arguments
+    runpy.run_module(tool, run_name="__main__")
+
+
 def generate(build_tools: str, folder: Path, flags: list[list[str]]) -> None:
     # gem5's tree may be shared, so leave no bytecode there.
     sys.dont_write_bytecode = True
@@ -39,18 +45,12 @@ def generate(build_tools: str, folder: Path, flags: list[list[str]]) -> None:
     (folder / "params").mkdir()
     (folder / "debug").mkdir()
     for name, meaning, parts in flags:
-        # This tool works only as a script.
-        sys.argv[1:] = [
-            f"{folder}/debug/{name}.hh",
-            name,
-            meaning,
-            "False",
-            parts,
-        ]
-        runpy.run_module("debugflaghh", run_name="__main__")
-    importlib.import_module("importer").install()
-    headers = importlib.import_module("sim_object_param_struct_hh")
-    bindings = importlib.import_module("sim_object_param_struct_cc")
+        header = f"{folder}/debug/{name}.hh"
+        run("debugflaghh", header, name, meaning, "False", parts)
+    importer = importlib.import_module("importer")
+    importer.install()
+    # Each tool would do that again.
+    vars(importer)["install"] = lambda: None
     classes = importlib.import_module("m5.SimObject").allClasses
     objects = importlib.import_module("m5.objects")
     known = set(classes)
@@ -60,10 +60,10 @@ def generate(build_tools: str, folder: Path, flags: list[list[str]]) -> None:
     # In order of definition, so a base is bound before its heirs.
     names = [name for name in classes if name not in known]
     for name in names:
-        headers.write_header_file(classes[name], f"{folder}/params/{name}.hh")
-        bindings.write_cc_file(
-            classes[name], True, f"{folder}/param_{name}.cc"
-        )
+        home = classes[name].__module__
+        run("sim_object_param_struct_hh", home, f"{folder}/params/{name}.hh")
+        bindings = f"{folder}/param_{name}.cc"
+        run("sim_object_param_struct_cc", home, bindings, "True")
     (folder / "entry.cc").write_text(
         PREAMBLE
         + "".join(map(INCLUDE.format, names))

@@ -21,7 +21,10 @@ _description = {
     "python_headers": sysconfig.get_path("include"),
     "source": str(_source),
     "tracing": bool(_m5.core.TRACING_ON),
-    "has_x86": bool(buildEnv.get("USE_X86_ISA")),
+    **{
+        f"has_{isa}": bool(buildEnv.get(f"USE_{isa.upper()}_ISA"))
+        for isa in ("x86", "arm", "riscv")
+    },
     "has_flash": hasattr(m5.objects, "NvmeSsd"),
 }
 Path(sys.argv[1]).write_text(json.dumps(_description))

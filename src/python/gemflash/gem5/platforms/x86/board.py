@@ -1,10 +1,10 @@
 """An X86Board's PCI slots and interrupt pins, for NVMe drives."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from ....support.errors import InputError
+from ...release import join_pci
+from ..slots import drives_of as drives_of  # A released name.
+from ..slots import require_pci, set_kernel, take_slot
 
 # The I/O APIC's pins from 16 up serve PCI, and IDE has the first.
 FIRST_PIN, LAST_PIN = 17, 23
@@ -14,6 +14,9 @@ FIRST_SLOT = 5
 # megabyte below it.
 LOWEST_BAR = 0xC0100000
 E820_RESERVED = 2
+E820_PERSISTENT = 12
+
+set_kernel_workload = set_kernel
 
 
 def _extend(table: Any, field: str, name: str, entry: Any) -> None:
@@ -26,30 +29,23 @@ def _extend(table: Any, field: str, name: str, entry: Any) -> None:
     setattr(table, field, [*getattr(table, field), entry])
 
 
-def set_kernel_workload(
-    board: Any, kernel: str | Path, arguments: Sequence[str]
-) -> None:
-    """As an X86Board's set_kernel_disk_workload, but with no IDE disk."""
-    board.set_is_workload_set(True)
-    board._set_fullsystem(True)
-    board.workload.object_file = str(kernel)
-    board.workload.command_line = " ".join(arguments)
+def describe_memory(board: Any, name: str, addresses: Any) -> None:
+    """Lists memory-side flash for Linux, as persistent memory."""
+    from m5 import objects
+
+    entry = objects.X86E820Entry(
+        addr=addresses.start,
+        size=f"{addresses.size()}B",
+        range_type=E820_PERSISTENT,
+    )
+    _extend(board.workload.e820_table, "entries", name, entry)
 
 
 def reserve_slots(board: Any) -> None:
-    """Describes the drives' slots in the firmware's tables.
-
-    plug_in calls it. Call it yourself to add drives after a checkpoint.
-    """
+    """Describes the drives' slots in the firmware's tables."""
     from m5 import objects
 
-    if not getattr(board, "is_workload_set", lambda: False)():
-        raise InputError(
-            "set the board's workload before adding a drive: until then it "
-            "has no PCI bus"
-        )
-    if not isinstance(getattr(board, "pc", None), getattr(objects, "Pc", ())):
-        raise InputError("a drive needs an X86Board in full-system mode")
+    require_pci(board)
     if hasattr(board.workload.e820_table, "below_bars"):
         return
     # Reserve the addresses just above RAM. Linux would put the drive's
@@ -74,24 +70,14 @@ def reserve_slots(board: Any) -> None:
         _extend(table, "base_entries", f"nvme{index}", route)
 
 
-def drives_of(board: Any) -> list[Any]:
-    """The NvmeSsds that plug_in has added, in order."""
-    names = (f"nvme{index}" for index in range(SLOTS))
-    return [getattr(board, name) for name in names if hasattr(board, name)]
+def takes_msix(board: Any) -> bool:
+    return True
 
 
 def plug_in(board: Any, nvme: Any) -> None:
-    """Makes `nvme` the X86Board's next PCI device, as board.nvme0 and on."""
     reserve_slots(board)
-    index = len(drives_of(board))
-    if index == SLOTS:
-        raise InputError(f"the board has interrupt pins for {index} drives")
-    name, pin = f"nvme{index}", FIRST_PIN + index
-    setattr(board, name, nvme)
+    index = take_slot(board, nvme, SLOTS)
     nvme.pci_dev, nvme.pci_func = FIRST_SLOT + index, 0
-    nvme.InterruptLine = pin
-    nvme.upstream = board.pc.pci_host
+    nvme.InterruptLine = FIRST_PIN + index
     nvme.msi_port = board.get_io_bus().cpu_side_ports
-    board.pc.attachPciDevice(nvme)
-    # MESI_Two_Level's directory panics on a write such as a completion entry.
-    nvme.whole_lines = board.get_cache_hierarchy().is_ruby()
+    join_pci(board, board.pc, nvme)

@@ -1,0 +1,1 @@
+"""The Arm computer that gemflash builds, and its slots for drives."""

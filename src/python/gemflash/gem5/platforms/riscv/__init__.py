@@ -1,0 +1,1 @@
+"""The RISC-V computer that gemflash builds, and its slots for drives."""
