@@ -72,7 +72,9 @@ def _processor(plan: Plan) -> Any:
     if not plan.restore:
         # Stalls make the boot's busy waits pass in few instructions. A slower
         # clock would too, but it would also slow the guest's TSC.
-        stalls = {"simulate_data_stalls": True, "simulate_inst_stalls": True}
+        # RISC-V's board has an event each 10 ns, so stalls there cost more.
+        slow = plan.isa != "riscv"
+        stalls = {"simulate_data_stalls": slow, "simulate_inst_stalls": slow}
         sets = {"boot": cores(plan, "AtomicSimpleCPU", **stalls)}
     else:
         sets = (
