@@ -37,6 +37,8 @@ _ON_EVERY_BOARD = [
     "rodata=off",
     "rootfstype=ramfs",
     "retain_initrd",
+    # btrfs would time its ways to XOR, for RAID.
+    "initcall_blacklist=calibrate_xor_blocks",
 ]
 KERNEL_ARGUMENTS = [
     "console=ttyS0",
