@@ -41,6 +41,16 @@ class PackedArray
         }
     }
 
+    /** Calls `use` with a plain pointer, so that a loop tests no width. */
+    template <class Use> void withEntries(uint64_t first, Use use)
+    {
+        if (wide) {
+            use(as<uint64_t>() + first);
+        } else {
+            use(as<uint32_t>() + first);
+        }
+    }
+
     /** The entries, or null if they have 64 bits or are not allocated. */
     const uint32_t *narrow() const { return wide ? nullptr : as<uint32_t>(); }
 

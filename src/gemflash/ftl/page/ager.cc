@@ -23,7 +23,7 @@ Ager::Ager(PageTables &aged, DomainRotation &order)
     }
 }
 
-/** Calls place(index, group, slot) for each of `total` units. */
+/** Calls place(index, count, group, offset) for each run of `total` units. */
 template <class Place>
 void
 Ager::program(uint32_t domain, uint32_t point, size_t total, Place place)
@@ -35,10 +35,8 @@ Ager::program(uint32_t domain, uint32_t point, size_t total, Place place)
         const uint32_t count = std::min<size_t>(
             total - done, shape.slots - allocator.peek(domain, point).offset);
         const Extent extent = allocator.allocate(domain, point, count);
-        const Slot first = tables.geometry.slotAt(extent.group, extent.offset);
-        for (uint32_t i = 0; i < count; ++i) {
-            place(done++, extent.group, first + i);
-        }
+        place(done, count, extent.group, extent.offset);
+        done += count;
         allocator.programmed(extent.group, extent.slots / shape.wordLine);
         programmed += extent.slots;
     }
@@ -89,8 +87,11 @@ Ager::place(uint32_t domain, uint32_t point)
 {
     tables.groups.countHostUnits(units.size());
     program(domain, point, units.size(),
-            [&](size_t i, uint32_t group, Slot slot) {
-                tables.mapping.publish(units[i], group, slot);
+            [&](size_t at, uint32_t count, uint32_t group, uint32_t offset) {
+                const Slot slot = tables.geometry.slotAt(group, offset);
+                for (uint32_t i = 0; i < count; ++i) {
+                    tables.mapping.publish(units[at + i], group, slot + i);
+                }
             });
     if (tables.pacer.enabled()) {
         tables.pacer.wantsCollection(domain);
@@ -148,21 +149,33 @@ Ager::moveChunk(uint32_t domain, uint32_t victim)
 void
 Ager::moveInOrder(uint32_t domain, uint32_t victim)
 {
+    // Slots; about as many cache misses as the processor can keep under way.
+    constexpr uint32_t Step = 128;
     const uint32_t wordLine = tables.geometry.normal.wordLine;
     const uint32_t end = tables.groups.slotsUsed(victim);
     uint32_t &cursor = cursors[domain];
-    while (cursor < end && residents.size() < wordLine) {
-        const uint32_t from =
-            std::exchange(cursor, std::min(cursor + chunk, end));
-        tables.mapping.listValid(victim, from, cursor, residents);
+    for (bool moved = false; cursor < end && !moved;) {
+        // In short steps, so that the next step's map entries are on their
+        // way from memory while this one's units move.
+        for (const uint32_t stop = std::min(cursor + chunk, end);
+             cursor < stop;) {
+            const uint32_t from =
+                std::exchange(cursor, std::min(cursor + Step, stop));
+            tables.mapping.listValid(victim, from, cursor, residents);
+            tables.mapping.prefetchEntries(victim, cursor,
+                                           std::min(cursor + Step, end));
+            // Only the victim's last word line is padded.
+            const size_t count =
+                residents.size() -
+                (cursor < end ? residents.size() % wordLine : 0);
+            move(victim, Separator::CollectionPoint, residents.data(), count);
+            residents.erase(residents.begin(), residents.begin() + count);
+            moved |= count > 0;
+        }
     }
-    // Only the victim's last word line is padded. What is over waits.
-    const size_t over = cursor < end ? residents.size() % wordLine : 0;
-    if (over > 0) {
-        cursor = residents[residents.size() - over].offset;
+    if (!residents.empty()) {
+        cursor = residents.front().offset;
     }
-    move(victim, Separator::CollectionPoint, residents.data(),
-         residents.size() - over);
 }
 
 void
@@ -194,9 +207,9 @@ Ager::move(uint32_t victim, uint32_t point, const Resident *first,
            size_t count)
 {
     program(tables.geometry.domainOf(victim), point, count,
-            [&](size_t i, uint32_t group, Slot slot) {
-                tables.mapping.relocate(first[i].unit, victim, first[i].offset,
-                                        group, slot);
+            [&](size_t at, uint32_t run, uint32_t group, uint32_t offset) {
+                tables.mapping.relocateAll(first + at, run, victim, group,
+                                           offset);
             });
 }
 

@@ -27,6 +27,7 @@ struct PageTables
     uint32_t streamOf(Unit unit, Issuer issuer)
     {
         const FtlPlan &plan = separator.plan;
+        // Ageing's writes have not passed the drive's own check of this.
         if (plan.placement.handles > 0 &&
             !plan.placement.knows(issuer.placement)) {
             issuer.placement = 0;

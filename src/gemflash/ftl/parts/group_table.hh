@@ -108,11 +108,11 @@ class GroupTable
     /** As so many calls of loseUnit(). */
     void loseUnits(uint32_t id, uint32_t units);
 
-    /** As loseUnit() and gainUnit(), for a unit that leaves a victim. */
-    void moveUnit(uint32_t victim, uint32_t to)
+    /** As loseUnit() and gainUnit(), for units that leave a victim. */
+    void moveUnits(uint32_t victim, uint32_t to, uint32_t units)
     {
-        --groups[victim].valid;
-        ++groups[to].valid;
+        groups[victim].valid -= units;
+        groups[to].valid += units;
     }
 
     void visit(Archive &archive);

@@ -40,6 +40,44 @@ Mapping::publish(Unit unit, uint32_t group, Slot slot)
     }
 }
 
+void
+Mapping::relocateAll(const Resident *first, uint32_t count, uint32_t victim,
+                     uint32_t group, uint32_t offset)
+{
+    // Entries are one more than the slot.
+    const uint64_t source = geometry.slotAt(victim, 0).value + 1;
+    const uint64_t target = geometry.slotAt(group, offset).value + 1;
+    map.withEntries([&](auto *entries) {
+        reverse.withLabels(group, [&](auto *labels) {
+            uint32_t moved = 0;
+            for (uint32_t i = 0; i < count; ++i) {
+                const auto [unit, from] = first[i];
+                if (entries[unit.value] == source + from) {
+                    entries[unit.value] = target + i;
+                    labels[offset + i] = unit.value;
+                    ++moved;
+                }
+            }
+            groups.moveUnits(victim, group, moved);
+        });
+    });
+}
+
+void
+Mapping::prefetchEntries(uint32_t group, uint32_t offset, uint32_t end) const
+{
+    if (!groups.byFormula(group)) {
+        for (uint32_t at = offset; at < end; ++at) {
+            map.prefetch(reverse.unitAt(group, at));
+        }
+    } else if (!map.isArray()) {
+        // In an array, a fill's entries lie in order and need none.
+        for (uint32_t at = offset; at < end; ++at) {
+            map.prefetch(unitAt(group, at));
+        }
+    }
+}
+
 bool
 Mapping::unmap(Unit unit)
 {
@@ -144,9 +182,7 @@ Mapping::listValid(uint32_t group, uint32_t offset, uint32_t end,
                  return entries[unit.value] == slot.value + 1;
              });
     } else {
-        for (uint32_t at = offset; at < end; ++at) {
-            map.prefetch(unitAt(group, at));
-        }
+        prefetchEntries(group, offset, end);
         sift([&](uint32_t at) { return unitAt(group, at); },
              [this](Slot slot, Unit unit) { return holds(slot, unit); });
     }

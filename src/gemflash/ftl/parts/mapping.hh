@@ -54,6 +54,9 @@ class Mapping
     void listValid(uint32_t group, uint32_t offset, uint32_t end,
                    std::vector<Resident> &into) const;
 
+    /** Prefetches the map entries that listValid() will read. */
+    void prefetchEntries(uint32_t group, uint32_t offset, uint32_t end) const;
+
     uint64_t validUnits() const { return mapped; }
 
     /** Points the map at `slot`, which lies in `group` and is programmed. */
@@ -67,9 +70,12 @@ class Mapping
         }
         map.exchange(unit, slot);
         reverse.label(group, slot, unit);
-        groups.moveUnit(victim, group);
+        groups.moveUnits(victim, group, 1);
         return true;
     }
+    /** As relocate() for each, from `offset` on. It needs makeDense(). */
+    void relocateAll(const Resident *first, uint32_t count, uint32_t victim,
+                     uint32_t group, uint32_t offset);
     /** False if it was not mapped. */
     bool unmap(Unit unit);
     /** As unmap() for each unit until `end`; returns how many were mapped. */

@@ -39,6 +39,12 @@ class ReverseMap
         return labels.narrow() ? labels.narrow() + firstOf(group) : nullptr;
     }
 
+    /** Calls `use` with the group's labels, in any width. */
+    template <class Use> void withLabels(uint32_t group, Use use)
+    {
+        labels.withEntries(firstOf(group), use);
+    }
+
     void visitGroup(Archive &archive, uint32_t group, uint32_t slots)
     {
         labels.visit(archive, firstOf(group), slots);

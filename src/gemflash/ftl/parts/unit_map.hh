@@ -48,6 +48,12 @@ class UnitMap
     /** Each slot plus one, where the map is such an array; else null. */
     const uint32_t *narrowEntries() const { return array.narrow(); }
 
+    /** Calls `use` with the same in any width. The map must be an array. */
+    template <class Use> void withEntries(Use use)
+    {
+        array.withEntries(0, use);
+    }
+
     /** Returns the slot that the unit had. */
     Slot exchange(Unit unit, Slot slot)
     {
