@@ -33,6 +33,7 @@ FLOORS = [
         "firmware",
         "extension",
         "workload",
+        "starts",
         "drive",
         "guest",
         "launch",

@@ -161,7 +161,7 @@ def test_one_whose_map_is_still_a_hash_table_opens_too(tmp_path):
 def test_a_large_steady_start_is_cached(tmp_path, monkeypatch):
     monkeypatch.setenv("GEMFLASH_CACHE", str(tmp_path))
     direct = small(precondition="steady").run(writes(500))
-    monkeypatch.setattr("gemflash.drive._LEAST_UNITS_TO_CACHE", 1)
+    monkeypatch.setattr("gemflash.starts._LEAST_UNITS", {"steady": 1})
     for changes in {}, {"nand.t_read": "75000ns"}:
         drive = small(changes, precondition="steady")
         assert drive.run(writes(500)).stats == direct.stats

@@ -186,7 +186,7 @@ def test_an_output_keeps_its_link_and_its_mode(drive, saved, tmp_path):
 @pytest.mark.parametrize("damage", ["flip", "cut", "remove"])
 def test_a_damaged_cached_image_is_rebuilt(monkeypatch, tmp_path, damage):
     monkeypatch.setenv("GEMFLASH_CACHE", str(tmp_path))
-    monkeypatch.setattr("gemflash.drive._LEAST_UNITS_TO_CACHE", 0)
+    monkeypatch.setattr("gemflash.starts._LEAST_UNITS", {"steady": 0})
     small = {
         "geometry.channels": 1,
         "geometry.blocks": 64,

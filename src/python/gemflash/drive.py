@@ -5,17 +5,24 @@ import math
 import operator
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    contextmanager,
+    suppress,
+)
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from . import starts
 from .extension import Candidate as Candidate
+from .extension import victim_function
 from .extension.chosen import Extensions, brought_by, unused
 from .results.capacity import describe
 from .results.result import Result
 from .settings import config, idle, shrinking
-from .support.errors import InputError, OutputError, RunError
+from .support.errors import InputError, OutputError
 from .support.files import (
     Failures,
     PathLike,
@@ -35,22 +42,11 @@ if TYPE_CHECKING:
     from .workload.closed_loop import Clock, OpenDrive
 
 PRECONDITIONS = ("empty", "fill", "steady", "workload")
-# A drive with fewer mapping units reaches its steady state in a second or two,
-# so its image is not worth caching.
-_LEAST_UNITS_TO_CACHE = 1 << 23
-# The same for real firmware, through which a fill too must pass.
-_LEAST_FIRMWARE_UNITS_TO_CACHE = {"fill": 1 << 21, "steady": 1 << 18}
-# Beyond the shape of the flash, firmware builds its tables from these.
-_SEEN_BY_FIRMWARE = (
-    *("buffer.size", "buffer.policy", "buffer.timeout", "channel.multi_plane"),
-    *("core.sram", "firmware.cores", "firmware.flash_queue"),
-    *("firmware.parameters", "dram.size", "dram.type"),
-)
 # A result's ftl.gc is this and the function's name, if Python chose victims.
 _IN_PYTHON = "python:"
 
 
-VictimPolicy = Callable[[Sequence[Candidate]], int]
+VictimPolicy = victim_function.VictimFunction
 
 
 class Drive:
@@ -277,7 +273,9 @@ class Drive:
             extra["warnings"] += idle.unused_cores(self.settings, readings)
         settings = self.settings
         if self.victim_policy is not None:
-            extra["victim_policy"] = name = _name_of(self.victim_policy)
+            extra["victim_policy"] = name = victim_function.name_of(
+                self.victim_policy
+            )
             settings = copy.copy(settings)
             settings["ftl.gc"] = _IN_PYTHON + name
         # A zone's reset erases too, but is no collection.
@@ -328,21 +326,21 @@ class Drive:
 
     def starting_image(self, *, progress: bool = False) -> str | None:
         """`image`, or a start that is slow to reach, made once and cached."""
+        if self._keeps_start():
+            return self._kept_image(progress, starts.is_whole)
+        return self.image
+
+    def _keeps_start(self) -> bool:
         units = self.facts["physical_bytes"] // self.facts["unit_bytes"]
-        least = (
-            _LEAST_FIRMWARE_UNITS_TO_CACHE
-            if self.firmware
-            else {"steady": _LEAST_UNITS_TO_CACHE}
-        )
-        if (
+        return (
             self.image is None
             and self.victim_policy is None
             # A debugger should see the firmware from its first instruction.
             and self.gdb is None
-            and units >= least.get(self.precondition, math.inf)
-        ):
-            return str(self._cached_start(progress))
-        return self.image
+            and starts.worth_keeping(
+                self.precondition, units, firmware=self.firmware is not None
+            )
+        )
 
     def _running(self) -> Any:
         elf = os.fsencode(self.firmware.elf if self.firmware else "")
@@ -357,7 +355,18 @@ class Drive:
 
     def build(self, *, progress: bool = False) -> Any:
         """The compiled model's drive, in its starting state."""
-        return self._native(self.starting_image(progress=progress), progress)
+        if not self._keeps_start():
+            return self._native(self.image, progress)
+        loaded = []
+
+        def loads(image: str) -> bool:
+            # Loading checks the file; a separate check would take as long.
+            with suppress(InputError):
+                loaded.append(self._native(image, progress))
+            return bool(loaded)
+
+        image = self._kept_image(progress, loads)
+        return loaded[0] if loaded else self._native(image, progress)
 
     def _native(self, image: str | None, progress: bool) -> Any:
         if self._lacking_policy:
@@ -379,7 +388,7 @@ class Drive:
                 self.precondition,
                 self.verify,
                 os.fsencode(image or ""),
-                _checked(self.victim_policy)
+                victim_function.checked(self.victim_policy)
                 if self.victim_policy
                 else self.extensions.victim_policy(self.settings),
                 advance,
@@ -388,36 +397,25 @@ class Drive:
 
     def shaping(self) -> list[str]:
         """All that decides its steady state. A sweep of timings shares one."""
-        keys: tuple[str, ...] = (
-            *("geometry.", "ftl.", "fdp.", "wear.pe_cycles"),
-            *("zns.zone_", "zns.conventional"),
-            *("nand.cell", "nand.one_shot", "nand.bad_blocks", "tenants.dies"),
-            *(setting.key for setting in self.settings.added),
-        )
         code = [each.hash for each in self.extensions]
         if self.firmware:
             from .support.cache import fingerprint
 
             code += [self.precondition, fingerprint([Path(self.firmware.elf)])]
-            keys += _SEEN_BY_FIRMWARE
         return [
             *code,
             str(self.seed),
             str(self.facts["program_unit_bytes"]),
             str(self.facts["working_bytes"]),
-            *(
-                f"{key}={value}"
-                for key, value in self.settings.items()
-                if key.startswith(keys) and key != "ftl.credit.period"
+            *starts.shaping_settings(
+                self.settings, firmware=self.firmware is not None
             ),
         ]
 
-    def _cached_start(self, progress: bool) -> Path:
-        from .support.cache import cached, fingerprint
-
-        key = fingerprint([Path(core.__file__), *self.shaping()])
-
-        def build(_: Path, output: Path) -> None:
+    def _kept_image(
+        self, progress: bool, usable: Callable[[str], bool]
+    ) -> str:
+        def save(image: Path) -> None:
             if progress and self.firmware:
                 print(
                     f"gemflash: the {self.precondition} start runs through "
@@ -425,12 +423,11 @@ class Drive:
                     "minutes, which --shrink saves",
                     file=sys.stderr,
                 )
-            self._native(None, progress).save(os.fsencode(output / "image"))
+            self._native(None, progress).save(os.fsencode(image))
 
-        def whole(folder: Path) -> bool:
-            return bool(core.is_whole_image(os.fsencode(folder / "image")))
-
-        return cached(self.precondition, key, build, whole) / "image"
+        return starts.kept_image(
+            self.precondition, self.shaping(), save, usable
+        )
 
 
 def _timeline(
@@ -441,24 +438,3 @@ def _timeline(
     from .timeline import timeline_for
 
     return timeline_for(path, start, length)
-
-
-def _name_of(policy: VictimPolicy) -> str:
-    """A function's own name, or its class's if it is an object."""
-    function = getattr(policy, "func", policy)
-    return str(getattr(function, "__qualname__", type(function).__qualname__))
-
-
-def _checked(policy: VictimPolicy) -> Callable[[list[Any]], int]:
-    """Wraps a victim policy, so that a bad answer is a clear error."""
-
-    def choose(rows: list[Any]) -> int:
-        chosen = policy([Candidate(*row) for row in rows])
-        if not hasattr(chosen, "__index__") or not 0 <= chosen < len(rows):
-            raise RunError(
-                f"victim_policy returned {chosen!r}; return a position from "
-                f"0 to {len(rows) - 1}"
-            )
-        return operator.index(chosen)
-
-    return choose
