@@ -107,7 +107,7 @@ def test_the_guest_says_why_it_gives_up(boot, isa, tmp_path):
     (tmp_path / "zeros").write_bytes(bytes(4096))
     root = ["--root", "--contents", tmp_path / "zeros"]
     run = boot("true", *TINY, "--isa", isa, *root, status=1)
-    assert "gemflash: cannot make the drive the root" in run.stderr
+    assert "gemflash: the drive has no file system with /bin/sh" in run.stderr
 
 
 def test_the_example_on_a_standard_board(

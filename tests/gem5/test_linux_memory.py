@@ -1,5 +1,7 @@
 """Memory-side flash under Linux, and under Ruby."""
 
+import re
+
 import pytest
 from se_programs import READ_US, TWO_DIES, program
 
@@ -7,6 +9,8 @@ from gemflash.support.paths import CONFIGS
 
 # Eight pages of cache, for a program that writes 64 pages and reads them.
 SMALL_CACHE = ["--drive=reference", "--set=memory.cache_size=32KiB"]
+# A miss of 3 million cycles, which Ruby would take for a deadlock.
+SLOW = ["--set=nand.t_read=1ms", "--cpu=timing"]
 
 
 def run_the_example(boot, *options):
@@ -17,12 +21,12 @@ def run_the_example(boot, *options):
         log=False,
     )
     assert run.output == "64 of 64 pages read back\n"
-    return run.result
+    return run
 
 
 @pytest.mark.slow
 def test_a_program_reads_back_through_flash(boot):
-    result = run_the_example(boot, *SMALL_CACHE)
+    result = run_the_example(boot, *SMALL_CACHE).result
     # This CPU has no caches, so each page misses as it is written and read.
     memory = result["stats"]["memory"]
     assert (memory["writes"], memory["reads"]) == (64, 64)
@@ -32,14 +36,27 @@ def test_a_program_reads_back_through_flash(boot):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("caches", [[], ["--ruby"]], ids=["classic", "ruby"])
-def test_the_cpus_caches_stand_before_it(boot, caches):
-    # A miss of 3 million cycles, which Ruby would take for a deadlock.
-    slow = ["--set=nand.t_read=1ms", "--cpu=timing"]
-    result = run_the_example(boot, *SMALL_CACHE, *slow, *caches)
+def test_the_cpus_caches_stand_before_it(boot):
+    result = run_the_example(boot, *SMALL_CACHE, *SLOW).result
     # Each store fetches its line, and the L2 still has it for the load.
     assert result["stats"]["memory"]["cache"]["misses"] == 64
     assert result["seconds"] > 64e-3
+
+
+@pytest.mark.slow
+def test_it_serves_what_rubys_directory_asks(boot):
+    run = run_the_example(boot, *SMALL_CACHE, *SLOW, "--ruby")
+    stats = (run.folder / "stats.txt").read_text()
+    # The lines are a page apart, so they crowd a few sets of Ruby's L2, which
+    # writes some back. The second directory is the flash's.
+    fetched, evicted = (
+        int(re.search(rf"Directory_Controller.{event} .*\| +(\d+)", stats)[1])
+        for event in ("Fetch", "Data")
+    )
+    cache = run.result["stats"]["memory"]["cache"]
+    assert cache["hits"] + cache["misses"] == fetched + evicted
+    assert 64 <= fetched <= 64 + evicted
+    assert run.result["seconds"] > 1e-3 * cache["misses"] > 63e-3
 
 
 def test_ruby_takes_it_beside_ram_and_as_ram(in_gem5, read_stats, tmp_path):

@@ -97,14 +97,17 @@ def test_smart_counts_outlive_resets(host):
 
 @pytest.mark.parametrize("namespaces", [1, 2])
 def test_smart_is_by_namespace_only_where_that_is_true(namespaces):
-    host = Host({"nvme.namespaces": namespaces}).start()
+    host = Host({"nvme.namespaces": str(namespaces)}).start()
     sole = namespaces == 1
     assert host.identify(1)[261] & 1 == sole
-    for nsid, given in (0, True), (ALL, True), (1, sole), (2, False):
+    good, refused = Status.SUCCESS, Status.FIELD
+    statuses = {0: good, ALL: good, 1: good if sole else refused}
+    statuses[2] = Status.NAMESPACE if sole else refused
+    for nsid, status in statuses.items():
         host.admin(
             *(Admin.GET_LOG, 127 << 16 | 2),
             nsid=nsid,
-            expect=Status.SUCCESS if given else Status.FIELD,
+            expect=status,
             **host.buffer(512).prps,
         )
 
