@@ -9,7 +9,7 @@ import pytest
 from gemflash import InputError
 from gemflash.launch.arguments import memory_size
 from gemflash.support.amounts import read_amount, read_size, units_of
-from gemflash.support.cache import progress_bar
+from gemflash.support.cache import cached, progress_bar
 from gemflash.support.paths import PACKAGE
 from gemflash.support.tables import columns
 from gemflash.workload.jobs.fio import bytes_of
@@ -77,3 +77,22 @@ def test_progress_in_a_file_ends_each_line(capfd):
         bar.update()
         print("the guest's words", file=sys.stderr)
     assert "the guest's words" in capfd.readouterr().err.splitlines()
+
+
+def test_one_build_does_not_wait_for_another(tmp_path, monkeypatch):
+    monkeypatch.setenv("GEMFLASH_CACHE", str(tmp_path))
+
+    def outer(scratch, output):
+        inner = cached("boot", "b", lambda _, into: (into / "b").touch())
+        assert (inner / "b").exists() and scratch.exists()
+        (output / "a").touch()
+
+    assert (cached("boot", "a", outer) / "a").exists()
+
+
+def test_what_a_killed_build_left_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("GEMFLASH_CACHE", str(tmp_path))
+    left = tmp_path / "building/kernel-old/linux"
+    left.mkdir(parents=True)
+    cached("boot", "new", lambda *_: None)
+    assert not left.parent.exists()

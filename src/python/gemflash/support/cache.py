@@ -8,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .errors import InputError, RunError
 
@@ -30,6 +31,18 @@ def fingerprint(parts: Iterable[str | Path]) -> str:
     return digest.hexdigest()[:16]
 
 
+def _lock_of(scratch: Path) -> TextIO:
+    return scratch.with_name(f"{scratch.name}.lock").open("w")
+
+
+def _clear_abandoned(building: Path) -> None:
+    """Removes what killed builds left, which can be gigabytes."""
+    for scratch in filter(Path.is_dir, building.iterdir()):
+        with suppress(OSError), _lock_of(scratch) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(scratch)
+
+
 def cached(
     name: str,
     key: str,
@@ -39,16 +52,17 @@ def cached(
     """The folder that `build(scratch, output)` fills, built at most once.
 
     The folder appears by rename, so an interrupted build leaves nothing that
-    looks finished. A second process waits for the first. A folder that is not
-    `whole` is built again.
+    looks finished. A second process that wants the same one waits for the
+    first. A folder that is not `whole` is built again.
     """
     root = cache_root()
     folder = root / f"{name}-{key}"
     if folder.is_dir() and whole(folder):
         return folder
+    scratch = root / "building" / folder.name
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        lock = (root / f"{name}.lock").open("w")
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        lock = _lock_of(scratch)
     except OSError as error:
         raise InputError(
             f"cannot write to the cache {root}: {error.strerror}; "
@@ -58,7 +72,7 @@ def cached(
         fcntl.flock(lock, fcntl.LOCK_EX)
         if folder.is_dir() and whole(folder):
             return folder
-        scratch = root / f"{name}.partial"
+        _clear_abandoned(scratch.parent)
         shutil.rmtree(scratch, ignore_errors=True)
         output = scratch / "output"
         output.mkdir(parents=True)
