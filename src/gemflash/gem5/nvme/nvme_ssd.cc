@@ -135,8 +135,10 @@ NvmeSsd::writeConfig(PacketPtr packet)
 void
 NvmeSsd::writeHeader(Addr offset, uint8_t byte)
 {
+    // gem5's name for this differs between its releases.
+    constexpr Addr InterruptLine = 0x3c;
     if (offset == PCI_COMMAND || offset == PCI_COMMAND + 1 ||
-        offset == PCI_CACHE_LINE_SIZE || offset == PCI_INTERRUPT_LINE ||
+        offset == PCI_CACHE_LINE_SIZE || offset == InterruptLine ||
         (offset >= PCI0_BASE_ADDR0 && offset < PCI0_BASE_ADDR5 + 4)) {
         header()[offset] = byte;
     }
