@@ -16,13 +16,19 @@
 void
 giveUp(const char *pattern, ...)
 {
-    char line[900];
+    /* The level "critical", which the console shows. */
+    char line[900] = "<2>gemflash: ";
+    const size_t used = strlen(line);
     va_list values;
     va_start(values, pattern);
-    vsnprintf(line, sizeof(line), pattern, values);
+    vsnprintf(line + used, sizeof(line) - used - 1, pattern, values);
     va_end(values);
-    /* Unlike the terminal, this has printed by the time that it returns. */
-    dprintf(open("/dev/kmsg", O_WRONLY), "<2>gemflash: %s\n", line);
+    strcat(line, "\n");
+    /*
+     * Unlike the terminal, this has printed by the time that it returns.
+     * dprintf() would print nothing, as it first seeks.
+     */
+    write(open("/dev/kmsg", O_WRONLY), line, strlen(line));
     m5Fail(0, 1);
     _exit(1);
 }
