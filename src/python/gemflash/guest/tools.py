@@ -71,14 +71,16 @@ def copy_programs(archive: Archive, debs: Path, root: Path, isa: Isa) -> None:
             (programs / applet).symlink_to("busybox")
 
 
+def _undefine(header: Path, macro: str) -> None:
+    header.write_text(header.read_text().replace(f"#define {macro}\n", ""))
+
+
 def _build_fio(tree: Path, debs: Path, target: Path, isa: Isa) -> None:
     """The packaged binary needs 80 MB of libraries, so fio is built static."""
     # Without this fio spins for 65 ms at every start to calibrate the CPU's
     # clock, which is minutes of host time. It reads clock_gettime instead.
     for header in tree.glob("arch/arch-*.h"):
-        header.write_text(
-            header.read_text().replace("#define ARCH_HAVE_CPU_CLOCK\n", "")
-        )
+        _undefine(header, "ARCH_HAVE_CPU_CLOCK")
     shutil.copy(debs / "usr/include/libaio.h", tree)
     shutil.copy(_find(debs, [f"lib/{isa.triplet}"], "libaio.a"), tree)
     # gem5 zeroes a register that Valgrind's marker exchanges with itself,
@@ -97,6 +99,8 @@ def _build_fio(tree: Path, debs: Path, target: Path, isa: Isa) -> None:
         tree,
         lines=100,
     )
+    # On Arm, its quick CRC needs the 64-bit pmull, which gem5 lacks.
+    _undefine(tree / "config-host.h", "ARCH_HAVE_CRC_CRYPTO")
     run_step(
         "Compiling fio (once)",
         ["make", f"-j{job_count()}", "fio"],

@@ -12,13 +12,16 @@ from .board import reserve_slots, set_kernel_workload
 
 
 def make_board(plan: Plan) -> Any:
+    # It starts at EL1, so the loader has no firmware's work to do.
+    release = objects.ArmDefaultRelease.for_kvm()
+    # gem5 would advertise this instruction, though it lacks it.
+    release.remove(objects.ArmExtension("FEAT_PMULL"))
     board = make_for_linux(
         ArmBoard,
         plan,
         # The one platform of this board that can take MSI-X.
         platform=objects.VExpress_GEM5_V1(),
-        # It starts at EL1, so the loader has no firmware's work to do.
-        release=objects.ArmDefaultRelease.for_kvm(),
+        release=release,
     )
     arguments = [*ARGUMENTS_BY_ISA["arm"], *plan.kernel_arguments]
     set_kernel_workload(board, plan.kernel, arguments, plan.loader)
