@@ -23,6 +23,7 @@ from .memory import memories_of, place_memory
 from .nvme import attach_resolved
 from .platforms.slots import drives_of
 from .recording import end_recording, record, start_recording
+from .release import stops_at_panics
 
 MILLISECOND = 10**9
 SHORTEST_SLICE = MILLISECOND // 50
@@ -30,10 +31,14 @@ SHORTEST_SLICE = MILLISECOND // 50
 PANIC_GRACE_MS = 20
 
 
-def _let_panic_print(console: Path) -> None:
+def _shows_panic(folder: Path) -> bool:
+    return b"end Kernel panic" in files.console_in(folder).read_bytes()
+
+
+def _let_panic_print(folder: Path) -> None:
     for _ in range(PANIC_GRACE_MS):
         m5.simulate(MILLISECOND)
-        if b"end Kernel panic" in console.read_bytes():
+        if _shows_panic(folder):
             return
 
 
@@ -77,6 +82,7 @@ def _fronts(board: Any) -> list[Any]:
 def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
     """Simulates, and gives the cause and code of each of gem5's exits."""
     heartbeat = _Heartbeat(_fronts(board), folder / files.PROGRESS)
+    watches_console = not stops_at_panics(board.workload)
     ticks = SHORTEST_SLICE
     while True:
         began = time.process_time()
@@ -89,7 +95,9 @@ def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
         cause = event.getCause()
         heartbeat.beat()
         if cause.startswith("Kernel panic"):
-            _let_panic_print(files.console_in(folder))
+            _let_panic_print(folder)
+            raise _GuestError("the guest's kernel panicked")
+        if watches_console and _shows_panic(folder):
             raise _GuestError("the guest's kernel panicked")
         if cause.startswith("Kernel oops"):
             raise _GuestError("the guest's kernel had an oops")

@@ -25,6 +25,13 @@ def amend(owner: Any, method: str, change: Callable[..., Any]) -> None:
     vars(owner)[method] = lambda *given: change(own(*given), *given)
 
 
+def stops_at_panics(workload: Any) -> bool:
+    """Before v25, an x86 kernel runs on after a panic or an oops."""
+    return workload.type != "X86FsLinux" or (
+        "exit_on_kernel_oops" in workload._params
+    )
+
+
 def join_pci(board: Any, platform: Any, device: Any) -> None:
     """Wires a PCI device, whose numbers are set, to a platform's host."""
     if "upstream" in device._params:

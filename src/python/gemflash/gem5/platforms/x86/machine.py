@@ -8,6 +8,7 @@ from gem5.components.boards.x86_board import X86Board
 from gem5.resources.resource import DiskImageResource
 
 from ....launch.plan import KERNEL_ARGUMENTS, Plan
+from ...release import stops_at_panics
 from ..parts import MODELS, make_for_linux
 from .board import reserve_slots, set_kernel_workload
 
@@ -36,7 +37,13 @@ def make_board(plan: Plan) -> Any:
     set_kernel_workload(
         board, plan.kernel, [*KERNEL_ARGUMENTS, *dax, *plan.kernel_arguments]
     )
-    board.workload.exit_on_kernel_oops = True
+    if stops_at_panics(board.workload):
+        board.workload.exit_on_kernel_oops = True
+    else:
+        # The console is watched for panics instead.
+        board.workload.command_line = (
+            f"oops=panic {board.workload.command_line}"
+        )
     reserve_slots(board)
     if not plan.restore:
         _add_initrd(board, plan)
