@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import random
-import re
 import statistics
 import sys
 import tempfile
@@ -44,6 +43,8 @@ class Case(NamedTuple):
 
 READ = f"{REFERENCE} --rw randread"
 WRITE = f"{REFERENCE} --rw randwrite"
+DEFAULT_WRITE = "--rw randwrite --bs 4k --iodepth 32"
+ZONED = "--drive wd-zn540-zoned --zonemode zbd"
 # In verify mode, on two cores, with 28% of spare.
 FIRMWARE = (
     f"--firmware greedy {geometry(blocks=128, pages=96)} --bs 4k --iodepth 32 "
@@ -72,7 +73,19 @@ CASES = {
         ),
     ),
     "default-drive": Case("--rw randread --bs 4k --iodepth 32", 2_000_000),
-    "default-write": Case("--rw randwrite --bs 4k --iodepth 32", 1_000_000),
+    "default-write": Case(DEFAULT_WRITE, 1_000_000),
+    "default-steady": Case(
+        f"{DEFAULT_WRITE} --precondition steady", 1_000_000
+    ),
+    "enterprise-steady": Case(
+        f"--drive samsung-pm9a3 {DEFAULT_WRITE} --precondition steady "
+        "--shrink 16",
+        1_000_000,
+    ),
+    "zoned-write": Case(f"{ZONED} --rw write --bs 128k --iodepth 1", 200_000),
+    "zoned-read": Case(
+        f"{ZONED} --rw randread --bs 4k --iodepth 32", 1_000_000
+    ),
     "firmware-read": Case(f"{FIRMWARE} --rw randread", 500_000),
     "firmware-write": Case(
         f"{FIRMWARE} --rw randwrite --precondition steady", 300_000
@@ -101,6 +114,10 @@ WHOLE = {
     "steady-32-gib": (f"{STEADY} {geometry(blocks=128)}", False),
     "steady-512-gib": (STEADY, False),
     "steady-512-gib-cached": (STEADY, True),
+    "steady-default": ("--precondition steady --requests 1", False),
+    "steady-default-cached": ("--precondition steady --requests 1", True),
+    # The default drive has 957.5 GiB.
+    "trim-default": ("--rw trim --bs 1g --iodepth 1 --requests 957", False),
 }
 
 
@@ -173,8 +190,8 @@ def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
     runs = [(ours, case.requests)]
     if mqsim and case.mqsim:
         runs.append((theirs, case.mqsim.requests or case.requests))
-    if "--firmware" in case.options:
-        # Its start is made once, and the short run must not pay for that.
+    if "--firmware" in case.options or "steady" in case.options:
+        # A cached start is made once, and the short run must not pay for that.
         ours(FEW)
     # In turn, so that both meet the same noise.
     rounds = [
@@ -190,9 +207,11 @@ def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
         f"{own.start_seconds:.2f} s | {own.peak_mib:.0f} MiB |"
     )
     for peer in peers:
+        ratios = [one.per_second / other.per_second for one, other in rounds]
         row += (
             f" {round(peer.per_second, -2):,.0f} | {peer.peak_mib:,.0f} MiB | "
-            f"{own.per_second / peer.per_second:.1f} |"
+            f"{statistics.median(ratios):.1f} "
+            f"({min(ratios):.1f} to {max(ratios):.1f}) |"
         )
     return row + " | | |" * bool(mqsim and not peers)
 
@@ -209,7 +228,7 @@ def whole_row(options: str, cached: bool, repeats: int, work: Path) -> str:
     result = json.loads(output)
     aging = ""
     if result["precondition"] == "steady" and not cached:
-        drive = Drive("reference", dict(re.findall(r"(\S+)=(\S+)", options)))
+        drive = Drive(settings=result["drive"])
         units = drive.facts["physical_bytes"] / drive.facts["unit_bytes"]
         writes = units * float(drive.settings["ftl.steady_passes"])
         aging = f"{writes / usage.cpu_seconds / 1e6:.0f} million "
@@ -222,7 +241,7 @@ def whole_row(options: str, cached: bool, repeats: int, work: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", action="append", choices=[*CASES, *WHOLE])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument(
         "--mqsim", type=Path, help="an MQSim binary to compare with"
     )

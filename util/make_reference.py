@@ -11,8 +11,15 @@ UNITS = ("count", "bytes", "ps", "J", "ratio")
 HEAD = """\
 # Settings and statistics
 
-Made by `util/make_reference.py`. The defaults are those of a drive file that
-extends nothing; `gemflash drives NAME` prints a preset's values.
+This page lists every setting of a drive, and every counter in a result. Give a
+setting in a [drive file](drives.md), or on the command line:
+
+```sh
+gemflash run --set nand.t_read=40us --json
+```
+
+The defaults are those of a drive file that extends nothing; `gemflash drives
+NAME` prints a preset's values. The page is made by `util/make_reference.py`.
 The settings of [emulated files](syscall.md#the-model) and of
 [memory](memory.md#the-model) are on their own pages, as are the statistics of
 [real firmware](firmware.md#results)."""
