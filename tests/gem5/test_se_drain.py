@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from se_calls import FD, buffer, outcomes, script
 from se_programs import READ_US, TWO_DIES, WRITE_US, program
+
+from gemflash.launch.binary import find_gem5
 
 BLOCK = 8192
 US = 10**6
@@ -85,6 +88,9 @@ def words(*command):
 
 @pytest.mark.parametrize("cpu", ["TIMING", "O3"])
 def test_cpus_switch_while_threads_wait(on_board, mount, cpu):
+    calls = Path(find_gem5().source, "src/sim/syscall_emul.hh")
+    if "switchedOut()" not in calls.read_text():
+        pytest.skip("this gem5 cannot switch the CPU of any cloned thread")
     done = on_board(f"""
 command = {words(program("reader"), mount / "old", 2, 12)}
 board = make_board(command, "ATOMIC", "{cpu}", cores=3)
