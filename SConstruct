@@ -37,6 +37,8 @@ HOT = [
 NEVER_HOT = {"bench", "policies"}
 # At -O1, GCC 12 wrongly sees an overrun in Boost's small_vector.
 QUICK = ["-O1", "-Wno-array-bounds", "-Wno-stringop-overflow"]
+# Clang lacks the last of those.
+QUICK += ["-Wno-unknown-warning-option"]
 INLINE_FREELY = [
     "-O3",
     "--param=max-inline-insns-auto=200",
