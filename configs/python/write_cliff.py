@@ -21,7 +21,7 @@ def history(pacing: str) -> dict[str, list[float]]:
     job = gemflash.Job(
         rw="randwrite", bs="4k", iodepth=32, runtime="20s", time_based=True
     )
-    return drive.run(job).to_dict()["series"]["history"]
+    return dict(drive.run(job).to_dict()["series"]["history"])
 
 
 def main() -> None:
