@@ -82,7 +82,7 @@ CASES = {
         "--shrink 16",
         1_000_000,
     ),
-    "zoned-write": Case(f"{ZONED} --rw write --bs 128k --iodepth 1", 200_000),
+    "zoned-write": Case(f"{ZONED} --rw write --bs 4k --iodepth 1", 1_000_000),
     "zoned-read": Case(
         f"{ZONED} --rw randread --bs 4k --iodepth 32", 1_000_000
     ),
