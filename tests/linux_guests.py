@@ -43,6 +43,14 @@ def fio_reports(run):
     return [decode(run.output, at)[0]["jobs"] for at in starts]
 
 
+def check_fio_verified(run):
+    """It wrote eight blocks to flash, and read them back."""
+    [[job]] = fio_reports(run)
+    assert job["error"] == 0
+    assert job["write"]["total_ios"] == job["read"]["total_ios"] == 8
+    assert job["write"]["clat_ns"]["min"] > 750_000
+
+
 def copied_intact(run, isa="x86"):
     file = default_tools(ISAS[isa]) / "bin/e2fsck"
     digest = hashlib.md5(file.read_bytes())

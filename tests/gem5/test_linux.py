@@ -9,6 +9,7 @@ from linux_guests import (
     FIO,
     ROUND_TRIP,
     TINY,
+    check_fio_verified,
     copied_intact,
     fio_reports,
     interrupts,
@@ -40,10 +41,7 @@ def test_files_survive_collection(everyday):
 
 
 def test_fio_verifies_its_writes(everyday):
-    [[job]] = fio_reports(everyday)
-    assert job["error"] == 0
-    assert job["write"]["total_ios"] == job["read"]["total_ios"] == 8
-    assert job["write"]["clat_ns"]["min"] > 750_000
+    check_fio_verified(everyday)
 
 
 def test_msix_delivers_every_completion(everyday):
