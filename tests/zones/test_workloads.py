@@ -98,6 +98,18 @@ def test_resets_by_frequency_wait_for_the_threshold():
 
 
 @pytest.mark.parametrize("rw", ["write", "randwrite"])
+@pytest.mark.parametrize("limit", ["job_max_open_zones", "max_open_zones"])
+def test_a_zone_that_an_earlier_run_left_open_counts(rw, limit, tmp_path):
+    image = tmp_path / "image"
+    one_active = {"zns.max_active": 1}
+    zoned(one_active).run(zbd(offset="2z", requests=1), save_image=image)
+    job = zbd(rw=rw, size="4z", requests=60, **{limit: 1})
+    result, rows = logged(zoned(one_active, image=image), job, tmp_path)
+    assert result.requests.failed == 0
+    assert int(rows[0]["offset"]) == 2 * SIZE + 4 * KIB
+
+
+@pytest.mark.parametrize("rw", ["write", "randwrite"])
 def test_imitated_zones_are_written_as_fio_writes_them(rw, tmp_path):
     file = tmp_path / "job.fio"
     file.write_text(

@@ -34,6 +34,25 @@ ZonedHost::readAccount(uint32_t id)
     }
 }
 
+/** Imitated zones start empty, as in fio. */
+void
+ZonedHost::readFirstAccounts()
+{
+    zones.resize(layout.count);
+    for (uint32_t id = 0; drive->zones() && id < layout.count; ++id) {
+        readAccount(id);
+    }
+    // As in fio, a zone that is already open counts against a job's limit.
+    for (const uint32_t id : openZones) {
+        for (const auto &job : jobs) {
+            if (job && job->rules.writes && id >= job->rules.first &&
+                id < job->rules.end && zones[id].opener == NoIndex) {
+                zones[id].opener = job->lane;
+            }
+        }
+    }
+}
+
 void
 ZonedHost::setOpen(uint32_t id, bool open)
 {
@@ -58,11 +77,7 @@ void
 ZonedHost::submit(uint32_t lane, const BlockCommand &command)
 {
     if (zones.empty()) {
-        // Imitated zones start empty, as in fio.
-        zones.resize(layout.count);
-        for (uint32_t id = 0; drive->zones() && id < layout.count; ++id) {
-            readAccount(id);
-        }
+        readFirstAccounts();
     }
     Job &job = *jobs[lane];
     if (!job.held.empty() || !steer(job, command)) {
@@ -189,7 +204,8 @@ ZonedHost::withinLimits(const Job &job, uint32_t wanted) const
     };
     const uint32_t choices =
         std::count_if(openZones.begin(), openZones.end(), suits);
-    if (rules.random && choices > 0) {
+    // A sequential job keeps its order if waiting will let it.
+    if (choices > 0 && (rules.random || hasEnough || filling == 0)) {
         uint32_t before = wanted % choices;
         return *std::find_if(
             openZones.begin(), openZones.end(),

@@ -60,6 +60,7 @@ class ZonedHost : private BlockClient
 
     void completed(const Completion &completion) override;
     void readAccount(uint32_t id);
+    void readFirstAccounts();
     void drain(Job &job);
     // Both are false if the command must wait.
     bool steer(Job &job, BlockCommand command);
