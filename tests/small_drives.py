@@ -142,6 +142,20 @@ def random_stripes(rng, drive, *, failures=False):
     return changes
 
 
+def random_handles(rng, drive):
+    """Changes to either of those, with three placement handles."""
+    facts = Drive("reference", drive).facts
+    domains = int(facts["dies"] // facts["stripe_dies"])
+    changes = {
+        **{"fdp.handles": 3, "fdp.persistent": rng.choice(["", "1", "0,1,2"])},
+        **{"fdp.groups": rng.choice([1, domains]), "geometry.blocks": 32},
+        **{"ftl.slc_blocks": 0, "ftl.copyback": False},
+        "buffer.size": drive["buffer.size"] * 3 * (domains + 1),
+    }
+    spare = least_spare(drive | changes) + rng.choice([0, 0.3])
+    return changes | {"ftl.over_provisioning": spare}
+
+
 def random_policies(rng, drive):
     """Changes to any of those, with the policies and the tenants' shares."""
     pick, coin = rng.choice, lambda p=0.5: rng.random() < p
@@ -300,6 +314,14 @@ def mixed_jobs(rng, requests, sizes="512/20:1536/10:4k/50:9k/20"):
         ),
         Job(rw="read", bs="2k", rate_iops=300, requests=requests),
         Job(rw="randtrim", bs="8k", rate_iops=20, requests=requests),
+    ]
+
+
+def placed_jobs(rng, requests, *sizes):
+    """Those jobs, through any, one or two of the placement handles."""
+    return [
+        job.replace(fdp=1, fdp_pli=rng.choice([None, 1, "0,99"]))
+        for job in mixed_jobs(rng, requests, *sizes)
     ]
 
 

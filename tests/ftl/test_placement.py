@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from small_drives import (
     KIB,
     least_spare,
-    mixed_jobs,
+    placed_jobs,
+    random_handles,
     random_settings,
     random_stripes,
     small,
@@ -152,21 +153,10 @@ def check_any_drive(seed, folder):
     failures = seed % 3 == 0
     drive = random_settings(rng, failures=failures)
     drive |= random_stripes(rng, drive, failures=failures)
-    facts = Drive("reference", drive).facts
-    domains = int(facts["dies"] // facts["stripe_dies"])
-    drive |= {
-        **{"fdp.handles": 3, "fdp.persistent": rng.choice(["", "1", "0,1,2"])},
-        **{"fdp.groups": rng.choice([1, domains]), "geometry.blocks": 32},
-        **{"ftl.slc_blocks": 0, "ftl.copyback": False},
-        "buffer.size": drive["buffer.size"] * 3 * (domains + 1),
-    }
-    drive["ftl.over_provisioning"] = least_spare(drive) + rng.choice([0, 0.3])
+    drive |= random_handles(rng, drive)
     start = rng.choice(["empty", "fill", "steady"])
     model = Drive("reference", drive, precondition=start, verify=True)
-    jobs = [
-        job.replace(fdp=1, fdp_pli=rng.choice([None, 1, "0,99"]))
-        for job in mixed_jobs(rng, 10**6)
-    ]
+    jobs = placed_jobs(rng, 10**6)
     result = model.run(jobs, requests=1500)
     assert result.requests.completed == result.requests.submitted
     assert failures or result.requests.failed == 0
