@@ -108,3 +108,17 @@ def test_a_suspend_waits_for_the_pulse_but_not_the_verify(
     )
     # The program starts after its 1.5 us on the bus.
     assert pulsed - at_once == pytest.approx(waits, abs=2)
+
+
+@pytest.mark.parametrize("suspend", ["none", "all"])
+def test_a_read_may_join_a_sense_at_the_instant_that_it_ends(suspend):
+    # Channels keep in step, and a dead die's read asks the others at once.
+    drive = small(
+        SHARED
+        | {"geometry.channels": 4, "geometry.planes": 2, "failure.dies": [0]}
+        | {"nand.independent_planes": True, "nand.suspend": suspend}
+        | {"ftl.stripe_dies": 0, "ftl.parity": 1, "ftl.over_provisioning": 1.5}
+    )
+    job = Job(rw="randread", bs="4k", size="128k", iodepth=4, norandommap=1)
+    result = drive.run(job.replace(requests=500))
+    assert (result.requests.completed, result.requests.failed) == (500, 0)

@@ -53,8 +53,9 @@ Sequencer::startWork(Time now)
     if (writing) {
         return startDuringWrite(now);
     }
-    // The die may have been listed to suspend a write that has since ended.
-    if (suspendsErases && !mayStart()) {
+    // Since the die was listed, the write that it was to suspend may have
+    // ended, or its one queued read have joined a sense.
+    if (!mayStart()) {
         return nullptr;
     }
     DieQueue::List &list = *queue.next(now);
