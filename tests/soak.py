@@ -7,10 +7,11 @@ A seed gives one drive and its jobs. `--first SEED --requests 1` repeats it.
 
 import argparse
 import itertools
-import multiprocessing
+import signal
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from random import Random
 
@@ -39,10 +40,14 @@ LEGS = 4
 LEG_REQUESTS = 100_000
 LEG_EVENTS = 400_000
 SIZES = "512/70:1536/15:4k/13:9k/2"
+HANG_S = 600
+LARGEST_REQUEST = 9 * 1024
 ENDLESS = 10**9
 
 
 def started(rng, settings):
+    if Drive("reference", settings).capacity < LARGEST_REQUEST:
+        settings["geometry.blocks"] *= 3
     return Drive(
         "reference",
         settings,
@@ -131,9 +136,13 @@ def soak(seed, folder):
 
 
 def attempt(seed):
+    """In a process of its own, so that a crash or a hang names its seed."""
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            return soak(seed, Path(folder))
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            ProcessPoolExecutor(1, None, signal.alarm, [HANG_S]) as alone,
+        ):
+            return alone.submit(soak, seed, Path(folder)).result()
     except Exception as error:
         print(f"seed {seed}: {error!r}", flush=True)
         return KINDS[seed % len(KINDS)].__name__, Counter(drives=1, faults=1)
@@ -147,10 +156,10 @@ def main():
     args = parser.parse_args()
     kinds, total = {}, Counter()
     seeds = itertools.count(args.first)
-    with multiprocessing.Pool(args.processes) as pool:
+    with ProcessPoolExecutor(args.processes) as pool:
         while total["served"] < args.requests:
             batch = itertools.islice(seeds, min(200, args.requests))
-            for kind, counts in pool.imap_unordered(attempt, batch):
+            for kind, counts in pool.map(attempt, batch):
                 kinds.setdefault(kind, Counter()).update(counts)
                 total.update(counts)
             print(f"{total['served']:,} served", file=sys.stderr, flush=True)

@@ -10,7 +10,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from small_drives import (
     KIB,
-    least_spare,
     placed_jobs,
     random_handles,
     random_settings,
