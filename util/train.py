@@ -15,6 +15,12 @@ SMALL = {
     "geometry.pages": 96,
     "ftl.over_provisioning": 0.25,
 }
+# The default drive's dies, and about its write amplification.
+STRIPES = {
+    "geometry.blocks": 128,
+    "geometry.pages": 48,
+    "ftl.over_provisioning": 0.1,
+}
 # Preset, changes, starting state, rw, bs and requests.
 RUNS = [
     ("reference", {}, "fill", "randread", "8k", 60_000),
@@ -24,7 +30,8 @@ RUNS = [
     ("reference", {"channel.status": "ics"}, "fill", "randrw", "8k", 5000),
     ("reference", {"channel.status": "wocs"}, "fill", "randrw", "8k", 5000),
     ("tlc-nvme", {}, "fill", "randread", "4k", 50_000),
-    ("tlc-nvme", SMALL, "steady", "randrw", "4k", 30_000),
+    ("tlc-nvme", SMALL, "steady", "randrw", "4k", 10_000),
+    ("tlc-nvme", STRIPES, "steady", "randwrite", "4k", 20_000),
 ]
 
 

@@ -62,7 +62,7 @@ describeController(const Subsystem &parts, Bytes &page)
         {258, 1, MaxAborts - 1},                // ACL
         {259, 1, Health::MaxEventRequests - 1}, // AERL
         {260, 1, 0x03},                         // FRMW: one read-only slot
-        {261, 1, 4U | zoned << 1 | sole},           // LPA: offsets, effects, NSID
+        {261, 1, 4U | zoned << 1 | sole},       // LPA: offset, effects, NSID
         {262, 1, Health::ErrorEntries - 1},     // ELPE
         {266, 2, Health::WarningTemperature},   // WCTEMP
         {268, 2, Health::CriticalTemperature},  // CCTEMP

@@ -235,6 +235,11 @@ Collector::writeEnded(const FlashOp &write)
 void
 Collector::commit(const Job &job, const FlashOp &program)
 {
+    // The entries have left the cache since the row was read. Asking for all
+    // of them first lets the misses overlap.
+    for (const FlashOp::Member &member : program.members) {
+        mapping.unitMap().prefetch(member.unit);
+    }
     Slot slot = program.first;
     for (const FlashOp::Member &member : program.members) {
         // The host may have written or trimmed the unit meanwhile.
