@@ -181,7 +181,7 @@ class Drive:
         check_outputs(
             outputs, inputs, traces=traces_of(parts), streams=["log"]
         )
-        window = _timeline(timeline, timeline_start, timeline_length)
+        window = timeline_if_asked(timeline, timeline_start, timeline_length)
         native = self.build(progress=options.get("progress", False))
         # After Ctrl-C a run may abandon the requests that are under way,
         # unless it writes a file, which would be left incomplete.
@@ -430,9 +430,10 @@ class Drive:
         )
 
 
-def _timeline(
+def timeline_if_asked(
     path: PathLike | None, start: str | None, length: str | None
 ) -> "Timeline | None":
+    """Other runs are spared the loading of its libraries."""
     if path is None and start is None and length is None:
         return None
     from .timeline import timeline_for

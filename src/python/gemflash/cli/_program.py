@@ -48,15 +48,13 @@ def outputs_of(
     args: argparse.Namespace, drive: "Drive", failures: Failures
 ) -> Iterator[Outputs]:
     """Surrounds the run. `failures` notes a file that cannot be written."""
+    from ..drive import timeline_if_asked
     from ..workload.request_log import csv_for
 
     outputs, window = Outputs(), None
     asked = (args.timeline, args.timeline_start, args.timeline_length)
     with failures.noted(), ExitStack() as stack:
-        if asked != (None, None, None):
-            from ..timeline import timeline_for
-
-            window = timeline_for(*asked)
+        if window := timeline_if_asked(*asked):
             planes = bool(drive.facts["independent_planes"])
             outputs.timeline = stack.enter_context(
                 window.recording_in_gem5(failures, independent_planes=planes)

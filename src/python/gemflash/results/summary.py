@@ -62,7 +62,8 @@ def _rows(document: Mapping[str, Any]) -> Iterator[Row]:
         yield "Slowest 1%", stages
     if document["waf"] is not None:
         collections = document["stats"]["ftl"]["collections"]
-        what = "groups erased" if "zones" in document else "collections"
+        what = "group{} erased" if "zones" in document else "collection{}"
+        what = what.format("" if collections == 1 else "s")
         yield (
             "Amplification",
             f"{document['waf']:.3f}, with {collections:,} {what}",
