@@ -269,3 +269,9 @@ def test_pages_added_to_an_old_open_block_are_new():
     assert (
         drive.run([*new, (2, "read", 392 * 4096, 4096)]).requests.failed == 1
     )
+
+
+def test_reclaim_goes_on_after_a_group_that_was_worn_out():
+    worn = {"reclaim.reads": 1, "nand.endurance": 1, "wear.pe_cycles": 1}
+    reads = [(group, "read", group * 16 * 4096, 4096) for group in range(2)]
+    assert small(worn).run(reads).stats.ftl.reclaims == 2

@@ -39,6 +39,15 @@ def recorded(bundle):
     return json.loads((unpacked(bundle) / RECORD).read_text())
 
 
+def corrected(record, changes=None):
+    """A record, with the figures that a fault of the release made wrong."""
+    if changes is None:
+        changes = json.loads((STORED / "corrected.json").read_text())
+    if not isinstance(changes, dict):
+        return changes
+    return record | {k: corrected(record[k], changes[k]) for k in changes}
+
+
 def digest(data):
     return hashlib.sha256(data).hexdigest()[:16]
 

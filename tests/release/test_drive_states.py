@@ -5,9 +5,9 @@ Each state is also saved again in today's version, which must lose nothing.
 
 import pytest
 from release.drive_states import first_run, from_checkpoint, from_image, play
-from release.fixtures import differences, recorded, unpacked
+from release.fixtures import corrected, differences, recorded, unpacked
 
-DRIVES = recorded("drives")
+DRIVES = corrected(recorded("drives"))
 
 
 def each(kind):

@@ -254,6 +254,10 @@ Collector::commit(const Job &job, const FlashOp &program)
 void
 Collector::released(Job &job)
 {
+    // A worn-out group is retired with no erase, whose end would clear this.
+    if (job.reclaiming == job.scan.victim) {
+        job.reclaiming = NoIndex;
+    }
     victims.finished(job.scan.victim);
     end(job);
 }
