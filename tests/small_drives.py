@@ -117,7 +117,7 @@ def random_stripes(rng, drive, *, failures=False):
         "ftl.stripe_dies": 0 if stripe == dies else stripe,
         "ftl.parity": int(parity),
         "ftl.copyback": drive["ftl.copyback"] and not parity,
-        "ftl.pacing": pick(core.pacing_policies()),
+        "ftl.pacing": pick(core.policies()["pacing"]),
         "ftl.credit.period": pick([0, 0, "3ms"]),
         "nand.t_pulse": pick([0, "130us"]),
         "nand.t_verify": pick([0, "90us"]),

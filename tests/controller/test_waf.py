@@ -88,3 +88,14 @@ def test_the_binomial_factor_is_that_of_independent_blocks(threshold):
     assert model(0, shape).run(writes(1)).stats.ftl.factor == pytest.approx(
         32 / (32 - valid.min(axis=1).mean()), rel=0.01
     )
+
+
+@pytest.mark.parametrize("handles", [1, 2])
+def test_placement_handles_are_refused_by_their_name(handles):
+    with pytest.raises(InputError, match=r"^fdp\.handles: .* places no data"):
+        model(2, {"fdp.handles": handles})
+
+
+def test_a_victim_policy_is_pointed_out():
+    [warning] = model(2, {"ftl.gc": "fifo"}).idle_settings(over_nvme=False)
+    assert warning == "ftl.mapping waf does not follow ftl.gc"

@@ -15,6 +15,7 @@ from nand_parts import (
 
 from gemflash.nand import Address as At
 from gemflash.nand.checker import check
+from gemflash.nand.trace import BusTrace
 
 
 @pytest.fixture
@@ -322,3 +323,13 @@ def test_busy_is_judged_at_the_first_cycle(wait, early):
     cause(nand.onfi)
     nand.delay(ps=busy_ns * 1000 - early)
     assert following(nand.onfi).violation == ("die_busy" if early else None)
+
+
+def test_a_read_of_two_independent_planes_is_traced_for_the_die(tmp_path):
+    nand = bench(INDEPENDENT, bus_trace=tmp_path / "bus.csv")
+    port = nand.onfi
+    port.send(0x00, port.page(At(plane=0)), 0x32)
+    port.wait()
+    assert port.send(0x00, port.page(At(plane=1)), 0x30)
+    rows = BusTrace(tmp_path / "bus.csv")
+    assert [row.value for row in rows if row.kind == "busy"][-1] == -1

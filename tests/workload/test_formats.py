@@ -378,3 +378,13 @@ def test_numbers_of_any_length_are_exact(tmp_path_factory, rows):
     assert (found.first, found.last) == (min(times), max(times))
     assert found.end_address == max(offset + n for _, offset, n in rows)
     assert found.bytes[1] == sum(row[2] for row in rows)
+
+
+def test_binary_blktrace_has_the_stage_of_insertion(saved):
+    insert, issue = 12, 7
+    events = [event("<", 1, 0, 4096, insert), event("<", 2, 8, 4096, insert)]
+    file = saved(
+        b"".join(events) + event("<", 3, 0, 8192, issue), "a.blktrace.0"
+    )
+    assert Trace(file).describe()["reads"] == 1
+    assert Trace(file, action="I").describe()["reads"] == 2

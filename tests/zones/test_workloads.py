@@ -182,3 +182,14 @@ def test_a_plain_reader_is_told_of_the_gaps():
     result = zoned(precondition="fill").run(Job(rw="read", bs="32k", loops=1))
     assert result.requests.unmapped_reads == COUNT
     assert "zonemode=zbd" in str(result.warnings)
+
+
+def test_a_write_that_stands_in_for_a_read_is_forced_like_the_rest():
+    job = zbd(rw="randrw", rwmixread=99, sync=1, iodepth=8, requests=50)
+    requests = zoned().run(job).requests
+    assert requests.fua_writes == requests.writes >= 8
+
+
+def test_a_wrong_place_of_files_is_refused_with_zones_too():
+    with pytest.raises(InputError, match="files_at: give three"):
+        zoned().run(zbd(files_at="1g"))

@@ -15,7 +15,7 @@ std::vector<std::vector<uint64_t>>
 traceHart(const std::string &elf, const SettingTexts &texts, size_t most)
 {
     const FirmwareSettings settings(texts);
-    const firmware::Program program(elf, settings.core_sram);
+    const firmware::Program program(elf, settings.sramBytes());
     firmware::Hart hart(program, settings);
     std::vector<std::vector<uint64_t>> states;
     try {

@@ -34,7 +34,6 @@ bindPolicies(py::module_ &module)
     module.def("policies", namesByKind, py::arg("settings") = SettingTexts());
     module.def("mappings", &Registry<FtlType>::names);
     module.def("victim_policies", &Registry<VictimPolicy>::names);
-    module.def("pacing_policies", &Registry<PacingPolicy>::names);
     module.def("allocation_policies", &Registry<AllocationPolicy>::names);
     module.def("scheduling_policies", &Registry<SchedulingPolicy>::names);
 }

@@ -1,6 +1,7 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/drive/drive.hh"
 #include "gemflash/drive/memory_check.hh"
+#include "gemflash/workload/fio/rules.hh"
 #include "gemflash/workload/request_log.hh"
 #include "gemflash/workload/runner.hh"
 
@@ -122,7 +123,7 @@ struct Player
             runner.warmUp(warmRequests, time,
                           [this] { drive.ssd().resetStats(); });
         }
-        runner.limit(requests ? requests : NoLimit);
+        limit(requests);
         const Writing writing = runner.writing();
         checkMemoryToWrite(drive.ssd().startedPlan(), writing.sectors,
                            writing.distinct);
@@ -201,9 +202,45 @@ struct Player
     std::shared_ptr<RequestList> lastList;
 };
 
+std::map<uint64_t, uint64_t>
+drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
+{
+    constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
+    JobConfig job(texts);
+    job.numjobs = 1;
+    ZoneLayout anyZones;
+    if (job.zonemode == "zbd") {
+        anyZones = {1, {}, AnyDriveSectors, AnyDriveSectors};
+        // Where its requests fall depends on a drive, but their lengths do
+        // not.
+        job.offset = job.offset_increment = "0";
+        job.size = job.io_size = job.files_at = job.zonesize =
+            job.zonecapacity = "";
+    }
+    // On a drive so large, a map or a read-back would be past its limit.
+    if (job.filesize.empty() && (job.size.empty() || job.size.back() == '%')) {
+        job.norandommap = true;
+        job.do_verify = false;
+    }
+    const auto source =
+        copiesOf(job, {AnyDriveSectors, anyZones}, seed, 0, most)[0].source;
+    Lengths lengths;
+    for (TimedCommand next; most > 0 && source->next(next);) {
+        lengths.add(next.command);
+        most -= next.command.op != Pause;
+    }
+    return lengths.counts();
+}
+
 void
 bindWorkload(py::module_ &module)
 {
+    module.def("job_is_paced", [](const SettingTexts &texts) {
+        const JobConfig job(texts);
+        return followsFio(job) ? FioRules(job).shape.paced()
+                               : JobShape(job).paced();
+    });
+    module.def("draw_lengths", drawLengths);
     module.attr("OPEN_LOOP_DEPTH") = Plan::OpenLoop;
     py::class_<Player>(module, "Player")
         .def(py::init<Drive &, const std::optional<std::string> &>(),

@@ -1,8 +1,6 @@
 #include "gemflash/bindings/module.hh"
 #include "gemflash/workload/blktrace_parser.hh"
-#include "gemflash/workload/fio/rules.hh"
 #include "gemflash/workload/fitter.hh"
-#include "gemflash/workload/job_plan.hh"
 #include "gemflash/workload/text_parser.hh"
 #include "gemflash/workload/trace_totals.hh"
 
@@ -10,36 +8,6 @@ namespace gemflash
 {
 namespace
 {
-
-std::map<uint64_t, uint64_t>
-drawLengths(const SettingTexts &texts, uint64_t seed, uint64_t most)
-{
-    constexpr uint64_t AnyDriveSectors = uint64_t(1) << 50;
-    JobConfig job(texts);
-    job.numjobs = 1;
-    ZoneLayout anyZones;
-    if (job.zonemode == "zbd") {
-        anyZones = {1, {}, AnyDriveSectors, AnyDriveSectors};
-        // Where its requests fall depends on a drive, but their lengths do
-        // not.
-        job.offset = job.offset_increment = "0";
-        job.size = job.io_size = job.files_at = job.zonesize =
-            job.zonecapacity = "";
-    }
-    // On a drive so large, a map or a read-back would be past its limit.
-    if (job.filesize.empty() && (job.size.empty() || job.size.back() == '%')) {
-        job.norandommap = true;
-        job.do_verify = false;
-    }
-    const auto source =
-        copiesOf(job, {AnyDriveSectors, anyZones}, seed, 0, most)[0].source;
-    Lengths lengths;
-    for (TimedCommand next; most > 0 && source->next(next);) {
-        lengths.add(next.command);
-        most -= next.command.op != Pause;
-    }
-    return lengths.counts();
-}
 
 /** The keys are the names of LineLayout's members; enums go by number. */
 LineLayout
@@ -183,12 +151,6 @@ fitRecords(Fitter &fitter, const py::buffer &buffer, double firstGap)
 void
 bindReaders(py::module_ &module)
 {
-    module.def("job_is_paced", [](const SettingTexts &texts) {
-        const JobConfig job(texts);
-        return followsFio(job) ? FioRules(job).shape.paced()
-                               : JobShape(job).paced();
-    });
-    module.def("draw_lengths", drawLengths);
     module.attr("LONGEST_LINE") = TextParser::LongestLine;
     module.def("split_fields", [](std::string_view line, char separator) {
         Fields fields;

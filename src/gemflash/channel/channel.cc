@@ -270,4 +270,13 @@ Channel::resetStats()
     statsSince = sink ? now() : 0;
 }
 
+void
+Channel::resetAll()
+{
+    resetStats();
+    for (uint32_t i = 0; i < dieCount(); ++i) {
+        die(i).resetStats();
+    }
+}
+
 } // namespace gemflash

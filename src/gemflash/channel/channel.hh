@@ -81,6 +81,8 @@ class Channel final : public Process
     void readAll(Readings &into, const std::string &prefix);
     /** Does not reset the dies'. */
     void resetStats();
+    /** Its own, and each die's. */
+    void resetAll();
 
   private:
     Time ring(Time now) override;

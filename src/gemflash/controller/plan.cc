@@ -21,7 +21,7 @@ class FtlControllerPlan final : public ControllerPlan
         WriteBuffer::check(settings, geometry, ftl.streams());
         if (const CacheSettings cache(settings.texts());
             !cache.hold_eviction.empty()) {
-            Registry<EvictionPolicy>::find("buffer.hold_eviction",
+            Registry<EvictionPolicy>::make("buffer.hold_eviction",
                                            cache.hold_eviction, cache.texts());
         }
         ReadCache::check(settings, geometry);
@@ -37,7 +37,8 @@ class FtlControllerPlan final : public ControllerPlan
         hostUnits = ftl.hostUnits;
         mappedUnits = ftl.units;
         workingSlots = ftl.workingSlots;
-        dramBytes = Fabric::mapBytes(ftl.map) + Fabric::dataBytes(settings);
+        dramBytes = Fabric::mapBytes(ftl.map) + Fabric::dataBytes(settings) +
+                    (settings.cacheBytes() - settings.read_cache);
         if (settings.dramLeft(ftl.map.bytes) > 0) {
             dramBytes = settings.dram_size;
         }

@@ -26,9 +26,8 @@ void
 ReadPath::read(Request &request)
 {
     const BlockCommand &command = request.command;
-    const Sector last = command.first + command.sectors;
-    const Unit first{command.first.value / geometry.unitSectors};
-    const Unit end{divideUp(last.value, geometry.unitSectors)};
+    const Unit first = firstUnitOf(command, geometry.unitSectors);
+    const Unit end = endUnitOf(command, geometry.unitSectors);
     // This extra count keeps the request open until all of it is issued.
     request.pending = 1;
     request.newerTags.clear();

@@ -29,7 +29,7 @@ class ReadStreams
     UnitRange follow(const BlockCommand &read)
     {
         const Sector last = read.first + read.sectors;
-        const Unit end{divideUp(last.value, geometry.unitSectors)};
+        const Unit end = endUnitOf(read, geometry.unitSectors);
         const auto found = std::find_if(
             streams.begin(), streams.end(),
             [&read](const Stream &one) { return one.next == read.first; });

@@ -98,12 +98,24 @@ struct BlockCommand
     uint64_t sectors = 0;
 };
 
-/** The mapping units that a command of some sectors covers, wholly or not. */
+// The mapping units that a command of some sectors covers, wholly or not.
+
+inline Unit
+firstUnitOf(const BlockCommand &command, const Divisor &unitSectors)
+{
+    return {command.first.value / unitSectors};
+}
+
+inline Unit
+endUnitOf(const BlockCommand &command, const Divisor &unitSectors)
+{
+    return {divideUp(command.first.value + command.sectors, unitSectors)};
+}
+
 inline uint64_t
 unitsTouched(const BlockCommand &command, const Divisor &unitSectors)
 {
-    return divideUp(command.first.value + command.sectors, unitSectors) -
-           command.first.value / unitSectors;
+    return endUnitOf(command, unitSectors) - firstUnitOf(command, unitSectors);
 }
 
 /** A command on its way through the controller. */

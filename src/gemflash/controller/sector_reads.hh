@@ -9,7 +9,7 @@ namespace gemflash
 
 /**
  * For buffer.read_by_sector: narrows each read on its way to the die. The FTL
- * gets it back as it was.
+ * gets back its column and length as they were.
  */
 class SectorReads : public Backend, private TransactionSink
 {
@@ -32,9 +32,7 @@ class SectorReads : public Backend, private TransactionSink
             op.column += piece.inUnit * SectorBytes;
             op.bytes = piece.sectors * SectorBytes;
             op.data += op.tags.empty() ? 0 : piece.inUnit * sizeof(Tag);
-        } else if (op.kind == Transaction::Kind::Read &&
-                   op.owner == FlashOp::Owner::Map &&
-                   op.token == FlashOp::OneMapEntry) {
+        } else if (op.readsOneMapEntry()) {
             op.bytes = SectorBytes;
         }
         below.enqueue(op);

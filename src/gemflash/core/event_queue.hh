@@ -66,9 +66,6 @@ class EventQueue
     static constexpr unsigned ProcessShift = 40;
     static constexpr uint64_t LateBit = uint64_t(1) << 63;
 
-    /** The clock's limit. Any duration can be added to it without overflow. */
-    static constexpr Time LastTime = Second * 86400 * 200;
-
     void setAlarm(uint32_t number, Time when)
     {
         GEMFLASH_CHECK(when >= _now);

@@ -28,6 +28,9 @@ constexpr size_t CacheLine = 64;
 /** The "none" value of a 32-bit index. */
 constexpr uint32_t NoIndex = std::numeric_limits<uint32_t>::max();
 
+/** The clock's limit. Any duration can be added to it without overflow. */
+constexpr Time LastTime = Second * 86400 * 200;
+
 __extension__ using Wide = unsigned __int128;
 
 /** Prefetches memory into the processor's cache. It changes no result. */
@@ -37,14 +40,6 @@ fetchSoon(const void *address)
     __builtin_prefetch(address);
     // Without this, GCC removes calls to a function that only prefetches.
     asm volatile("");
-}
-
-GEMFLASH_INLINE void
-fetchSoon(const void *address, size_t bytes)
-{
-    for (size_t at = 0; at < bytes; at += CacheLine) {
-        fetchSoon(static_cast<const char *>(address) + at);
-    }
 }
 
 /** An address that cannot be mixed up with one of another granularity. */

@@ -142,13 +142,20 @@ Link::fetchPrpList(Time now, uint64_t bytes, bool toHost)
     return length;
 }
 
+/** On PCIe the drive must ask for what it reads of the host's memory. */
+void
+Link::askFor(Time now, uint64_t bytes)
+{
+    slipIn(
+        Way::ToHost, now,
+        timeFor(divideUp(bytes, PcieReadRequestBytes) * PcieRequestOverhead));
+}
+
 Time
 Link::dataToDrive(Time now, uint64_t bytes)
 {
     if (!sata) {
-        slipIn(Way::ToHost, now,
-               timeFor(divideUp(bytes, PcieReadRequestBytes) *
-                       PcieRequestOverhead));
+        askFor(now, bytes);
     }
     return send(Way::ToDrive, now, timeFor(framed(Way::ToDrive, bytes))) +
            2 * latency;
@@ -167,9 +174,7 @@ Link::fetch(Time now, uint64_t bytes)
     if (rate == 0) {
         return now + 2 * latency;
     }
-    slipIn(
-        Way::ToHost, now,
-        timeFor(divideUp(bytes, PcieReadRequestBytes) * PcieRequestOverhead));
+    askFor(now, bytes);
     return slipIn(Way::ToDrive, now, timeFor(framed(Way::ToDrive, bytes))) +
            2 * latency;
 }

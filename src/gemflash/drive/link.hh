@@ -77,6 +77,7 @@ class Link final : public HostMemory
      * long transfer, which ends later as a result.
      */
     Time slipIn(Way way, Time now, Time length);
+    void askFor(Time now, uint64_t bytes);
     /** The bytes on the wire for `bytes` of data, with packet overheads. */
     uint64_t framed(Way way, uint64_t bytes) const;
 

@@ -518,10 +518,7 @@ Ssd::resetStats()
     link.stats.reset();
     controller->resetStats();
     for (Channel *channel : path.all()) {
-        channel->resetStats();
-        for (uint32_t i = 0; i < channel->dieCount(); ++i) {
-            channel->die(i).resetStats();
-        }
+        channel->resetAll();
     }
 }
 

@@ -16,6 +16,7 @@ SettingTexts
 withoutModels(SettingTexts texts)
 {
     texts["firmware.cores"] = texts["buffer.staging_mb_per_s"] = "0";
+    texts["buffer.read_cache"] = texts["buffer.read_streams"] = "0";
     return texts;
 }
 
@@ -27,7 +28,7 @@ class FirmwarePlan final : public ControllerPlan
                  const DieSettings &die)
         : ControllerPlan(shape), settings(withoutModels(given.texts())),
           ftl(settings.texts()), firmware(settings.texts()),
-          program(elf, firmware.core_sram)
+          program(elf, firmware.sramBytes())
     {
         WriteBuffer::check(settings, geometry, /*streams=*/1);
         checkHardware(settings, geometry);
@@ -116,7 +117,7 @@ class FirmwarePlan final : public ControllerPlan
     void describeFlash(const DieSettings &die)
     {
         facts.cores = cores;
-        facts.sram_bytes = firmware.core_sram / 16 * 16;
+        facts.sram_bytes = firmware.sramBytes();
         facts.channels = geometry.channels;
         facts.dies = geometry.dies;
         facts.planes = geometry.planes;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gemflash/firmware/board.hh"
+#include "gemflash/firmware/debug/printf.hh"
 
 #define AT(name) offsetof(gf_registers, name)
 
@@ -227,7 +228,7 @@ void
 RegisterFile::visit(Archive &archive)
 {
     archive.span(&wordAt(0), sizeof values / 4);
-    archive(timerRang, endings, mail);
+    archive(timerRang, endings, mail, text);
 }
 
 } // namespace gemflash::firmware

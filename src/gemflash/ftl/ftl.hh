@@ -1,12 +1,10 @@
 #pragma once
 
-#include <functional>
-
 #include "gemflash/core/log.hh"
 #include "gemflash/ftl/ageing_load.hh"
 #include "gemflash/ftl/ftl_stats.hh"
 #include "gemflash/ftl/health.hh"
-#include "gemflash/ftl/victim_policy.hh"
+#include "gemflash/ftl/start_options.hh"
 #include "gemflash/media/geometry.hh"
 
 namespace gemflash
@@ -14,37 +12,6 @@ namespace gemflash
 
 class EventQueue;
 class ZoneStore;
-
-/** Real firmware, in place of the built-in controller and FTL. */
-struct FirmwareOptions
-{
-    /** Its ELF file; empty for none. */
-    std::string elf = {};
-    /** The readings give each function's cost. */
-    bool profile = false;
-    /** Wait for gdb on this port of the loopback address; 0 for any. */
-    std::optional<uint16_t> gdbPort = {};
-    /** The file to which it prints; empty for standard error. */
-    std::string console = {};
-};
-
-struct StartOptions
-{
-    uint64_t seed = 1;
-    /** "empty", "fill", "steady" or "workload". */
-    std::string precondition = "fill";
-    /** Carry a tag for every sector, and judge every read. */
-    bool verify = false;
-    /** A drive image to start from instead of `precondition`. */
-    std::string image = {};
-    /** Replaces the policy that ftl.gc names. */
-    std::shared_ptr<VictimPolicy> victimPolicy = {};
-    /** Called with the share of a steady start that is done; may throw. */
-    std::function<void(double)> progress = {};
-    /** A checkpoint that will be restored, whose layout the drive takes. */
-    std::string checkpoint = {};
-    FirmwareOptions firmware = {};
-};
 
 /** One unit's new contents, which stay in place until unitWritten(). */
 struct UnitWrite
@@ -173,7 +140,7 @@ class Ftl : public TransactionSink
     /** What is being waited for, to explain a stall. */
     virtual std::string describe() const = 0;
 
-    /** Itself, unless it only stands guard before another. */
+    /** The one whose `stats` and `log` the controller uses. */
     virtual Ftl &worker() { return *this; }
 
     /** Add its own as members: `Counter merges{&stats, "merges", "..."};` */

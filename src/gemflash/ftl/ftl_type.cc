@@ -5,7 +5,7 @@
 #include "gemflash/ftl/allocation_policy.hh"
 #include "gemflash/ftl/guarded_ftl.hh"
 #include "gemflash/ftl/pacing_policy.hh"
-#include "gemflash/ftl/parts/capacity.hh"
+#include "gemflash/ftl/parts/footprint.hh"
 #include "gemflash/ftl/separation_policy.hh"
 
 namespace gemflash

@@ -106,7 +106,7 @@ class FtlType
     static std::unique_ptr<FtlType> named(const FtlSettings &settings);
 
     virtual ~FtlType() = default;
-    /** If not, its groups have one die each, whatever the settings say. */
+    /** Whether it follows ftl.stripe_dies and ftl.parity. */
     virtual bool spansDies() const { return false; }
     virtual StripeLayout striping(const FtlSettings &settings) const
     {

@@ -223,6 +223,14 @@ class GuardedFtl final : public Ftl
     {
         ask<&Ftl::grantHostMemory>(bytes);
     }
+    uint64_t slotsLeftFor(uint16_t placement) const override
+    {
+        return call<&Ftl::slotsLeftFor>(placement);
+    }
+    void renewUnitOf(uint16_t placement) override
+    {
+        ask<&Ftl::renewUnitOf>(placement);
+    }
     void trim(Unit unit) override { ask<&Ftl::trim>(unit); }
     void trimRange(Unit first, Unit end) override
     {
@@ -276,6 +284,11 @@ class GuardedType final : public FtlType
         return blaming(title, [this] { return type->spansDies(); });
     }
 
+    StripeLayout striping(const FtlSettings &settings) const override
+    {
+        return blaming(title, [&] { return type->striping(settings); });
+    }
+
     FtlPlan plan(const FtlSetup &setup) const override
     {
         FtlPlan made = blaming(title, [&] { return type->plan(setup); });
@@ -287,6 +300,10 @@ class GuardedType final : public FtlType
                 "slots; those must not fall, and no count may be 0",
                 title.c_str(), made.hostUnits, made.units,
                 setup.geometry.slots));
+        }
+        if (made.zones.count > 0) {
+            throw RunError(title + " chose a plan with zones, which only an "
+                                   "FTL that ships may have");
         }
         made.title = title;
         return made;

@@ -32,7 +32,7 @@ class SeparationPolicy : public PolicyBase
     /** Each stream keeps a group open in every domain, out of the spare. */
     static constexpr uint32_t MostStreams = 32;
 
-    /** At least one of each. With just one of each, nothing else is asked. */
+    /** At least one of each. With just one of each, it chooses nothing. */
     virtual uint32_t hostStreams() const { return 1; }
     virtual uint32_t movingStreams() const { return 1; }
 

@@ -49,6 +49,12 @@ struct alignas(CacheLine) FlashOp : Transaction
         Time rebuilt = 0;
     };
 
+    bool readsOneMapEntry() const
+    {
+        return kind == Kind::Read && owner == Owner::Map &&
+               token == OneMapEntry;
+    }
+
     /** A program may hold several issuers' units; this gives the first's. */
     Issuer firstIssuer() const
     {

@@ -144,6 +144,13 @@ OpBuilder::aimAtParity(FlashOp &op) const
 FlashOp *
 OpBuilder::erase(uint32_t group, uint32_t lane)
 {
+    if (group >= geometry.groups()) {
+        refuseAim(group, 0);
+    }
+    if (lane >= geometry.stripeDies * geometry.planes) {
+        throw RunError(format("chose to erase lane %u, of %u", lane,
+                              geometry.stripeDies * geometry.planes));
+    }
     const Site site = siteOf(group);
     const PageAddress at = blocks.addressOf(group, {lane, 0, 0});
     const uint32_t member = lane / geometry.planes;

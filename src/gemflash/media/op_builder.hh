@@ -114,7 +114,7 @@ class OpBuilder
 
     /** Only an extension's FTL comes here, and its guard adds the name. */
     [[noreturn]] void refuseAim(uint32_t group, uint32_t offset) const;
-    /** Sets the operation's die, plane and block, given its plane. */
+    /** Sets the operation's channel, die and block, given its plane. */
     void aimAtMember(FlashOp &op, const Site &site, uint32_t member) const;
 
     Pool<FlashOp> pool;

@@ -124,9 +124,7 @@ CommandDecoder::read(Time now, PageAddress at, uint32_t column, ReadMode mode)
         return refuse(Violation::BadAddress, at);
     }
     const bool partial = mode == ReadMode::Partial;
-    const bool independent = settings.independent_planes && gathered.empty() &&
-                             (mode == ReadMode::Go || partial);
-    const uint32_t ownPlane = independent ? at.plane : NoIndex;
+    const uint32_t ownPlane = ownPlaneOf(at, mode);
     if (const Violation broken = checkRead(now, at, mode, ownPlane);
         broken != Violation::None) {
         return refuse(broken, at);

@@ -21,6 +21,14 @@ class CommandDecoder
 
     /** 00h, then the mode's opcode. */
     Violation read(Time now, PageAddress at, uint32_t column, ReadMode mode);
+    /** The plane that such a read would have to itself, or NoIndex. */
+    uint32_t ownPlaneOf(PageAddress at, ReadMode mode) const
+    {
+        return settings.independent_planes && gathered.empty() &&
+                       (mode == ReadMode::Go || mode == ReadMode::Partial)
+                   ? at.plane
+                   : NoIndex;
+    }
     /** 31h alone: a cache read of the pages after those last read. */
     Violation readCacheNext(Time now);
     /** 3Fh. */

@@ -47,6 +47,8 @@ actionOf(uint32_t bits)
             return Action::Issued;
         case 8:
             return Action::Completed;
+        case 12:
+            return Action::Inserted;
         default:
             return Action::None;
     }

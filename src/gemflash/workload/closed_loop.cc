@@ -131,7 +131,6 @@ ClosedLoop::step(Time limit)
 Time
 ClosedLoop::after(Time length) const
 {
-    constexpr Time LastTime = Second * 86400 * 200;
     if (length > LastTime - time) {
         throw InputError("the clock would pass its limit of 200 days");
     }

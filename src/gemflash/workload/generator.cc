@@ -135,7 +135,7 @@ Writing
 Generator::writing(uint64_t requests) const
 {
     if (!shape.uses(Op::Write) || config.runtime ||
-        (endless && requests == ~uint64_t(0))) {
+        (endless && requests == NoLimit)) {
         return {};
     }
     if (config.number_ios) {

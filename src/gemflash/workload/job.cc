@@ -225,6 +225,21 @@ localityOf(const std::string &text)
 
 } // namespace
 
+std::array<uint64_t, 3>
+placementOf(const std::string &text)
+{
+    const std::vector<std::string> parts = partsOf(text, ',');
+    std::array<uint64_t, 3> places{};
+    for (size_t at = 0; !text.empty() && at < places.size(); ++at) {
+        places[at] = parts.size() == 3 ? fioAmount("files_at", parts[at]) : 1;
+        if (places[at] % SectorBytes) {
+            refuseSetting("files_at", "give three multiples of 512 bytes, as "
+                                      "START,COPY,FILE");
+        }
+    }
+    return places;
+}
+
 std::vector<std::string>
 laterKeys(const JobConfig &config, bool set)
 {

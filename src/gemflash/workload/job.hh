@@ -14,6 +14,9 @@ struct JobConfig : SettingGroup
 #include "gemflash/workload/job.def"
 };
 
+/** START, COPY and FILE of files_at, in bytes; zeros if it is empty. */
+std::array<uint64_t, 3> placementOf(const std::string &text);
+
 /** The keys that version 0.1.0 lacked: those that it sets, or the others. */
 std::vector<std::string> laterKeys(const JobConfig &config, bool set);
 

@@ -7,8 +7,6 @@
 namespace gemflash
 {
 
-constexpr uint64_t NoLimit = ~uint64_t(0);
-
 /** How a source is played. The default submits at its own times. */
 struct Plan
 {

@@ -19,7 +19,7 @@ RequestList::fromBytes(std::string_view bytes)
 Writing
 RequestList::writing(uint64_t requests) const
 {
-    return requests == ~uint64_t(0) ? Writing{written, 0, written} : Writing{};
+    return requests == NoLimit ? Writing{written, 0, written} : Writing{};
 }
 
 bool

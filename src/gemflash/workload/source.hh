@@ -12,8 +12,11 @@
 namespace gemflash
 {
 
+/** As a count of requests. */
+constexpr uint64_t NoLimit = ~uint64_t(0);
+
 /** Past the clock's limit, which the event queue reports, but not Never. */
-constexpr Time TooLate = Second * 86400 * 201;
+constexpr Time TooLate = LastTime + Second * 86400;
 
 /** Adds without wrapping round. */
 inline Time

@@ -339,10 +339,7 @@ Bench::readings()
 void
 Bench::resetStats()
 {
-    channel.resetStats();
-    for (uint32_t i = 0; i < channel.dieCount(); ++i) {
-        channel.die(i).resetStats();
-    }
+    channel.resetAll();
 }
 
 } // namespace gemflash

@@ -198,10 +198,7 @@ OnfiExecutor::confirmProgram(ProgramMode mode)
 Violation
 OnfiExecutor::confirmRead(ReadMode mode)
 {
-    const bool independent =
-        wires.die().settings().independent_planes &&
-        (mode == ReadMode::Go || mode == ReadMode::Partial);
-    const uint32_t plane = independent ? command.at.plane : NoIndex;
+    const uint32_t plane = die().ownPlaneOf(command.at, mode);
     // A cache read may be given while the array senses the last page.
     const bool overlaps = reading[wires.dieIndex()] &&
                           (mode == ReadMode::Cache || mode == ReadMode::Queue);

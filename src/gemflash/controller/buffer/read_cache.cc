@@ -22,6 +22,12 @@ ReadCache::check(const ControllerSettings &settings, const Geometry &geometry)
                       "unit; use at least " +
                           sizeText(least) + ", or set both to 0");
     }
+    if (settings.buffer_policy == "write-through" &&
+        settings.read_cache == 0) {
+        refuseSetting("buffer.policy",
+                      "write-through keeps what it writes in the read cache; "
+                      "set buffer.read_cache, or use uncached");
+    }
 }
 
 ReadCache::ReadCache(const ControllerSettings &settings,

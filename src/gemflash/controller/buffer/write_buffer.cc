@@ -33,12 +33,6 @@ WriteBuffer::check(const ControllerSettings &settings,
     if (!settings.tenant_buffer.empty()) {
         checkShares(settings, geometry.unitBytes, gathered);
     }
-    if (settings.buffer_policy == "write-through" &&
-        settings.read_cache == 0) {
-        refuseSetting("buffer.policy",
-                      "write-through keeps what it writes in the read cache; "
-                      "set buffer.read_cache, or use uncached");
-    }
 }
 
 WriteBuffer::WriteBuffer(const ControllerSettings &settings,
@@ -61,14 +55,11 @@ WriteBuffer::WriteBuffer(const ControllerSettings &settings,
 {
     const CacheSettings cache(settings.texts());
     const bool follows = cache.hold_eviction.empty();
-    if (!follows || cache.eviction != "lru") {
+    if (buffered && settings.buffer_hold > 0 &&
+        (!follows || cache.eviction != "lru")) {
         evictor.emplace(follows ? "buffer.eviction" : "buffer.hold_eviction",
                         follows ? cache.eviction : cache.hold_eviction,
                         settings.texts(), std::max<size_t>(keeps, 1));
-    }
-    if (!buffered || settings.buffer_hold == 0) {
-        evictor.reset();
-    } else if (evictor) {
         evictor->showStats(stats, "hold_eviction");
     }
 }
@@ -86,7 +77,7 @@ WriteBuffer::start(EventQueue &events, Ftl &below, bool verifying)
 void
 WriteBuffer::write(Request &request)
 {
-    request.nextUnit = {request.command.first.value / geometry.unitSectors};
+    request.nextUnit = firstUnitOf(request.command, geometry.unitSectors);
     if (passes && passThrough(request)) {
         return;
     }
@@ -108,8 +99,8 @@ WriteBuffer::passThrough(Request &request)
     const Unit first = request.nextUnit;
     const uint64_t units = command.sectors / geometry.unitSectors;
     if (first.value * geometry.unitSectors != command.first.value ||
-        units * geometry.unitSectors != command.sectors ||
-        dirty + filling + ready > 0 || ftl->readOnly()) {
+        units * geometry.unitSectors != command.sectors || unsent() > 0 ||
+        ftl->readOnly()) {
         return false;
     }
     request.pending = units;
@@ -154,8 +145,7 @@ WriteBuffer::admit(Request &request)
 {
     const BlockCommand &command = request.command;
     const bool durable = command.fua || !buffered;
-    const Unit end{
-        divideUp(command.first.value + command.sectors, geometry.unitSectors)};
+    const Unit end = endUnitOf(command, geometry.unitSectors);
     lastWrite = now();
     for (Unit &unit = request.nextUnit; unit < end; unit = unit + 1) {
         Entry *entry = entryFor(unit, shareOf(command.issuer));
@@ -294,7 +284,7 @@ WriteBuffer::work()
         send(stream);
     }
     endFlushes();
-    if (buffered && dirty + filling + ready > 0 && forcedUpTo < sequence &&
+    if (buffered && unsent() > 0 && forcedUpTo < sequence &&
         timerAt == Never && !holding) {
         timerAt = std::max(now(), lastWrite + timeout);
         schedule(timerAt, 0);
@@ -365,7 +355,7 @@ WriteBuffer::handle(uint8_t, uint32_t)
     if (holding) {
         return;
     }
-    if (now() >= lastWrite + timeout && dirty + filling + ready > 0) {
+    if (now() >= lastWrite + timeout && unsent() > 0) {
         ++stats.timeouts;
         forcedUpTo = sequence;
     }
@@ -380,8 +370,8 @@ WriteBuffer::ripen()
     while (dirty > 0) {
         uint32_t id = queues.front(DirtyList);
         const bool forced = entries[id].sequence <= forcedUpTo;
-        if (!forced && (dirty <= keeps || dirty + filling + ready <
-                                              keeps + geometry.programUnit)) {
+        if (!forced &&
+            (dirty <= keeps || unsent() < keeps + geometry.programUnit)) {
             return;
         }
         if (evictor) {
@@ -577,7 +567,7 @@ WriteBuffer::describe() const
                   "%zu units dirty, %zu being read, %zu ready and %zu being "
                   "programmed",
                   stalled, flushes.size(), dirty, filling, ready,
-                  entries.inUse() - dirty - filling - ready);
+                  entries.inUse() - unsent());
 }
 
 } // namespace gemflash

@@ -122,7 +122,7 @@ class WriteBuffer : private Process
     /** Admits writes, starts programs and ends flushes, as far as it can. */
     void pump()
     {
-        if (dirty + filling + ready > 0 || stalled > 0 || !flushes.empty()) {
+        if (unsent() > 0 || stalled > 0 || !flushes.empty()) {
             work();
         }
     }

@@ -79,23 +79,14 @@ FlashStages::continueAt(Batch &batch, Step step, Time when)
     if (when == now()) {
         advance(batch);
     } else {
-        schedule(when, 0, batch.id << StepBits | uint32_t(step));
+        schedule(when, 0, batch.id);
     }
 }
 
 void
-FlashStages::handle(uint8_t, uint32_t argument)
+FlashStages::handle(uint8_t, uint32_t id)
 {
-    Batch &batch = batches[argument >> StepBits];
-    const auto step = Step(argument % (1 << StepBits));
-    if (step == Step::Judge) {
-        judge(batch);
-    } else if (step == Step::Send) {
-        sendInOrder(batch);
-    } else {
-        advance(batch);
-    }
-    path.dispatch();
+    transferred(id);
 }
 
 void
@@ -269,11 +260,10 @@ FlashStages::deliver(Batch &batch)
         report(batch);
         return;
     }
-    const bool oneEntry = read.owner == FlashOp::Owner::Map &&
-                          read.token == FlashOp::OneMapEntry;
-    const bool direct = !hardware.fabric.stagesReads() &&
-                        (isFor(read, Reader::Request) || oneEntry ||
-                         (cacheOnlyStages && isFor(read, Reader::Ahead)));
+    const bool direct =
+        !hardware.fabric.stagesReads() &&
+        (isFor(read, Reader::Request) || read.readsOneMapEntry() ||
+         (cacheOnlyStages && isFor(read, Reader::Ahead)));
 
     hardware.fabric.move({direct ? Route::ChannelToHost : Route::ChannelToDram,
                           read.channel, read.first.value * geometry.unitBytes,

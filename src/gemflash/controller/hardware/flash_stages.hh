@@ -48,9 +48,6 @@ class FlashStages : public Backend,
         Report
     };
 
-    /** An event's low bits hold its step, which spares a look at the batch. */
-    static constexpr unsigned StepBits = 3;
-
     /**
      * Operations of one kind on one die. They reach the channel together, so
      * that it can join their planes. On the way up, a batch is one read.
@@ -71,7 +68,7 @@ class FlashStages : public Backend,
     Batch &makeBatch(FlashOp &op, Step step);
     void continueAt(Batch &batch, Step step, Time when);
     void advance(Batch &batch);
-    void handle(uint8_t kind, uint32_t argument) override;
+    void handle(uint8_t kind, uint32_t id) override;
     void transferred(uint32_t id) override;
 
     void issue(Batch &batch);

@@ -28,8 +28,8 @@ constexpr uint32_t Sp = 2;
 } // namespace
 
 Hart::Hart(const Program &loaded, const FirmwareSettings &settings)
-    : pc(loaded.entry), memory(loaded, settings.core_sram / 16 * 16),
-      cache(settings), program(loaded), loadExtra(settings.load_cycles - 1),
+    : pc(loaded.entry), memory(loaded, settings.sramBytes()), cache(settings),
+      program(loaded), loadExtra(settings.load_cycles - 1),
       branchExtra(settings.branch_cycles - 1),
       multiplyExtra(settings.multiply_cycles - 1),
       divideExtra(settings.divide_cycles - 1)

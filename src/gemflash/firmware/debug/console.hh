@@ -1,15 +1,13 @@
 #pragma once
 
 #include <cstdio>
+#include <string>
+#include <vector>
 
-#include "gemflash/firmware/cpu/core_memory.hh"
+#include "gemflash/core/types.hh"
 
 namespace gemflash::firmware
 {
-
-/** The text of a firmware's printf. Throws Fault for a bad pointer in it. */
-std::string formatFor(CoreMemory &memory, uint32_t pattern,
-                      uint32_t arguments);
 
 /** Spells out control characters, so that a text cannot steer a terminal. */
 std::string printable(const std::string &text);

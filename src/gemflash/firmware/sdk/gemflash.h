@@ -169,7 +169,7 @@ struct gf_events
 struct gf_mail
 {
     uint32_t message; /* The address of GF_MAIL_WORDS words. */
-    uint32_t send;    /* Acts: copies them to this core's mailbox. */
+    uint32_t send;    /* Acts: mails them to the core of this number. */
     /* Acts: copies the oldest mail there; gives its sender, or GF_NONE. */
     uint32_t take;
 };

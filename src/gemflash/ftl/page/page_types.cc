@@ -2,6 +2,7 @@
 
 #include "gemflash/ftl/page/page_ftl.hh"
 #include "gemflash/ftl/parts/capacity.hh"
+#include "gemflash/ftl/parts/footprint.hh"
 
 namespace gemflash
 {
@@ -15,9 +16,6 @@ planWithMap(const FtlSetup &setup, uint32_t entriesPerMapUnit)
     if (setup.geometry.isStriped() && setup.geometry.domains == 1) {
         // One stripe of all the dies leaves the policy nothing to choose.
         plan.unusedSettings.emplace_back("ftl.allocation");
-    }
-    if (setup.settings.pacing != "credit") {
-        plan.unusedSettings.emplace_back("ftl.credit.period");
     }
     return plan;
 }

@@ -67,6 +67,14 @@ class Allocator
     void closeEarly(uint32_t domain, uint32_t point);
     /** The group takes no more data. This comes before programmed(). */
     void programFailed(uint32_t group, uint32_t lane);
+    /** Calls programFailed() if it did, and then programmed(). */
+    void programEnded(const FlashOp &program)
+    {
+        if (program.failed) {
+            programFailed(program.group, geometry.laneOf(program));
+        }
+        programmed(program.group);
+    }
     /** Takes back an erased group; `retire` it if it has lost a block. */
     void release(uint32_t group, bool retire);
 

@@ -13,11 +13,9 @@ namespace gemflash
 namespace
 {
 
-/** Hosts use blocks of up to 4 KiB, so a capacity is a multiple of that. */
 uint64_t
 inHostBlocks(const Geometry &geometry, uint64_t units)
 {
-    constexpr uint32_t HostBlock = 4096;
     return units -
            units % (HostBlock / std::gcd(HostBlock, geometry.unitBytes));
 }
@@ -77,8 +75,7 @@ groupsToHold(const Geometry &geometry, const FtlPlan &plan, const DieSet &set)
     // When a stream finds no room, all groups are closed but the reserve and
     // the other streams' open ones. Unless every closed group has `noGain`
     // valid units, one has a whole word line to gain.
-    const GroupShape &shape = geometry.normal;
-    const uint32_t noGain = shape.slots - shape.wordLine + 1;
+    const uint32_t noGain = gainlessUnits(geometry);
     return uint64_t(set.domains()) *
                (plan.reserve + plan.hostStreams + plan.movingStreams - 1) +
            (set.endUnit - set.firstUnit) / noGain + 1;
@@ -240,22 +237,6 @@ healthWith(const Geometry &geometry, uint64_t good, uint64_t needed)
     }
     return {good > needed ? double(good - needed) / double(all - needed) : 0,
             false};
-}
-
-uint64_t
-blockTableBytes(const Geometry &geometry, uint64_t distinctUnits)
-{
-    const uint64_t groups = uint64_t(geometry.dies) * geometry.blocksPerPlane;
-    const uint64_t wordLines =
-        geometry.normal.slots / geometry.normal.wordLine / geometry.dataDies;
-    const uint64_t perDie =
-        8192 + 16 * uint64_t(geometry.pagesPerBlock) + 8 * wordLines;
-    const uint64_t fixed =
-        geometry.dies * perDie + groups * (7 + geometry.planes);
-    const uint64_t whole = groups * (64 + 24 * uint64_t(geometry.planes));
-    const bool sparse = geometry.isHuge() &&
-                        geometry.groupsPerDomain == geometry.blocksPerPlane;
-    return fixed + (sparse ? grownBytes(1024, distinctUnits, whole) : whole);
 }
 
 } // namespace gemflash

@@ -5,6 +5,16 @@
 namespace gemflash
 {
 
+/** Hosts use blocks of up to this size, so a capacity is a multiple of it. */
+constexpr uint32_t HostBlock = 4096;
+
+/** With so many valid units, collecting a group gains no whole word line. */
+inline uint32_t
+gainlessUnits(const Geometry &geometry)
+{
+    return geometry.normal.slots - geometry.normal.wordLine + 1;
+}
+
 /** The free groups that each domain keeps from the host, by the settings. */
 uint32_t reserveOf(const FtlSetup &setup);
 
@@ -34,18 +44,5 @@ uint64_t groupsToHold(const Geometry &geometry, const FtlPlan &plan);
 /** The health of a writable drive that needs `needed` of its good groups. */
 DriveHealth healthWith(const Geometry &geometry, uint64_t good,
                        uint64_t needed);
-
-/**
- * About how much of this machine's memory the dies, blocks and groups take,
- * once so many different units have been written.
- */
-uint64_t blockTableBytes(const Geometry &geometry, uint64_t distinctUnits);
-
-/** The size of a table that grows by `each` with a unit until it is whole. */
-inline uint64_t
-grownBytes(uint64_t each, uint64_t units, uint64_t whole)
-{
-    return uint64_t(std::min(Wide(each) * units, Wide(whole)));
-}
 
 } // namespace gemflash

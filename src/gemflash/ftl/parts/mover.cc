@@ -128,11 +128,7 @@ Mover::programRow()
 bool
 Mover::programEnded(const FlashOp &program)
 {
-    if (program.failed) {
-        tools.allocator.programFailed(program.group,
-                                      tools.ops.geometry.laneOf(program));
-    }
-    tools.allocator.programmed(program.group);
+    tools.allocator.programEnded(program);
     return --outstanding == 0;
 }
 

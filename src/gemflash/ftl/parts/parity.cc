@@ -131,10 +131,7 @@ Parity::programEnded(const FlashOp &program)
         stripes.give(stripe);
     }
     if (isParity) {
-        if (program.failed) {
-            allocator.programFailed(program.group, geometry.laneOf(program));
-        }
-        allocator.programmed(program.group);
+        allocator.programEnded(program);
     }
 }
 

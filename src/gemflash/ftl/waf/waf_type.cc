@@ -20,12 +20,14 @@ class WafType : public FtlType
     {
         const auto &[settings, geometry, die, channel] = setup;
         FtlPlan plan = planForCollection(setup, 0);
-        if (plan.hostStreams + plan.movingStreams > 2) {
+        if (settings.separation != "none" &&
+            plan.hostStreams + plan.movingStreams > 2) {
             refuseSetting("ftl.separation",
                           "ftl.mapping waf assumes its amplification; use "
                           "none, or ftl.mapping page");
         }
         plan.sets.clear();
+        plan.placement = {};
         plan.movesRealUnits = false;
         if (settings.waf > 0 && settings.waf < 1) {
             refuseSetting("ftl.waf",
@@ -43,8 +45,11 @@ class WafType : public FtlType
                                    "or ftl.mapping page");
             }
         }
-        plan.unusedSettings = {"ftl.stripe_dies", "ftl.parity",
-                               "ftl.credit.period"};
+        plan.unusedSettings = {
+            "ftl.stripe_dies", "ftl.parity",     "ftl.credit.period",
+            "ftl.gc",          "ftl.allocation", "ftl.gc_idle_blocks",
+            "ftl.idle_delay",  "ftl.copyback",   "ftl.wear_leveling",
+            "reclaim.retries", "reclaim.reads"};
         return plan;
     }
 

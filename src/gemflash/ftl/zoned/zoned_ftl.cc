@@ -245,10 +245,7 @@ ZonedFtl::programEnded(const FlashOp &program)
 {
     const uint32_t id = program.worker;
     Zone &zone = zones[id];
-    if (program.failed) {
-        allocator.programFailed(program.group, geometry.laneOf(program));
-    }
-    allocator.programmed(program.group);
+    allocator.programEnded(program);
     if (zone.failed) {
         return;
     }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "gemflash/ftl/parts/capacity.hh"
+#include "gemflash/ftl/parts/footprint.hh"
 #include "gemflash/ftl/parts/separator.hh"
 #include "gemflash/ftl/zoned/split_ftl.hh"
 
@@ -12,9 +13,6 @@ namespace gemflash
 
 namespace
 {
-
-/** Hosts use blocks of up to this size. */
-constexpr uint64_t LargestBlock = 4096;
 
 /** All but where the zones start, and how many they are. */
 ZoneLayout
@@ -27,13 +25,13 @@ zoneShapeOf(const FtlSetup &setup)
         settings.zone_capacity > 0
             ? settings.zone_capacity
             : uint64_t(geometry.normal.slots) * geometry.unitBytes;
-    if (const uint64_t step = std::lcm(row, LargestBlock); capacity % step) {
+    if (const uint64_t step = std::lcm(row, HostBlock); capacity % step) {
         refuseSetting("zns.zone_capacity",
                       "a zone holds whole word lines of a die, in all its "
                       "planes; use a multiple of " +
                           sizeText(step));
     }
-    uint64_t least = LargestBlock;
+    uint64_t least = HostBlock;
     while (least < capacity) {
         least *= 2;
     }
@@ -79,12 +77,11 @@ conventionalPartOf(const FtlSetup &setup)
     FtlPlan streams;
     Separator::planStreams(settings, streams);
     const auto units = double(settings.conventional) / geometry.unitBytes;
-    const uint32_t gainless =
-        geometry.normal.slots - geometry.normal.wordLine + 1;
-    const double groups = std::ceil(units * (1 + settings.over_provisioning) /
-                                    gainless / geometry.domains) +
-                          reserveOf(setup) + streams.hostStreams +
-                          streams.movingStreams + 1 + geometry.slcGroups;
+    const double groups =
+        std::ceil(units * (1 + settings.over_provisioning) /
+                  gainlessUnits(geometry) / geometry.domains) +
+        reserveOf(setup) + streams.hostStreams + streams.movingStreams + 1 +
+        geometry.slcGroups;
     if (groups >= geometry.groupsPerDomain) {
         refuseSetting(
             "zns.conventional",

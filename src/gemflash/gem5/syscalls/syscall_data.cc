@@ -172,7 +172,7 @@ transfer(GuestCall &call, const Transfer &how)
     if (!how.offset && moved.bytes > 0) {
         lseek(fd, moved.end(), SEEK_SET);
     }
-    if (how.writes && call.kernel.sharedMaps.any()) {
+    if (how.writes && call.kernel.sharedMaps.shows(file.key())) {
         call.showInMaps(file, moved, buffers.gather().data());
     }
     if (file.folder && moved.bytes > 0) {

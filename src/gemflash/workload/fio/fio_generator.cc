@@ -238,7 +238,7 @@ FioGenerator::writing(uint64_t requests) const
 {
     const JobShape &shape = rules->shape;
     if (!shape.uses(Op::Write) || rules->config.runtime ||
-        (rules->endless && requests == ~uint64_t(0))) {
+        (rules->endless && requests == NoLimit)) {
         return {};
     }
     const double all =

@@ -36,22 +36,6 @@ offsetOf(const FioRules &rules, uint64_t fileBytes, uint32_t copy)
                                         : offset;
 }
 
-/** START, COPY and FILE of files_at. */
-std::array<uint64_t, 3>
-placementOf(const std::string &text)
-{
-    const std::vector<std::string> parts = partsOf(text, ',');
-    std::array<uint64_t, 3> places{};
-    for (size_t at = 0; at < places.size(); ++at) {
-        places[at] = parts.size() == 3 ? fioAmount("files_at", parts[at]) : 1;
-        if (places[at] % SectorBytes) {
-            refuseSetting("files_at", "give three multiples of 512 bytes, as "
-                                      "START,COPY,FILE");
-        }
-    }
-    return places;
-}
-
 } // namespace
 
 FileLayout::FileLayout(const FioRules &rules, uint64_t capacitySectors,

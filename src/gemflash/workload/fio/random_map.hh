@@ -11,7 +11,7 @@ namespace gemflash
 class RandomMap
 {
   public:
-    explicit RandomMap(uint64_t blocks = 0) : count(blocks) {}
+    explicit RandomMap(uint64_t blocks) : count(blocks) {}
 
     /** `block` if it is free, or else the next free one, going round. */
     std::optional<uint64_t> freeFrom(uint64_t block);

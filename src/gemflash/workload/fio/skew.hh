@@ -10,7 +10,6 @@ namespace gemflash
 class FioSkew
 {
   public:
-    FioSkew() = default;
     FioSkew(const Locality &locality, uint64_t blocks);
 
     /** `shift` moves the hot blocks round the file. */

@@ -53,16 +53,6 @@ zoningFor(const JobConfig &job, const ZoneLayout &real,
     return {uint32_t(capacitySectors / size), {}, size, capacity};
 }
 
-/** In bytes, if a job file has laid its files side by side. */
-Wide
-fileStartOf(const JobConfig &job, uint32_t copy)
-{
-    const std::vector<std::string> parts = partsOf(job.files_at, ',');
-    return parts.size() < 2 ? 0
-                            : fioAmount("files_at", parts[0]) +
-                                  Wide(fioAmount("files_at", parts[1])) * copy;
-}
-
 } // namespace
 
 ZoneRules::ZoneRules(const JobConfig &job, uint32_t copy,
@@ -93,8 +83,9 @@ ZoneRules::ZoneRules(const JobConfig &job, uint32_t copy,
         return extent.bytes + Wide(extent.zones) * zoneBytes +
                Wide(std::llround(extent.share * 1e4)) * all / 10000;
     };
-    const Wide start = fileStartOf(job, copy) + bytesOf(shape.offset) +
-                       bytesOf(shape.increment) * copy;
+    const std::array<uint64_t, 3> files = placementOf(job.files_at);
+    const Wide start = files[0] + bytesOf(shape.offset) +
+                       (files[1] + bytesOf(shape.increment)) * copy;
     const Wide stop = shape.size ? start + bytesOf(*shape.size) : all;
     if (start >= all || (stop > all && shape.size->share == 0)) {
         refuseSetting(

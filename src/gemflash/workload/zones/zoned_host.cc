@@ -130,6 +130,7 @@ ZonedHost::steer(Job &job, BlockCommand command)
     if (command.op == Op::Read) {
         command.op = Op::Write;
         command.sectors = rules.leastWrite;
+        command.fua = rules.plain.sync;
     }
     return steerWrite(job, command, wanted);
 }
