@@ -52,9 +52,10 @@ class _Heartbeat:
         self._completed = 0
         file.write_text("0\n")
 
-    def beat(self) -> None:
+    def beat(self) -> bool:
+        """Acts once a second, and says whether it did."""
         if time.monotonic() < self._due:
-            return
+            return False
         self._due = time.monotonic() + 1
         if os.getppid() != self._launcher:
             sys.exit("gemflash has gone")
@@ -65,6 +66,7 @@ class _Heartbeat:
         if completed != self._completed:
             self._completed = completed
             self._file.write_text(f"{completed:.0f}\n")
+        return True
 
 
 class _GuestError(Exception):
@@ -93,11 +95,11 @@ def _exits(board: Any, folder: Path) -> Iterator[tuple[str, int]]:
         quick = time.process_time() - began < 0.01
         ticks = min(2 * ticks, MILLISECOND) if quick else SHORTEST_SLICE
         cause = event.getCause()
-        heartbeat.beat()
+        due = heartbeat.beat()
         if cause.startswith("Kernel panic"):
             _let_panic_print(folder)
             raise _GuestError("the guest's kernel panicked")
-        if watches_console and _shows_panic(folder):
+        if watches_console and due and _shows_panic(folder):
             raise _GuestError("the guest's kernel panicked")
         if cause.startswith("Kernel oops"):
             raise _GuestError("the guest's kernel had an oops")

@@ -1,6 +1,8 @@
 """The checkpoints of `gemflash linux`: the boot's, and a command's."""
 
+import gzip
 import json
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -90,6 +92,22 @@ def linked(folder: Path, link: Path) -> str:
     return str(link)
 
 
+def _unpack_memory(checkpoint: Path) -> None:
+    """gem5 also reads a plain image, which saves each run most of a second."""
+    zeros = bytes(1 << 16)
+    for packed in checkpoint.glob("*.pmem"):
+        plain = packed.with_suffix(".plain")
+        with gzip.open(packed) as source, plain.open("wb") as target:
+            while chunk := source.read(len(zeros)):
+                if chunk == zeros:
+                    # A hole takes no room on disk.
+                    target.seek(len(chunk), os.SEEK_CUR)
+                else:
+                    target.write(chunk)
+            target.truncate()
+        plain.replace(packed)
+
+
 def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
     """A checkpoint of freshly booted Linux, from the cache unless `fresh`.
 
@@ -112,6 +130,8 @@ def booted(session: Session, plan: Plan, scratch: Path, fresh: bool) -> Path:
         shutil.copy(files.console_in(session.folder), output)
         shutil.copy(session.folder / files.GEM5_LOG, output)
         clear(session.folder)
+        if not fresh:
+            _unpack_memory(output)
 
     if fresh:
         (folder := scratch / "fresh").mkdir()

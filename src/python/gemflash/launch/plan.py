@@ -37,8 +37,8 @@ _ON_EVERY_BOARD = [
     "rodata=off",
     "rootfstype=ramfs",
     "retain_initrd",
-    # btrfs would time its ways to XOR, for RAID.
-    "initcall_blacklist=calibrate_xor_blocks",
+    # btrfs would time its ways to XOR, and the allocator fill /sys/kernel.
+    "initcall_blacklist=calibrate_xor_blocks,slab_sysfs_init",
 ]
 KERNEL_ARGUMENTS = [
     "console=ttyS0",

@@ -21,6 +21,8 @@ from ...support.errors import InputError
 from ..release import clocked
 
 CLOCK = f"{CLOCK_KHZ}kHz"
+# Any slower, and the timer's interrupts cost more than the busy waits save.
+BOOT_DRAM_LATENCY = "250ns"
 # gem5's classes have the ISA before these names.
 MODELS = {
     "atomic": "NonCachingSimpleCPU",
@@ -68,14 +70,19 @@ def make(kind: Any, plan: Plan | SePlan, processor: Any, **more: Any) -> Any:
     )
 
 
+def _boots_with_stalls(plan: Plan) -> bool:
+    """Waiting for a slow DRAM makes a busy wait pass in few instructions.
+
+    A slower clock would too, but it would also slow the guest's TSC. RISC-V's
+    board has an event each 10 ns, so stalls there cost more than they save.
+    """
+    return not plan.restore and plan.isa != "riscv"
+
+
 def _processor(plan: Plan) -> Any:
     if not plan.restore:
-        # Stalls make the boot's busy waits pass in few instructions. A slower
-        # clock would too, but it would also slow the guest's TSC.
-        # RISC-V's board has an event each 10 ns, so stalls there cost more.
-        slow = plan.isa != "riscv"
-        stalls = {"simulate_data_stalls": slow, "simulate_inst_stalls": slow}
-        sets = {"boot": cores(plan, "AtomicSimpleCPU", **stalls)}
+        stalls = {"simulate_data_stalls": _boots_with_stalls(plan)}
+        sets = {"boot": cores(plan, MODELS["atomic"], **stalls)}
     else:
         sets = (
             {} if plan.in_command else {"boot": cores(plan, MODELS["atomic"])}
@@ -90,6 +97,9 @@ def _processor(plan: Plan) -> Any:
 def make_for_linux(kind: Any, plan: Plan, **more: Any) -> Any:
     """A board whose CPUs suit the step of `gemflash linux` that it is for."""
     board = make(kind, plan, _processor(plan), **more)
+    if _boots_with_stalls(plan):
+        for controller in board.get_memory().get_memory_controllers():
+            controller.dram.tCL = BOOT_DRAM_LATENCY
     timed = plan.in_command and plan.cpu != "atomic"
     board.set_mem_mode(MemMode.TIMING if timed else MemMode.ATOMIC_NONCACHING)
     board.readfile = plan.parcel
