@@ -79,6 +79,19 @@ def test_the_ftl_page_opens_with_a_tenfold_fall(command):
     assert fresh["iops"] / steady["iops"] == pytest.approx(10, rel=0.2)
 
 
+def test_the_summary_that_is_explained_is_the_one_printed(command):
+    page = (ROOT / "docs/drives.md").read_text()
+    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    assert set(shown) <= set(command("run")[1].splitlines())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_glossary_has_each_term_that_a_page_sets_in_bold(page):
+    glossary = (ROOT / "docs/glossary.md").read_text().lower()
+    terms = re.findall(r"\*\*([a-z]+(?: [a-z]+){0,2})\*\*", page.read_text())
+    assert [t for t in terms if t.removesuffix("s") not in glossary] == []
+
+
 def test_the_readmes_picture_shows_what_it_says():
     history = runpy.run_path(ROOT / "configs/python/write_cliff.py")["history"]
     paced, unpaced = history("credit"), history("none")

@@ -9,8 +9,9 @@ import pytest
 from gemflash import InputError
 from gemflash.launch.arguments import memory_size
 from gemflash.support.amounts import read_amount, read_size, units_of
-from gemflash.support.cache import cached, progress_bar
+from gemflash.support.cache import cached
 from gemflash.support.paths import PACKAGE
+from gemflash.support.steps import progress_bar
 from gemflash.support.tables import columns
 from gemflash.workload.jobs.fio import bytes_of
 

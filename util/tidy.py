@@ -10,8 +10,8 @@ import pybind11
 
 from gemflash.firmware.build import SDK
 from gemflash.launch.binary import find_gem5
-from gemflash.support.cache import job_count
 from gemflash.support.errors import InputError
+from gemflash.support.steps import job_count
 
 ROOT = Path(__file__).resolve().parents[1]
 FLAGS = [

@@ -15,8 +15,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src/python"))
 from gemflash.launch.binary import find_gem5
 from gemflash.launch.plugin import adapter_flags
 from gemflash.launch.sources import adapter_sources
-from gemflash.support.cache import job_count
 from gemflash.support.errors import InputError, RunError
+from gemflash.support.steps import job_count
 
 
 def main() -> int:

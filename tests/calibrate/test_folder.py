@@ -129,3 +129,16 @@ def test_what_a_folder_cannot_go_with_is_refused(folder, tmp_path):
         calibrate([folder, folder / "write_steady.csv"])
     with pytest.raises(InputError, match="follows from the folder's capacity"):
         calibrate(folder, settings={"geometry.blocks": 99})
+
+
+@pytest.mark.slow
+def test_a_program_time_that_is_given_leaves_the_spare_to_fit(folder):
+    fit = calibrate(folder, settings={"nand.t_prog": "1ms"}, hold_out=0)
+    assert "nand.t_prog" not in fit.fitted
+    assert "ftl.over_provisioning" in fit.fitted
+
+
+@pytest.mark.slow
+def test_the_last_trim_keeps_within_the_bounds(folder):
+    fit = calibrate(folder, fit={"nand.t_prog": "7ms..7.1ms"}, hold_out=0)
+    assert 7000 <= float(fit.fitted["nand.t_prog"]["value"][:-2]) <= 7100

@@ -162,3 +162,34 @@ def test_a_setting_that_this_host_does_not_use_warns(command):
 def test_a_presets_own_idle_settings_are_not_warned_of():
     drive = Drive("tlc-nvme", {"dram.type": "none"})
     assert drive.idle_settings(over_nvme=False) == []
+
+
+def test_a_period_of_credit_is_idle_only_if_the_user_set_it():
+    unpaced = {"ftl.pacing": "none"}
+    assert Drive("kioxia-cm7r", unpaced).idle_settings(over_nvme=True) == []
+    drive = Drive(None, unpaced | {"ftl.credit.period": "1ms"})
+    assert drive.idle_settings(over_nvme=True) == [
+        "ftl.credit.period changes nothing, as ftl.pacing is none"
+    ]
+
+
+def test_a_memory_in_front_may_use_the_window_of_cflru():
+    drive = Drive("reference", {"eviction.cflru.window": 1})
+    front = {"memory.eviction": "cflru"}
+    assert drive.idle_settings(over_nvme=False)
+    assert drive.idle_settings(over_nvme=False, front=front) == []
+
+
+def test_the_dram_that_a_drive_needs_includes_its_read_ahead():
+    needed = [
+        Drive(None, {"buffer.read_streams": n}).facts["dram_bytes"]
+        for n in (4, 8)
+    ]
+    # Each stream has twice the 2 MiB that it reads ahead.
+    assert needed[1] - needed[0] == 4 * 2 * (2 << 20)
+
+
+@pytest.mark.parametrize("option", ["--shrink=2", "--extension=mine"])
+def test_the_list_of_drives_refuses_a_change(command, option):
+    status, _, errors = command("drives", option)
+    assert (status, "name the drive" in errors) == (2, True)

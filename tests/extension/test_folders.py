@@ -239,3 +239,14 @@ def test_calibration_chooses_among_its_settings(in_python, tmp_path):
     fit.save(tmp_path / "fit.toml")
     saved = Drive(tmp_path / "fit.toml", extensions=in_python)
     assert saved.settings["mine.weight"] == "1"
+
+
+def test_the_hash_covers_python_in_a_folder_below(in_python):
+    (in_python / "lib").mkdir()
+    hashes = set()
+    for text in ("WEIGHT = 1", "WEIGHT = 2"):
+        (in_python / "lib/score.py").write_text(text)
+        hashes |= {
+            one.hash for one in Drive(extensions=[in_python]).extensions
+        }
+    assert len(hashes) == 2

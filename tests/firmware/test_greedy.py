@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from closed_forms import greedy
@@ -229,3 +230,17 @@ def test_a_new_firmware_passes_its_own_test(tmp_path, command):
         text=True,
     )
     assert "1 passed" in done.stdout
+
+
+def test_write_through_needs_no_read_cache():
+    drive = tiny(changes={"buffer.policy": "write-through"})
+    assert drive.run(writes(9)).requests.writes == 9
+
+
+def test_ctrl_c_is_no_pass_of_a_case(monkeypatch):
+    cut_short = SimpleNamespace(
+        partial=True, requests=SimpleNamespace(failed=0)
+    )
+    monkeypatch.setattr(Drive, "run", lambda *_, **__: cut_short)
+    with pytest.raises(KeyboardInterrupt):
+        conformance.run_case("greedy", "a full drive")

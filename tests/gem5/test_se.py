@@ -656,8 +656,10 @@ def test_a_timeline_of_no_request_is_empty(play, tmp_path):
     assert "timeline is empty" in played.result["warnings"][0]
 
 
-def test_a_log_that_fails_costs_no_result(se, mount):
-    options = ("--cores", 1, "--log", "/dev/full")
+def test_a_log_that_fails_costs_no_result(se, mount, tmp_path):
+    timeline = tmp_path / "run.json"
+    options = ("--cores", 1, "--log", "/dev/full", "--timeline", timeline)
     done = se(program("shared_map"), mount / "a", options=options)
+    assert tracks_in(timeline)
     assert (done.returncode, done.result["program"]["status"]) == (1, 0)
     assert "could not write all of the request log" in done.stderr

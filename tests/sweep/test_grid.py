@@ -244,3 +244,19 @@ def test_someone_elses_file_is_left_alone():
     with pytest.raises(InputError, match="name another folder"):
         Sweep({"requests": [1]}).run(".")
     assert Path("sweep.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--drive wd-zn540-zoned",
+        "--shrink 16 --precondition steady --rw randwrite "
+        "--random_distribution zipf:1.2 --set geometry.pages=48",
+    ],
+)
+def test_a_point_has_the_warnings_of_the_same_run(command, words):
+    words = [*words.split(), "--requests", "9000"]
+    words += ["--zonemode", "zbd"] * ("zoned" in words[1])
+    alone = json.loads(command("run", "--json", *words)[1])
+    [point] = sweep(command, "--vary", "seed=1", *words)[1]
+    assert point["warnings"] == alone["warnings"]

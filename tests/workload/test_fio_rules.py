@@ -250,3 +250,11 @@ def test_what_fio_would_not_take_as_written_is_refused(
     file = tmp_path / "job.fio"
     file.write_text("\n".join(["[job]", "ioengine=null", *lines.split()]))
     assert f": {key}: " in command("run", "--job", file, status=2).stderr
+
+
+def test_no_thinktime_is_the_default_and_keeps_the_plain_rules():
+    drive = Drive("reference")
+    plain, zero = (
+        drive.run(Job(requests=99, **keys)) for keys in ({}, {"thinktime": 0})
+    )
+    assert zero.seconds == plain.seconds

@@ -1,5 +1,6 @@
 """No output costs an input, an older file or the result."""
 
+import errno
 import json
 import os
 import resource
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 
-from gemflash import Drive, Job, OutputError
+from gemflash import Drive, InputError, Job, OutputError
 from gemflash.support import staging
 
 RUN = ("run", "--drive", "reference", "--requests", "2000")
@@ -201,3 +202,20 @@ def test_a_damaged_cached_image_is_rebuilt(monkeypatch, tmp_path, damage):
     if damage == "remove":
         image.unlink()
     assert drive.run(Job(rw="randwrite", requests=99)).to_dict() == first
+
+
+def test_a_file_that_cannot_be_set_aside_is_refused(
+    drive, tmp_path, monkeypatch
+):
+    (trace := tmp_path / "bus.csv").write_text("old")
+
+    def busy(old, new):
+        if old == trace:
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        return old.replace(new)
+
+    # As for a file that is mounted by itself.
+    monkeypatch.setattr(type(trace), "rename", busy)
+    with pytest.raises(InputError, match="busy"):
+        drive.run(Job(requests=9), bus_trace=trace)
+    assert trace.read_text() == "old"

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from gemflash import InputError, Trace
+from gemflash import Drive, InputError, Trace
 
 # In each, a read of 4 KiB at 1 MiB, and 1.5 s later a write of 8 KiB at 2 MiB.
 TOTALS = {
@@ -271,3 +271,12 @@ def test_an_uptime_is_not_taken_for_a_date(described):
 def test_a_frames_unused_time_column_is_mentioned():
     frame = {"wallclock": [1], "op": ["r"], "offset": [0], "size": [512]}
     assert "wallclock may hold" in Trace(frame).describe()["warnings"][0]
+
+
+def test_a_doubt_about_times_hides_no_other_warning(saved):
+    file = saved(
+        "time,op,offset_bytes,size_bytes\n1,r,0,4096\nbad\n2,r,0,4096\n"
+    )
+    trace = Trace(file, iodepth=1, skip_bad_lines=True)
+    [warning] = Drive("reference").run(trace).warnings
+    assert "bad line" in warning

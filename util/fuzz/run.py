@@ -100,7 +100,7 @@ def _sanitized_package() -> None:
 def _reader_command(target: str, *, build: bool) -> list[str | Path]:
     atheris = importlib.import_module("atheris")
     if target == "drive":
-        # The settings' checks need the whole model, so it is the usual build.
+        # This reader is all Python, so the usual build will do.
         os.environ["PYTHONPATH"] = str(ROOT / "src/python")
     else:
         if build:

@@ -57,6 +57,9 @@ _MODULES = {
 
 # Names that did not move with their module, and the module that has each.
 _NAMES = {
+    "cache": dict.fromkeys(
+        ("job_count", "progress_bar", "run_step"), "support.steps"
+    ),
     "calibrate.search": {"WEIGHTS": "studies.calibrate.point"},
     "gem5.board": {"attach_nvme": "gem5.nvme", "attach_resolved": "gem5.nvme"},
     "sizes": {"describe": "results.capacity"},

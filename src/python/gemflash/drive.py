@@ -259,13 +259,17 @@ class Drive:
         extra: Mapping[str, Any] | None = None,
         *,
         over_nvme: bool = True,
+        front: Mapping[str, str] | None = None,
     ) -> Result:
-        """The result of a run of this drive, here or in gem5."""
+        """The result of a run of this drive, here or in gem5.
+
+        `front` has the settings of a memory that stood before it.
+        """
         extra = dict(extra or {})
         extra["warnings"] = [
             *extra.get("warnings", []),
             *self.settings.notes,
-            *self.idle_settings(over_nvme=over_nvme),
+            *self.idle_settings(over_nvme=over_nvme, front=front),
         ]
         extra["extensions"] = self.extensions.described()
         if self.firmware:
@@ -298,14 +302,18 @@ class Drive:
             over_nvme=over_nvme,
         )
 
-    def idle_settings(self, *, over_nvme: bool) -> list[str]:
+    def idle_settings(
+        self, *, over_nvme: bool, front: Mapping[str, str] | None = None
+    ) -> list[str]:
         """Warnings of the settings that change nothing in such a host."""
+        front = front or {}
         mode = idle.Mode(
             over_nvme,
             ages=self.precondition in ("steady", "workload")
             and not self.image,
             own_policy=self.victim_policy is not None,
             firmware=self.firmware is not None,
+            memory_eviction=front.get("memory.eviction", ""),
         )
         passed_over = core.Drive.unused_settings(
             self._texts(), self._running()
@@ -313,8 +321,24 @@ class Drive:
         return [
             *idle.passed_over(self.settings, passed_over),
             *idle.warnings(self.settings, mode),
-            *unused(self.extensions, self.settings),
+            *unused(self.extensions, {**self.settings, **front}),
         ]
+
+    def origin(self) -> dict[str, Any]:
+        """What its warnings depend on, beyond its settings. It suits JSON."""
+        shrunk = math.isfinite(self._groups_left)
+        return {
+            "preset": dict(self.settings.preset),
+            "notes": list(self.settings.notes),
+            "groups_left": self._groups_left if shrunk else None,
+        }
+
+    def take_origin(self, origin: Mapping[str, Any]) -> None:
+        """For a drive that was made again from another's settings."""
+        self.settings.preset = origin["preset"]
+        self.settings.notes = tuple(origin["notes"])
+        if origin["groups_left"] is not None:
+            self._groups_left = origin["groups_left"]
 
     def save_image(self, path: PathLike, *, progress: bool = False) -> None:
         """Keeps the starting state, without running anything."""

@@ -168,7 +168,7 @@ def drive_from(args: argparse.Namespace) -> "Drive":
         firmware=args.firmware,
         profile=args.profile,
         gdb=getattr(args, "gdb", None),
-        extensions=getattr(args, "extension", None),
+        extensions=args.extension,
     )
 
 

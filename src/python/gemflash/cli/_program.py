@@ -60,6 +60,8 @@ def outputs_of(
                 window.recording_in_gem5(failures, independent_planes=planes)
             )
         if args.log:
+            # So that a failure of the log does not cost the timeline.
+            stack.enter_context(failures.noted())
             outputs.log = stack.enter_context(csv_for(args.log.absolute()))
         yield outputs
     outputs.warnings = window.warnings if window else []

@@ -59,8 +59,13 @@ def main(args: argparse.Namespace) -> int:
             )
             print(f"format = {FORMAT}", *_toml(described["drive"]), sep="\n")
         return 0
-    if args.set:
-        raise InputError("--set: name the drive that it should change")
+    changes = {
+        "set": args.set,
+        "shrink": args.shrink != 1,
+        "extension": args.extension,
+    }
+    for option in filter(changes.get, changes):
+        raise InputError(f"--{option}: name the drive that it should change")
     drives = {name: Drive(name) for name in presets()}
     rows = [
         {

@@ -177,7 +177,9 @@ def main(args: argparse.Namespace) -> int:
         check_log(readings, args.log)
     if readings:
         extra = {"warnings": outputs.warnings}
-        result = drive.result_from(readings, extra, over_nvme=not args.dax)
+        result = drive.result_from(
+            readings, extra, over_nvme=not args.dax, front=memory_settings
+        )
         print_result(result, args)
     failures.report()
     return status

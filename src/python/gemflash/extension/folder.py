@@ -89,10 +89,15 @@ def _loaded(folder: Path) -> Extension:
     sources = code_in(folder, _SOURCES)
     scripts = [
         file
-        for file in code_in(folder, [".py"])
+        for file in code_in(folder, [".py"], "**/*")
         if not file.name.startswith("test_")
     ]
-    modules = [f for f in scripts if _DEFINES_POLICIES.search(f.read_bytes())]
+    modules = [
+        file
+        for file in scripts
+        if file.parent == folder
+        and _DEFINES_POLICIES.search(file.read_bytes())
+    ]
     if not (sources or modules):
         raise InputError(
             f"extension: {folder} has no .cc file, and no .py file that "

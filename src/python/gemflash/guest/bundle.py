@@ -6,9 +6,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..support.cache import cache_root, cached, run_step
+from ..support.cache import cache_root, cached
 from ..support.errors import InputError, RunError
 from ..support.files import check_writable, replacing
+from ..support.steps import run_step
 from .debian import PACKAGE_LIST
 from .isa import ISAS, X86, Isa
 from .kernel import default_kernel, kernel_key

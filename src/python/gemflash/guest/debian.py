@@ -8,8 +8,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..support.cache import run_step
 from ..support.errors import InputError, RunError
+from ..support.steps import run_step
 from .isa import X86, Isa
 
 # What the guest's builds need from the host, and the package that has it.

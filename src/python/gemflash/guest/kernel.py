@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from ..support.cache import cached, fingerprint, job_count, run_step
+from ..support.cache import cached, fingerprint
 from ..support.errors import RunError
+from ..support.steps import job_count, run_step
 from .debian import Archive, check_host, named_archive, untar
 from .isa import X86, Isa
 

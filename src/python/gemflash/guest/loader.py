@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from ..support.cache import cached, fingerprint, run_step
+from ..support.cache import cached, fingerprint
+from ..support.steps import run_step
 from .debian import Archive, check_host, named_archive
 from .isa import ARM, X86, Isa
 

@@ -122,7 +122,14 @@ def build_plugin(gem5: Gem5) -> Path:
         for path in MODEL.rglob(pattern)
     )
     key = fingerprint(
-        [_recipe(gem5), Path(features.__file__), *compiler(), *files]
+        [
+            _recipe(gem5),
+            Path(features.__file__),
+            *compiler(),
+            *files,
+            *MODEL_FLAGS,
+            *compiling.EXPORTING,
+        ]
     )
     with gem5.naming_what_it_lacks():
         return cached("plugin", key, lambda *folders: _build(gem5, *folders))

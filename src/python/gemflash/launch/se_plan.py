@@ -17,7 +17,7 @@ class SePlan:
     memory: int
     settings: dict[str, str]
     file_settings: dict[str, str]
-    # The FlashController's seed, precondition, verify and image.
+    # What make_drive takes as `start`.
     start: dict[str, Any]
     # An absolute path, or empty.
     request_log: str = ""

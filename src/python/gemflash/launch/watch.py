@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from ..support.cache import progress_bar
+from ..support.steps import progress_bar
 from .plan import (
     BOOTED,
     CONSOLES,

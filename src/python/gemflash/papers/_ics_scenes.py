@@ -6,11 +6,11 @@ read of way 1, die 1 starts its transfer, at about 763 us. The program of way
 die. As in the paper, every scheme meets the same scene.
 """
 
-import csv
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from ..nand.trace import BusTrace, Row
 from ._setup import drive
 
 _PAGE = 16384
@@ -53,16 +53,14 @@ def play(scheme: str, *, with_r3: bool = True) -> Scene:
         trace = Path(folder, "bus.csv")
         settings = {**_SCENE, "channel.status": scheme}
         drive("ics", settings).run(requests, bus_trace=trace)
-        lines = trace.read_text().splitlines()
-    rows = csv.DictReader(line for line in lines if line[0] != "#")
-    return _count([row for row in rows if row["kind"] != "busy"])
+        return _count([row for row in BusTrace(trace) if row.kind != "busy"])
 
 
-def _count(rows: list[dict[str, str]]) -> Scene:
+def _count(rows: list[Row]) -> Scene:
     bursts = [
         i
         for i, row in enumerate(rows)
-        if (row["kind"], row["way"], row["die"]) == ("dout", "1", "1")
+        if (row.kind, row.way, row.die) == ("dout", 1, 1)
     ]
     during = rows[bursts[0] : bursts[-1]]
     # A status read is five rows: 78h, three address cycles and the byte.
@@ -70,18 +68,14 @@ def _count(rows: list[dict[str, str]]) -> Scene:
     polls = 0
     while (
         5 * polls < len(after)
-        and after[5 * polls]["value"] == str(_STATUS_ENHANCED)
-        and (
-            polls == 0
-            or after[5 * polls]["start_ps"] == after[5 * polls - 1]["end_ps"]
-        )
+        and after[5 * polls].value == _STATUS_ENHANCED
+        and (polls == 0 or after[5 * polls].start == after[5 * polls - 1].end)
     ):
         polls += 1
     return Scene(
-        status_reads=polls + sum(row["kind"] == "status" for row in during),
-        delay_ps=polls
-        and int(after[5 * polls - 1]["end_ps"]) - int(after[0]["start_ps"]),
+        status_reads=polls + sum(row.kind == "status" for row in during),
+        delay_ps=polls and after[5 * polls - 1].end - after[0].start,
         sneaked_commands=sum(
-            (row["kind"], row["value"]) == ("cmd", "0") for row in during
+            (row.kind, row.value) == ("cmd", 0) for row in during
         ),
     )

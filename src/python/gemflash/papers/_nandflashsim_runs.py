@@ -1,12 +1,12 @@
 """NANDFlashSim's experiments, each on a bench with no firmware."""
 
-import csv
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..nand import Address, Bench, Outcome
+from ..nand.trace import BusTrace
 from ..support.errors import RunError
 from ._setup import bench, kept, stream_for
 from ._traces import Request as Request
@@ -159,11 +159,10 @@ def cycles(op: str, mode: str) -> list[tuple[str, float, float]]:
         offsets = range(0, 16 * nand.geometry.page_size, size)
         requests = [(op, offset, size) for offset in offsets]
         play(nand, requests, "plane-first", _depth_for(mode))
-        lines = trace.read_text().splitlines()
-    return [
-        (row["kind"], int(row["start_ps"]) / 1e6, int(row["end_ps"]) / 1e6)
-        for row in csv.DictReader(line for line in lines if line[0] != "#")
-    ]
+        return [
+            (row.kind, row.start / 1e6, row.end / 1e6)
+            for row in BusTrace(trace)
+        ]
 
 
 def energy_of(

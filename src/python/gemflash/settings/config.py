@@ -131,6 +131,12 @@ def nested(settings: Mapping[str, str]) -> dict[str, Any]:
     return tree
 
 
+def typed(key: str, text: str) -> object:
+    """One setting's value, as `nested` has it."""
+    setting = drive_settings().get(key)
+    return _typed(setting.kind if setting else "words", text)
+
+
 def _typed(kind: str, text: str) -> object:
     if kind in ("counts", "reals", "durations"):
         parts = text.split(",") if text.strip() else []

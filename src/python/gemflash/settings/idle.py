@@ -15,6 +15,8 @@ class Mode(NamedTuple):
     own_policy: bool
     # Real firmware replaces the built-in controller and FTL.
     firmware: bool = False
+    # The policy of memory-side flash, if the drive is such.
+    memory_eviction: str = ""
 
 
 class Rule(NamedTuple):
@@ -38,6 +40,7 @@ RULES = (
     Rule(r"zns\..*", "ftl.mapping", "zoned"),
     Rule(r"fdp\.(groups|persistent)", "fdp.handles", _SET),
     Rule(r"ftl\.hot_cold\..*", "ftl.separation", "hot-cold"),
+    Rule(r"ftl\.credit\..*", "ftl.pacing", "credit"),
     Rule(r"controller\.fair\..*", "controller.scheduler", "fair"),
     Rule(r"buffer\.hold_eviction", "buffer.hold", r"(?!0*\.?0*$).*"),
     Rule(r"retry\.policy", "retry.levels", _SET),
@@ -109,6 +112,8 @@ def warnings(settings: Settings, mode: Mode) -> Iterator[str]:
     ]
     reasons += _idle_eviction(settings)
     changed = list(filter(settings.set_by_user, settings))
+    if mode.memory_eviction == "cflru":
+        changed = [key for key in changed if ".cflru." not in key]
     if mode.firmware:
         reasons.insert(0, (_REPLACED_BY_FIRMWARE, "real firmware runs"))
         # It has a core even where the cost model has none.

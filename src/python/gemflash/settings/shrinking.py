@@ -4,7 +4,7 @@ import math
 import re
 
 from ..support.errors import InputError
-from .config import Settings, nested
+from .config import Settings, typed
 
 # With fewer groups at work than this, collection has no steady state to show.
 _LEAST_GROUPS = 4
@@ -23,10 +23,7 @@ _SCALED = ("ftl.slc_blocks", "nand.bad_blocks", "ftl.gc_idle_blocks")
 
 
 def _number(settings: Settings, key: str) -> float:
-    value = nested({key: settings[key]})
-    for name in key.split("."):
-        value = value[name]
-    text = str(value)
+    text = str(typed(key, settings[key]))
     return float(text.removesuffix("%")) / (100 if "%" in text else 1)
 
 

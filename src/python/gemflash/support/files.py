@@ -189,7 +189,8 @@ def streaming(file: PathLike) -> Iterator[Path]:
                 target.touch()
                 shutil.copymode(old, target)
         except OSError as error:
-            raise _failure(file, error) from None
+            # Nothing has run yet, so this refuses the run.
+            raise InputError(str(_failure(file, error))) from None
         try:
             yield Path(file)
         except BaseException as error:

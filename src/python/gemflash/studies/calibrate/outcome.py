@@ -58,6 +58,14 @@ def spread_of(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return spread
 
 
+def errors_of(points: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "held_out": spread_of([p for p in points if p["held_out"]]),
+        "fitted": spread_of([p for p in points if not p["held_out"]]),
+        "all": spread_of(points),
+    }
+
+
 @dataclass
 class Calibration:
     base: config.DriveSource
@@ -98,11 +106,7 @@ class Calibration:
     @property
     def errors(self) -> dict[str, Any]:
         """The median and worst size of each figure's relative error."""
-        return {
-            "held_out": spread_of([p for p in self.points if p["held_out"]]),
-            "fitted": spread_of([p for p in self.points if not p["held_out"]]),
-            "all": spread_of(self.points),
-        }
+        return errors_of(self.points)
 
     def drive(self) -> Drive:
         return Drive(
@@ -204,9 +208,7 @@ class Calibration:
         yield f"extends = {_toml(_reference(self.base, folder))}"
         yield ""
         for key, text in self.changes.items():
-            value: Any = config.nested({key: text})
-            for name in key.split("."):
-                value = value[name]
+            value = config.typed(key, text)
             fitted = self.fitted.get(key)
             yield f"{key} = {_toml(value)}" + (
                 f"  # fitted, in {fitted['bounds']}" if fitted else ""

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from ...drive import Drive
 from ...results.result import Result
-from ...support.cache import job_count
 from ...support.errors import InputError
+from ...support.steps import job_count
 from ...workload import Job
 from .knobs import amount
 from .point import Point

@@ -14,6 +14,7 @@ from ...results.result import Result
 from ...support.errors import RunError
 from ...support.paths import CONFIGS
 from ...workload.jobs.fio import read_fio
+from ..designs import run_whole
 
 JOBS = CONFIGS / "jobs/conformance.fio"
 # The default drive, at 60 MiB.
@@ -44,8 +45,12 @@ class Case:
         with tempfile.TemporaryDirectory(prefix="gemflash-") as scratch:
             image = Path(scratch, "image") if self.again_from_image else None
             if image:
-                self.drive(**options).run(read_fio(JOBS), save_image=image)
-            result = self.drive(image=image, **options).run(read_fio(JOBS))
+                run_whole(
+                    self.drive(**options), read_fio(JOBS), save_image=image
+                )
+            result = run_whole(
+                self.drive(image=image, **options), read_fio(JOBS)
+            )
         if (failed := result.requests.failed) and not self.flash_fails:
             raise RunError(f"{failed} requests ended in an error")
         return result

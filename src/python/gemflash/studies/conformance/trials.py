@@ -1,6 +1,7 @@
 """The cases for an extension's policies and FTLs, each in its own process."""
 
 import multiprocessing
+import shlex
 import signal
 import tempfile
 from collections.abc import Mapping
@@ -58,6 +59,9 @@ class Trial:
 
     def command(self) -> str:
         """The same drive and load, as a command of the shell."""
+        if self.name == _CHECKPOINT:
+            # No run by itself takes a checkpoint.
+            return shlex.join(["gemflash", "check", self.extension.source])
         return self.case.command(
             f"--extension={self.extension.source}", "--verify"
         )

@@ -147,6 +147,7 @@ class Planner:
         point.order = {
             "model": model_identity(),
             "settings": dict(drive.settings),
+            "origin": drive.origin(),
             "start": {
                 name: getattr(drive, name)
                 for name in ("precondition", "seed", "verify", "image")

@@ -55,9 +55,14 @@ def _check_inputs(order: Mapping[str, Any], digests: Digests) -> None:
             )
 
 
-def _standalone(order: Mapping[str, Any], load: Load, _: Path) -> Any:
+def _drive(order: Mapping[str, Any]) -> Drive:
     drive = Drive(settings=order["settings"], **order["start"])
-    return drive.run(load.parts, **load.options).to_dict()
+    drive.take_origin(order["origin"])
+    return drive
+
+
+def _standalone(order: Mapping[str, Any], load: Load, _: Path) -> Any:
+    return _drive(order).run(load.parts, **load.options).to_dict()
 
 
 def _gemflash(*words: str | Path) -> subprocess.CompletedProcess[str]:
@@ -90,8 +95,12 @@ def _gem5(order: Mapping[str, Any], load: Load, scratch: Path) -> Any:
             + _ending(done.stderr)
         )
     document = json.loads(result.read_bytes())
-    drive = Drive(settings=order["settings"], **order["start"])
-    document["warnings"] += [*job.notes, *drive.idle_settings(over_nvme=False)]
+    drive = _drive(order)
+    document["warnings"] += [
+        *job.notes,
+        *drive.settings.notes,
+        *drive.idle_settings(over_nvme=False),
+    ]
     parts = [job.to_dict()]
     return document | {
         "workload": {"parts": parts, "requests": None, "warmup": None}

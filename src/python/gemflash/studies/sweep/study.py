@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ...extension.chosen import Extensions
 from ...settings import config
 from ...support.amounts import whole_number
-from ...support.cache import cache_root, job_count
+from ...support.cache import cache_root
 from ...support.errors import InputError
+from ...support.steps import job_count
 from ...workload import Workload
 from .axes import choices, name_of
 from .hosts import Standalone

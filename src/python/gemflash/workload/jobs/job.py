@@ -33,7 +33,9 @@ def _text(key: str, value: object) -> str:
         text = text.lower()
     if kind == "duration" and re.fullmatch(r"[-+\d.e]+", text):
         # As in fio, a plain thinktime counts microseconds.
-        return f"{text}us" if key == "thinktime" else f"{text}s"
+        if key == "thinktime":
+            return text if text == "0" else f"{text}us"
+        return f"{text}s"
     if kind == "real" and not key.startswith("zone_"):
         # These are percentages already, so 70% is not 0.7.
         text = text.removesuffix("%")

@@ -44,7 +44,9 @@ class Replay:
         self.depth = trace.iodepth or (
             0 if scan.timed else trace.max_depth or 1
         )
-        self.warnings = [] if scan.reading.time_doubt else list(scan.warnings)
+        # At a fixed depth, a doubt about the times does not matter.
+        ignored = f"{trace.name}: {scan.reading.time_doubt}"
+        self.warnings = [one for one in scan.warnings if one != ignored]
         self.description: dict[str, Any] = scan.describe() | {
             "replay": f"depth {self.depth}" if self.depth else "timed",
             "speed": None if self.depth else trace.speed,

@@ -191,6 +191,12 @@ class _Fit:
 
     def advance(self, step: float) -> None:
         """Fits the times at the present spare, and then the spare anew."""
+        if self._wanted:
+            self._fit_times(step)
+        if step == _STEPS[0]:
+            self._spare = self._fit_spare(self._read_cost())
+
+    def _fit_times(self, step: float) -> None:
         knobs = knobs_for(self._wanted, self._bench.drive().settings)
         if knobs.switches:
             raise InputError(
@@ -209,8 +215,6 @@ class _Fit:
         for dial in knobs.dials:
             self._keep(dial.key, found[dial.key], dial.bounds())
         self.warnings = list(bound_doubts(knobs, found))
-        if step == _STEPS[0]:
-            self._spare = self._fit_spare(self._read_cost())
 
     def conclude(self) -> None:
         if self._spare.at_bound:
@@ -297,6 +301,8 @@ class _Fit:
     def _trim_program_time(self) -> None:
         """The search's short runs miss the steady rate by a few percent."""
         key, uniform = "nand.t_prog", self._uniform()
+        bounds = self.fitted[key]["bounds"]
+        low, high = (amount(key, end) for end in bounds.split(".."))
         for _ in range(2):
             drive = self._bench.uniform(shrink=self._bench.usual_shrink())
             excess = (
@@ -306,10 +312,11 @@ class _Fit:
             # Programs are about three quarters of the dies' time.
             factor = min(max(excess, 0.8), 1.25) ** (4 / 3)
             times = (
-                f"{amount(key, text) * factor / 1e6:.4g}us"
+                min(max(amount(key, text) * factor, low), high)
                 for text in drive.settings[key].split(",")
             )
-            self._keep(key, ",".join(times), self.fitted[key]["bounds"])
+            texts = (f"{time / 1e6:.4g}us" for time in times)
+            self._keep(key, ",".join(texts), bounds)
 
 
 def _tail(mean_us: float, period_us: float) -> float:

@@ -6,6 +6,7 @@ from ....drive import Drive
 from ....results.result import Result
 from ....support.errors import InputError
 from ....workload import Job
+from ...designs import run_whole
 from ..knobs import amount
 from ..point import Point
 
@@ -50,8 +51,11 @@ class Load(Point):
 
     def _run(self, drive: Drive, requests: float, warmup: float) -> Result:
         try:
-            return drive.run(
-                self.runs, requests=int(requests) + 1, warmup=int(warmup) + 1
+            return run_whole(
+                drive,
+                self.runs,
+                requests=int(requests) + 1,
+                warmup=int(warmup) + 1,
             )
         except InputError as error:
             raise InputError(f"{self.place}: {error}") from None

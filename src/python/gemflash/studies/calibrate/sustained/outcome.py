@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ....support.opening import shown
-from ..outcome import GROUPS, Calibration, spread_of
+from ..outcome import GROUPS, Calibration, errors_of
 
 _SHOWN = {"iops": "IOPS", "mean_us": "mean us", "p99_us": "p99 us"}
 
@@ -16,11 +16,7 @@ class WholeDrive(Calibration):
         by_kind = {}
         for kind in dict.fromkeys(point["kind"] for point in self.points):
             own = [point for point in self.points if point["kind"] == kind]
-            by_kind[kind] = {
-                "held_out": spread_of([p for p in own if p["held_out"]]),
-                "fitted": spread_of([p for p in own if not p["held_out"]]),
-                "all": spread_of(own),
-            }
+            by_kind[kind] = errors_of(own)
         return super().errors | {"by_kind": by_kind}
 
     def _judged(self) -> dict[str, Mapping[str, Any]]:
