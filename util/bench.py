@@ -94,8 +94,6 @@ CASES = {
     # Collection would start at 4.3 million, and change the work.
     "write-400k": Case(WRITE, 400_000),
     "write-4m": Case(WRITE, 4_000_000),
-    "read-10x-dies": Case(f"{READ} {geometry(channels=80)}", 2_000_000),
-    "write-10x-dies": Case(f"{WRITE} {geometry(channels=80)}", 1_000_000),
     **{f"read-{s}": Case(ICS + s, 1_000_000) for s in SCHEMES},
     **{
         f"mixed-{s}": Case(
@@ -104,6 +102,9 @@ CASES = {
         for s in SCHEMES
     },
 }
+
+# Cases whose cost is compared with that on ten times the dies.
+MORE_DIES = {"read-10x-dies": "random-read", "write-10x-dies": "random-write"}
 
 STEADY = f"{READ} --precondition steady --requests 1"
 HUGE = geometry(blocks=128 * 2048)
@@ -159,6 +160,28 @@ def median(rates: list[Rate]) -> Rate:
     return Rate(*map(statistics.median, zip(*rates, strict=True)))
 
 
+def spread(ratios: list[float], places: int) -> str:
+    middle, least, most = (
+        f"{pick(ratios):.{places}f}" for pick in (statistics.median, min, max)
+    )
+    return f"{middle} ({least} to {most})"
+
+
+def dies_row(case: Case, repeats: int, work: Path) -> str:
+    def rate(options: str) -> Rate:
+        def run(requests: int) -> tuple[Usage, int]:
+            words = f"{options} --requests {requests}".split()
+            return gemflash(words, work)[0], requests
+
+        return rate_of(run, FEW, FEW + case.requests)
+
+    wider = f"{case.options} {geometry(channels=80)}"
+    rounds = [(rate(case.options), rate(wider)) for _ in range(repeats)]
+    costs = [few.per_second / many.per_second for few, many in rounds]
+    wide = median([many for _, many in rounds])
+    return f"{round(wide.per_second, -3):,.0f} | {spread(costs, 2)} |"
+
+
 def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
     traces = {
         count: write_trace(work / f"{count}.trace", count)
@@ -210,8 +233,7 @@ def rate_row(case: Case, repeats: int, mqsim: Path | None, work: Path) -> str:
         ratios = [one.per_second / other.per_second for one, other in rounds]
         row += (
             f" {round(peer.per_second, -2):,.0f} | {peer.peak_mib:,.0f} MiB | "
-            f"{statistics.median(ratios):.1f} "
-            f"({min(ratios):.1f} to {max(ratios):.1f}) |"
+            f"{spread(ratios, 1)} |"
         )
     return row + " | | |" * bool(mqsim and not peers)
 
@@ -239,8 +261,9 @@ def whole_row(options: str, cached: bool, repeats: int, work: Path) -> str:
 
 
 def main() -> None:
+    every = [*CASES, *MORE_DIES, *WHOLE]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case", action="append", choices=[*CASES, *WHOLE])
+    parser.add_argument("--case", action="append", choices=every)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument(
         "--mqsim", type=Path, help="an MQSim binary to compare with"
@@ -249,7 +272,7 @@ def main() -> None:
     if args.mqsim and not os.access(args.mqsim, os.X_OK):
         parser.error(f"--mqsim: {args.mqsim} is not a program")
     require_tuned_build()
-    chosen = args.case or [*CASES, *WHOLE]
+    chosen = args.case or every
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         if names := [name for name in chosen if name in CASES]:
@@ -259,6 +282,12 @@ def main() -> None:
             print(f"| {' | '.join(head)} |\n{'|-' * len(head)}|")
         for name in names:
             row = rate_row(CASES[name], args.repeats, args.mqsim, work)
+            print(f"| {name} | {row}", flush=True)
+        if names := [name for name in chosen if name in MORE_DIES]:
+            print("\n| Case | Requests per CPU second | Cost of a request |")
+            print("|-|-|-|")
+        for name in names:
+            row = dies_row(CASES[MORE_DIES[name]], args.repeats, work)
             print(f"| {name} | {row}", flush=True)
         if names := [name for name in chosen if name in WHOLE]:
             print(
