@@ -129,8 +129,10 @@ def soak(seed, folder):
         counts["reads"] += int(seen["host.reads"])
         counts["collections"] += int(seen["ftl.collections"])
         counts["failed"] += failed
+        # What collection could not read in one leg stays lost in the next.
+        failures |= seen["ecc.uncorrectable_reads"] > 0
         if failed:
-            assert failures or seen["ecc.uncorrectable_reads"], "failed"
+            assert failures, "requests failed on a healthy drive"
             break
     return kind.__name__, counts
 

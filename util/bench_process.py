@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -39,18 +40,25 @@ def measure(
 ) -> tuple[Usage, str]:
     """Also returns its standard output. Exits if the program fails."""
     began = time.monotonic()
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        env=environment,
-        text=True,
-    ) as process:
+    with (
+        # Its warnings would land in the benchmark's table.
+        tempfile.TemporaryFile("w+") as errors,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env=environment,
+            text=True,
+        ) as process,
+    ):
         assert process.stdout
         output = process.stdout.read()
         _, status, used = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"this failed: {shlex.join(command)}\n{output[-500:]}")
+        if status != 0:
+            errors.seek(0)
+            said = output[-500:] + errors.read()
+            sys.exit(f"this failed: {shlex.join(command)}\n{said}")
     wall = time.monotonic() - began
     cpu = used.ru_utime + used.ru_stime
     return Usage(wall, cpu, used.ru_maxrss / 1024, used.ru_utime), output
