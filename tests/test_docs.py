@@ -103,3 +103,9 @@ def test_the_readmes_picture_shows_what_it_says():
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [p.name for p in PAGES[1:] if f"docs/{p.name}" not in readme] == []
+
+
+def test_the_bare_command_lists_the_others(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        command()
+    assert "sweep" in capsys.readouterr().err

@@ -45,6 +45,8 @@ def _dispatch(arguments: list[str]) -> int:
         # Its options are gem5's own, which argparse would try to read.
         command = importlib.import_module(f"{__name__}.gem5")
         return int(command.main(argparse.Namespace(arguments=arguments[1:])))
+    if not arguments:
+        parser.exit(2, parser.format_help())
     args = parser.parse_args(arguments)
     return int(args.main(args))
 

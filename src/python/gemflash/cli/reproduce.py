@@ -73,6 +73,8 @@ def main(args: argparse.Namespace) -> int:
         None if args.no_plots else made_folder("--plots", Path(args.plots))
     )
     paper = importlib.import_module(f"{papers.__name__}.{args.paper}")
+    if sys.stderr.isatty():
+        print("Running; a whole paper takes minutes.", file=sys.stderr)
     with whole_runs_only():
         claims: list[Claim] = paper.reproduce(folder, setup)
     if args.json:
