@@ -8,6 +8,7 @@ from extensions import DRIVE, EXERCISING, FAULTY, made
 
 from gemflash import Drive, InputError, Job, RunError
 from gemflash.extension.kinds import KINDS
+from gemflash.studies.conformance.trials import extension_trials
 
 JOB = Job(rw="randrw", bs="8k", iodepth=8, requests=3000)
 CHOICES = {
@@ -88,6 +89,17 @@ FAULTS = {
         "completeWrites(domain, program);"
         'if (has("reports twice")) { client.unitWritten(token, program); }',
     ),
+    "erases astray": (
+        "to.lastUse = ++rowsLogged;",
+        'to.lastUse = ++rowsLogged; if (has("no lane")) { ops.erase(0, 99); }'
+        'if (has("no group")) { ops.erase(1 << 30, 0); }',
+    ),
+    "zones": (
+        "        return plan;\n",
+        'plan.zones.count = fault == "zones"; return plan; }'
+        "StripeLayout striping(const FtlSettings &) const override {"
+        ' return fault == "spans" ? StripeLayout{0, 0} : StripeLayout{};',
+    ),
     "stalls": (
         "if (worn || domains[id].waiting.empty()) {",
         'if (worn || domains[id].waiting.empty() || has("stalls")) {',
@@ -124,6 +136,8 @@ def wrong(tmp_path_factory):
     [
         ("forgets", r"gave wrong data: sector \d+, .* that had been replaced"),
         ("strays", "chose offset .* of group 9999, but there are 64 groups"),
+        ("no lane", "chose to erase lane 99, of"),
+        ("no group", "chose offset 0 of group 1073741824"),
         ("throws", "threw an exception: vector::_M_range_check"),
         ("reports twice", r"named the write \d+, which it does not hold"),
         ("stalls", "says that the FTL has 0 flash operations out"),
@@ -136,6 +150,22 @@ def test_a_wrong_ftl(wrong, fault, message):
     title = r"ftl\.mapping=wrong \(of the extension wrong\):? "
     with pytest.raises(RunError, match=title + message):
         drive.run(JOB)
+
+
+def test_an_ftl_may_span_dies_but_have_no_zones(wrong):
+    def drive(fault):
+        changes = DRIVE | {"ftl.mapping": "wrong", "wrong.fault": fault}
+        return Drive("reference", changes, extensions=wrong)
+
+    facts = drive("spans").facts
+    assert facts["stripe_dies"] == facts["dies"] > 1
+    with pytest.raises(RunError, match="chose a plan with zones"):
+        drive("zones")
+
+
+def test_the_command_for_a_failed_checkpoint_takes_one(wrong):
+    [trial] = [t for t in extension_trials(wrong) if t.name == "a checkpoint"]
+    assert shlex.split(trial.command()) == ["gemflash", "check", str(wrong)]
 
 
 def test_check_catches_a_wrong_ftl_and_its_command_repeats_that(

@@ -233,3 +233,11 @@ def test_pages_and_their_spare_areas_hold_bytes(tmp_path, capfd):
     ]
     # Four reads and an erase.
     assert result.latency_us.mean == pytest.approx(4 * 75 + 3800, abs=20)
+
+
+def test_a_text_that_is_not_yet_printed_is_saved(tmp_path, capfd):
+    start = 'GF->system.format = (uintptr_t)"kept\\n";'
+    image = tmp_path / "image"
+    serving(tmp_path, "GF->system.print = 1;", start=start).save_image(image)
+    once(tiny(tmp_path, image=image))
+    assert "] kept" in capfd.readouterr().err
