@@ -21,7 +21,7 @@ from ...support.errors import InputError
 from ..release import clocked
 
 CLOCK = f"{CLOCK_KHZ}kHz"
-# Any slower, and the timer's interrupts cost more than the busy waits save.
+# Not tuned. A slower DRAM shortens busy waits, but brings more interrupts.
 BOOT_DRAM_LATENCY = "250ns"
 # gem5's classes have the ISA before these names.
 MODELS = {
