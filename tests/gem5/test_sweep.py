@@ -74,3 +74,42 @@ def test_a_guest_sees_its_variables_as_text(command, tmp_path):
     assert "3+0 records in" in result["guest"]["errors"]
     assert (status, "[x; true]" in errors) == (1, True)
     assert "the command ended with status 1" in errors
+
+
+# A preset with settings that lie idle, a user's that does, and too few blocks.
+DOUBTFUL = (
+    *("--drive", "samsung-pm9a3", "--shrink", 64, "--json"),
+    *("--precondition", "steady", "--set", "ftl.d_choice.d=3"),
+)
+
+
+def test_a_point_in_gem5_has_the_warnings_of_the_same_run(command, tmp_path):
+    words = (
+        *(*DOUBTFUL, "--rw", "randwrite", "--requests", 9000),
+        *("--random_distribution", "zipf:1.2"),
+    )
+    alone = json.loads(command("run", *words)[1])["warnings"]
+    _, out, _ = command(
+        "sweep", *words, "--vary", "seed=1", "--in-gem5", "--outdir", tmp_path
+    )
+    assert json.loads(out)[0]["warnings"] == alone
+    assert any("shrinking left" in warning for warning in alone)
+
+
+@pytest.mark.slow
+def test_a_point_under_linux_has_the_warnings_of_the_same_run(
+    command, tmp_path
+):
+    words = (
+        "--drive",
+        "wd-zn540-zoned",
+        "--set",
+        "ftl.wear_spread=7",
+        "--json",
+        "--outdir",
+        tmp_path,
+    )
+    alone = json.loads(command("linux", *words, "--", "true")[1])["warnings"]
+    _, out, _ = command("sweep", *words, "--vary", "seed=1", "--", "true")
+    assert json.loads(out)[0]["warnings"] == alone
+    assert any("ftl.wear_spread" in warning for warning in alone)

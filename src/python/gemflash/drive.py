@@ -5,7 +5,7 @@ import math
 import operator
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import (
     AbstractContextManager,
     ExitStack,
@@ -266,15 +266,14 @@ class Drive:
         `front` has the settings of a memory that stood before it.
         """
         extra = dict(extra or {})
+        parts = extra.get("workload", {}).get("parts", [])
         extra["warnings"] = [
             *extra.get("warnings", []),
-            *self.settings.notes,
-            *self.idle_settings(over_nvme=over_nvme, front=front),
+            *self.doubts(readings, parts, over_nvme=over_nvme, front=front),
         ]
         extra["extensions"] = self.extensions.described()
         if self.firmware:
             extra["extensions"].insert(0, self.firmware.described())
-            extra["warnings"] += idle.unused_cores(self.settings, readings)
         settings = self.settings
         if self.victim_policy is not None:
             extra["victim_policy"] = name = victim_function.name_of(
@@ -282,16 +281,6 @@ class Drive:
             )
             settings = copy.copy(settings)
             settings["ftl.gc"] = _IN_PYTHON + name
-        # A zone's reset erases too, but is no collection.
-        collects = readings["ftl.collections"] and "zones" not in self.facts
-        if collects or readings["ftl.moved_units"]:
-            skewed = any(
-                part.get("random_distribution", "random") != "random"
-                for part in extra.get("workload", {}).get("parts", [])
-            )
-            extra["warnings"] += shrinking.doubts(
-                self._groups_left, skewed=skewed
-            )
         return Result.from_readings(
             readings,
             settings,
@@ -301,6 +290,31 @@ class Drive:
             extra=extra,
             over_nvme=over_nvme,
         )
+
+    def doubts(
+        self,
+        readings: Mapping[str, Any],
+        parts: Iterable[Mapping[str, Any]],
+        *,
+        over_nvme: bool,
+        front: Mapping[str, str] | None = None,
+    ) -> Iterator[str]:
+        """Warnings of how this drive was made, after a run of those parts."""
+        yield from self.settings.notes
+        yield from self.idle_settings(over_nvme=over_nvme, front=front)
+        if self.firmware:
+            used = readings["firmware.cores_in_use"]
+            yield from idle.unused_cores(
+                self.settings, used, self.facts["cores"]
+            )
+        # A zone's reset erases too, but is no collection.
+        collects = readings["ftl.collections"] and "zones" not in self.facts
+        if collects or readings["ftl.moved_units"]:
+            skewed = any(
+                part.get("random_distribution", "random") != "random"
+                for part in parts
+            )
+            yield from shrinking.doubts(self._groups_left, skewed=skewed)
 
     def idle_settings(
         self, *, over_nvme: bool, front: Mapping[str, str] | None = None

@@ -8,6 +8,7 @@ The boot is kept as a checkpoint, so only the first run waits for it.
 """
 
 import argparse
+import json
 import shlex
 import sys
 from dataclasses import replace
@@ -50,6 +51,10 @@ KERNEL_ARGUMENT_ROOM = 300
 def configure(parser: argparse.ArgumentParser) -> None:
     add_program_options(parser)
     add_linux_options(parser)
+    # A sweep gives every setting by --set, so it says where they came from.
+    parser.add_argument(
+        "--sweep-origin", type=json.loads, help=argparse.SUPPRESS
+    )
 
 
 def _check_kernel(file: Path, isa: Isa) -> None:
@@ -102,6 +107,8 @@ def main(args: argparse.Namespace) -> int:
         _use_intx(args)
     memory_settings = take_section(args, "memory") if args.dax else {}
     drive = drive_for_a_program(args)
+    if args.sweep_origin:
+        drive.take_origin(args.sweep_origin)
     check_together(args)
     if args.kernel:
         _check_kernel(args.kernel, isa)

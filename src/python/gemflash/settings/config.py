@@ -125,15 +125,15 @@ def nested(settings: Mapping[str, str]) -> dict[str, Any]:
         table = tree
         for section in sections:
             table = table.setdefault(section, {})
-        table[name] = _typed(
-            declared[key].kind if key in declared else "words", text
-        )
+        table[name] = typed(key, text, declared)
     return tree
 
 
-def typed(key: str, text: str) -> object:
-    """One setting's value, as `nested` has it."""
-    setting = drive_settings().get(key)
+def typed(
+    key: str, text: str, declared: Mapping[str, Setting] | None = None
+) -> object:
+    """One setting's value. An unknown key's stays text."""
+    setting = (declared or drive_settings()).get(key)
     return _typed(setting.kind if setting else "words", text)
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from ...drive import Drive
 from ...launch.plan import GUEST_ERR, GUEST_OUT
+from ...settings.config import flatten
 from ...support.errors import InputError, RunError
 from .identity import Digests, model_identity
 from .loads import Load
@@ -95,13 +96,11 @@ def _gem5(order: Mapping[str, Any], load: Load, scratch: Path) -> Any:
             + _ending(done.stderr)
         )
     document = json.loads(result.read_bytes())
-    drive = _drive(order)
-    document["warnings"] += [
+    parts, stats = [job.to_dict()], dict(flatten(document["stats"]))
+    document["warnings"][:0] = [
         *job.notes,
-        *drive.settings.notes,
-        *drive.idle_settings(over_nvme=False),
+        *_drive(order).doubts(stats, parts, over_nvme=False),
     ]
-    parts = [job.to_dict()]
     return document | {
         "workload": {"parts": parts, "requests": None, "warmup": None}
     }
@@ -119,6 +118,7 @@ def _linux(order: Mapping[str, Any], _: Load, scratch: Path) -> Any:
             f"--seed={start['seed']}",
         ),
         f"--outdir={outdir}",
+        f"--sweep-origin={json.dumps(order['origin'])}",
         *(f"--set={key}={text}" for key, text in order["settings"].items()),
         f"--image={start['image']}"
         if start["image"]
