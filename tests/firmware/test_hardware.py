@@ -241,3 +241,12 @@ def test_a_text_that_is_not_yet_printed_is_saved(tmp_path, capfd):
     serving(tmp_path, "GF->system.print = 1;", start=start).save_image(image)
     once(tiny(tmp_path, image=image))
     assert "] kept" in capfd.readouterr().err
+
+
+def test_the_stack_is_aligned_whatever_the_size_of_sram(tmp_path, capfd):
+    start = (
+        'uintptr_t top; __asm__("mv %0, sp" : "=r"(top));'
+        'printf("%u %u\\n", GF->facts.sram_bytes, top % 16);'
+    )
+    once(serving(tmp_path, changes={"core.sram": 65536 + 28}, start=start))
+    assert "] 65552 0" in capfd.readouterr().err

@@ -2,6 +2,8 @@
 
 import struct
 
+import pytest
+from extensions import WATCHERS
 from nvme.driver import (
     PAGE,
     PLACING_DRIVE,
@@ -15,6 +17,8 @@ from nvme.driver import (
     noise,
     number,
 )
+
+from gemflash.extension.chosen import Extensions
 
 # A block of 32 pages of 8 KiB, in each of a die's two planes.
 UNIT = 32 * 8192 * 2
@@ -81,9 +85,12 @@ def test_a_drive_without_handles_offers_none_of_it():
     host.admin(Admin.GET_FEATURES, 0x1D, 1, expect=Status.FIELD)
 
 
-def test_a_write_lands_in_its_handle_and_group():
+@pytest.mark.parametrize("mapping", ["page", "guarded-pages"])
+def test_a_write_lands_in_its_handle_and_group(mapping):
+    drive = PLACING_DRIVE | Extensions.of(WATCHERS).texts()
     for buffer in ("0", "1MiB"):
-        host = Host(PLACING_DRIVE | {"buffer.size": buffer}).start()
+        changes = {"buffer.size": buffer, "ftl.mapping": mapping}
+        host = Host(drive | changes).start()
         before = used(host)
         assert len(before) == 3 * 2
         write(host, 0, 32, SECOND_GROUP | 1)

@@ -1,5 +1,6 @@
 // Policies that act on what only their seam can see, and count it.
 
+#include "gemflash/ftl/ftl_type.hh"
 #include "gemflash/ftl/pacing_policy.hh"
 #include "gemflash/ftl/separation_policy.hh"
 
@@ -50,7 +51,27 @@ class WhileIdle : public PacingPolicy
     Counter deepest{&stats, "deepest", "The most requests in the drive"};
 };
 
-const bool Added = Registry<SeparationPolicy>::add<ByIssuer>("by-issuer") &&
+/** The built-in page FTL, which then runs behind an extension's guard. */
+class GuardedPages : public FtlType
+{
+  public:
+    FtlPlan plan(const FtlSetup &setup) const override
+    {
+        return pages->plan(setup);
+    }
+
+    std::unique_ptr<Ftl> make(const FtlContext &context) const override
+    {
+        return pages->make(context);
+    }
+
+  private:
+    std::unique_ptr<FtlType> pages =
+        Registry<FtlType>::make("ftl.mapping", "page", {});
+};
+
+const bool Added = Registry<FtlType>::add<GuardedPages>("guarded-pages") &&
+                   Registry<SeparationPolicy>::add<ByIssuer>("by-issuer") &&
                    Registry<PacingPolicy>::add<WhileIdle>("while-idle");
 
 } // namespace
