@@ -9,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "gemflash/core/errors.hh"
 #include "gemflash/core/random.hh"
@@ -151,6 +152,28 @@ writeImage(FILE *file, const std::function<void(Archive &)> &visit,
            fsync(fileno(file)) == 0;
 }
 
+/** Empty unless the file is of that kind, and this version could load it. */
+std::optional<Header>
+fittingHeader(FILE *file, const std::string &path, const ImageFormat &kind)
+{
+    Header header(kind);
+    std::error_code unknown;
+    if (file && std::fread(&header, sizeof header, 1, file) == 1 &&
+        header.magic == Header(kind).magic && header.version > 0 &&
+        header.version <= ArchiveVersion &&
+        header.length == std::filesystem::file_size(path, unknown)) {
+        return header;
+    }
+    return {};
+}
+
+InputError
+unreadError(const std::string &path, const ImageFormat &kind)
+{
+    return InputError(format("%s: the %s could not be read in full",
+                             path.c_str(), kind.shortName));
+}
+
 } // namespace
 
 void
@@ -173,15 +196,9 @@ peekImage(const std::string &path, const std::function<void(Archive &)> &visit,
           const ImageFormat &kind)
 {
     const File file(std::fopen(path.c_str(), "rb"));
-    Header header(kind);
-    std::error_code unknown;
-    if (file && std::fread(&header, sizeof header, 1, file.get()) == 1 &&
-        header.magic == Header(kind).magic && header.version > 0 &&
-        header.version <= ArchiveVersion &&
-        header.length == std::filesystem::file_size(path, unknown)) {
-        const InputError unread(format("%s: the %s could not be read in full",
-                                       path.c_str(), kind.shortName));
-        FileReader archive(file.get(), header.version, unread);
+    if (const auto header = fittingHeader(file.get(), path, kind)) {
+        const InputError unread = unreadError(path, kind);
+        FileReader archive(file.get(), header->version, unread);
         visit(archive);
     }
 }
@@ -190,13 +207,9 @@ bool
 isWholeImage(const std::string &path)
 {
     const File file(std::fopen(path.c_str(), "rb"));
-    Header header(DriveImage);
-    std::error_code unknown;
-    return file && std::fread(&header, sizeof header, 1, file.get()) == 1 &&
-           header.magic == Header(DriveImage).magic &&
-           header.version == ArchiveVersion &&
-           header.length == std::filesystem::file_size(path, unknown) &&
-           header.checksum == checksumOf(file.get());
+    const auto header = fittingHeader(file.get(), path, DriveImage);
+    return header && header->version == ArchiveVersion &&
+           header->checksum == checksumOf(file.get());
 }
 
 void
@@ -238,8 +251,7 @@ loadImage(const std::string &path, const std::function<void(Archive &)> &visit,
                       kind.shortName));
     }
     std::fseek(file.get(), sizeof header, SEEK_SET);
-    const InputError unread(format("%s: the %s could not be read in full",
-                                   path.c_str(), kind.shortName));
+    const InputError unread = unreadError(path, kind);
     FileReader archive(file.get(), header.version, unread);
     visit(archive);
     if (!archive.atEnd()) {
