@@ -76,16 +76,11 @@ def test_a_guest_sees_its_variables_as_text(command, tmp_path):
     assert "the command ended with status 1" in errors
 
 
-# A preset with settings that lie idle, a user's that does, and too few blocks.
-DOUBTFUL = (
-    *("--drive", "samsung-pm9a3", "--shrink", 64, "--json"),
-    *("--precondition", "steady", "--set", "ftl.d_choice.d=3"),
-)
-
-
 def test_a_point_in_gem5_has_the_warnings_of_the_same_run(command, tmp_path):
     words = (
-        *(*DOUBTFUL, "--rw", "randwrite", "--requests", 9000),
+        *("--drive", "samsung-pm9a3", "--shrink", 64, "--json"),
+        *("--precondition", "steady", "--set", "ftl.d_choice.d=3"),
+        *("--rw", "randwrite", "--requests", 9000),
         *("--random_distribution", "zipf:1.2"),
     )
     alone = json.loads(command("run", *words)[1])["warnings"]
@@ -100,14 +95,10 @@ def test_a_point_in_gem5_has_the_warnings_of_the_same_run(command, tmp_path):
 def test_a_point_under_linux_has_the_warnings_of_the_same_run(
     command, tmp_path
 ):
+    """This preset has an ftl.waf that lies idle, of which no run warns."""
     words = (
-        "--drive",
-        "wd-zn540-zoned",
-        "--set",
-        "ftl.wear_spread=7",
-        "--json",
-        "--outdir",
-        tmp_path,
+        *("--drive", "ssdexplorer-table2", "--json"),
+        *("--set", "ftl.wear_spread=7", "--outdir", tmp_path),
     )
     alone = json.loads(command("linux", *words, "--", "true")[1])["warnings"]
     _, out, _ = command("sweep", *words, "--vary", "seed=1", "--", "true")
