@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from extensions import made
 from small_drives import small
 
 from gemflash import Drive, InputError, Job
@@ -173,11 +174,31 @@ def test_a_period_of_credit_is_idle_only_if_the_user_set_it():
     ]
 
 
-def test_a_memory_in_front_may_use_the_window_of_cflru():
-    drive = Drive("reference", {"eviction.cflru.window": 1})
+@pytest.mark.parametrize("firmware", [None, "greedy"])
+def test_a_memory_in_front_may_use_the_window_of_cflru(firmware):
+    drive = Drive(
+        "reference",
+        {
+            "eviction.cflru.window": 1,
+            "geometry.blocks": 64,
+            "ftl.over_provisioning": 0.5,
+        },
+        firmware=firmware,
+    )
     front = {"memory.eviction": "cflru"}
     assert drive.idle_settings(over_nvme=False)
     assert drive.idle_settings(over_nvme=False, front=front) == []
+
+
+def test_an_extensions_eviction_setting_needs_a_cache(tmp_path):
+    edit = ("mine.weight", "eviction.mine.weight")
+    folder = made("victim", tmp_path / "mine", edit, python=True)
+    changes = {"ftl.gc": "mine", "eviction.mine.weight": 0.5}
+    drive = Drive("reference", changes, extensions=folder)
+    assert drive.idle_settings(over_nvme=False) == [
+        "eviction.mine.weight changes nothing, as there is no "
+        "buffer.read_cache, buffer.hold or cached map"
+    ]
 
 
 def test_the_dram_that_a_drive_needs_includes_its_read_ahead():

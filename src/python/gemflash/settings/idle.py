@@ -110,8 +110,11 @@ def warnings(settings: Settings, mode: Mode) -> Iterator[str]:
     ] + [
         (keys, why) for keys, (acts, why) in _BY_MODE.items() if not acts(mode)
     ]
-    reasons += _idle_eviction(settings, mode)
+    reasons += _idle_eviction(settings)
     changed = list(filter(settings.set_by_user, settings))
+    # The memory follows these whatever the drive has, even real firmware.
+    if mode.memory_eviction == "cflru":
+        changed = [key for key in changed if ".cflru." not in key]
     if mode.firmware:
         reasons.insert(0, (_REPLACED_BY_FIRMWARE, "real firmware runs"))
         # It has a core even where the cost model has none.
@@ -123,9 +126,7 @@ def warnings(settings: Settings, mode: Mode) -> Iterator[str]:
             yield f"{', '.join(unused)} {verb} nothing, as {reason}"
 
 
-def _idle_eviction(
-    settings: Settings, mode: Mode
-) -> Iterator[tuple[str, str]]:
+def _idle_eviction(settings: Settings) -> Iterator[tuple[str, str]]:
     """Several caches follow these settings, and any one of them will do."""
 
     def is_on(key: str) -> bool:
@@ -136,19 +137,18 @@ def _idle_eviction(
     reads = is_on("buffer.read_cache") or is_on("buffer.read_ahead")
     # An extension's FTL may have a cache of its own.
     maps = settings["ftl.mapping"] not in _WITHOUT_CACHE
-    # Only cflru has settings, and a memory in front may be their user.
-    of_cflru = (
-        "" if mode.memory_eviction == "cflru" else r"eviction\.cflru\..*"
-    )
     if not (reads or maps or (holds and not own)):
         yield (
-            rf"buffer\.eviction|{of_cflru}",
+            r"buffer\.eviction|eviction\..*",
             "there is no buffer.read_cache, buffer.hold or cached map",
         )
     if settings["buffer.eviction"] != "cflru":
-        yield of_cflru, "buffer.eviction is not cflru"
+        yield r"eviction\.cflru\..*", "buffer.eviction is not cflru"
     elif not maps:
-        yield of_cflru, "only a cached map has both clean and dirty items"
+        yield (
+            r"eviction\.cflru\..*",
+            "only a cached map has both clean and dirty items",
+        )
 
 
 def passed_over(settings: Settings, keys: list[str]) -> Iterator[str]:
